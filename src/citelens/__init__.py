@@ -1,0 +1,1 @@
+"""Citation forecasts and facet similarity from the full text of scientific papers."""

@@ -1,0 +1,1 @@
+"""The settings. Defaults are the published ones; presets say where they depart."""

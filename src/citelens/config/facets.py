@@ -1,0 +1,90 @@
+"""Settings of the facet study."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from citelens.config.base import Choices, ExistingPath, Grid, Seed, Settings
+
+Ranker = Literal["fasttext", "line", "facet_text", "facet_line", "tfidf", "cocitation"]
+Protocol = Literal["sampled", "later"]
+OneOrTwo = Annotated[int, Field(ge=1, le=2)]
+
+
+class Queries(Settings):
+    test: PositiveInt = 1000
+    dev: PositiveInt = 1000
+    minimum: PositiveInt = 20
+    later_months: PositiveInt = 6
+
+
+class Labels(Settings):
+    """The published label sets, each a file or a folder of files."""
+
+    nlm: ExistingPath | None = None
+    teufel: ExistingPath | None = None
+    clscisumm: ExistingPath | None = None
+    scicite: ExistingPath | None = None
+
+
+class WordVectors(Settings):
+    dimension: PositiveInt = 300
+    model: Literal["skipgram", "cbow"] = "skipgram"
+    epochs: PositiveInt = 5
+    window: PositiveInt = 5
+    negatives: PositiveInt = 5
+    min_count: PositiveInt = 5
+    buckets: NonNegativeInt = 2_000_000
+    max_words: PositiveInt | None = None
+
+
+class Classifier(Settings):
+    dimension: PositiveInt = 100
+    ngrams: PositiveInt = 3
+    window: PositiveInt = 5
+    negatives: PositiveInt = 5
+    epochs: PositiveInt = 5
+    rate: PositiveFloat = 0.1
+    buckets: PositiveInt = 2_000_000
+    folds: int = Field(5, ge=2)
+    pretrained: bool = True
+    max_examples: PositiveInt | None = None
+    max_words: PositiveInt | None = None
+
+
+class Averaging(Settings):
+    """How word vectors become a text's vector. The published method takes the plain mean."""
+
+    weighting: Literal["count", "tfidf"] = "count"
+    whiten: bool = False
+
+
+class Line(Settings):
+    dimension: PositiveInt = 300
+    negatives: PositiveInt = 5
+    orders: Grid[OneOrTwo] = Field(default=[1, 2])
+    hops: Grid[OneOrTwo] = Field(default=[2])
+    rates: Grid[PositiveFloat] = Field(default=[0.025])
+    samples: Grid[PositiveFloat] = Field(default=[20.0, 80.0])  # per citation
+
+
+class FacetLine(Settings):
+    negatives: PositiveInt = 5
+    orders: Grid[OneOrTwo] = Field(default=[1, 2])
+    hops: Grid[OneOrTwo] = Field(default=[2])
+    rates: Grid[PositiveFloat] = Field(default=[0.025])
+    samples: Grid[PositiveFloat] = Field(default=[20.0, 80.0])
+    start_norms: Grid[PositiveFloat] = Field(default=[1.0, 3.0])
+
+
+class Facets(Settings):
+    rankers: Choices[Ranker] = list(get_args(Ranker))
+    protocols: Grid[Protocol] = list(get_args(Protocol))
+    seed: Seed = 0
+    queries: Queries = Queries()
+    labels: Labels = Labels()
+    word_vectors: WordVectors = WordVectors()
+    classifier: Classifier = Classifier()
+    averaging: Averaging = Averaging()
+    line: Line = Line()
+    facet_line: FacetLine = FacetLine()

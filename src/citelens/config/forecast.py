@@ -1,0 +1,141 @@
+"""Settings of the forecasting study, and the table of its neural methods."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import ValidationError, model_validator
+
+from citelens.config.base import Choices, Grid, Seed, Settings, Share
+from citelens.errors import describe
+
+Imputation = Literal["complement", "no_complement", "not_use", "use_full"]
+Layout = Literal["abstract", "body", "sections"]
+Pooling = Literal["mean", "transformer", "gru"]
+
+
+def _name_or_folder(checkpoint: str) -> str:
+    folder = Path(checkpoint).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else checkpoint
+
+
+class Recipe(Settings):
+    """How one neural method reads and learns."""
+
+    checkpoint: Annotated[str, Field(min_length=1), AfterValidator(_name_or_folder)] = (
+        "google-bert/bert-base-uncased"
+    )
+    chunk_tokens: int = Field(512, ge=16)
+    overlap: NonNegativeInt = 50
+    max_chunks: PositiveInt | None = 8
+    max_sections: PositiveInt | None = None
+    abstract_section: bool = False
+    window: int = Field(512, ge=4, multiple_of=2)
+    gru_width: PositiveInt = 512
+    epochs: Grid[PositiveInt] = Field(default=[3, 4])
+    rates: Grid[PositiveFloat] = Field(default=[2e-5, 3e-5, 5e-5])
+    batch_size: PositiveInt = 32
+    dropout: Share = 0.1
+    loss: Literal["mse", "mae"] = "mse"
+    weight_decay: NonNegativeFloat = 0.01
+    warmup: Share = 0.1
+    decay: bool = True
+    warm_share: float = Field(0.25, gt=0)
+    warm_rate: PositiveFloat = 0.5
+
+    @model_validator(mode="after")
+    def _chunks_advance(self) -> Self:
+        if self.max_chunks != 1 and 2 * self.overlap > self.chunk_tokens:
+            raise ValueError("overlap must be at most half of chunk_tokens")
+        return self
+
+
+class Method(NamedTuple):
+    layout: Layout
+    pooling: Pooling
+    recipe: dict[str, Any]  # where the method departs from `forecast.neural`
+    local_attention: bool = False
+
+    @property
+    def frozen(self) -> bool:
+        return self.pooling == "gru"
+
+
+_ONE_CHUNK = {"max_chunks": 1}
+_LONGFORMER = _ONE_CHUNK | {"chunk_tokens": 4096}
+_SCHUBERT = {
+    "max_chunks": None,
+    "epochs": [20, 30, 40],
+    "rates": [1e-3],
+    "batch_size": 12,
+    "dropout": 0.3,
+    "loss": "mae",
+    "weight_decay": 0,
+    "warmup": 0,
+    "decay": False,
+}
+NEURAL_METHODS = {
+    "bert_abstract": Method("abstract", "mean", _ONE_CHUNK),
+    "bert_first": Method("body", "mean", _ONE_CHUNK),
+    "schubert": Method("body", "gru", _SCHUBERT),
+    "longformer": Method("body", "mean", _LONGFORMER, local_attention=True),
+    "hier_first_mean": Method("sections", "mean", _ONE_CHUNK),
+    "hier_first_transformer": Method("sections", "transformer", _ONE_CHUNK),
+    "hier_split_mean": Method("sections", "mean", {}),
+    "hier_split_transformer": Method("sections", "transformer", {}),
+}
+METHODS = [*NEURAL_METHODS, "tfidf"]
+
+
+def _known_method(name: str) -> str:
+    if name not in METHODS:
+        raise ValueError(f"no method is called '{name}'; choose from {', '.join(METHODS)}")
+    return name
+
+
+MethodName = Annotated[str, AfterValidator(_known_method)]
+
+
+class Tfidf(Settings):
+    ngrams: int = Field(1, ge=1, le=3)
+    min_papers: PositiveInt = 3
+    penalties: Grid[PositiveFloat] = Field(default=[1.0])
+
+
+class Hardware(Settings):
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    token_budget: PositiveInt | None = None
+    save_seconds: NonNegativeFloat = 120
+
+
+class Forecast(Settings):
+    methods: Choices[MethodName] = METHODS
+    seeds: Grid[Seed] = Field(default=[0, 1, 2])
+    schedule: Literal["scratch", "warm"] = "scratch"
+    imputation: Imputation = "complement"
+    subsets: int = Field(13, ge=2)
+    train_months: PositiveInt = 60
+    min_train_papers: PositiveInt = 50
+    neural: Recipe = Recipe()
+    overrides: dict[str, dict[str, Any]] = Field(default={})
+    tfidf: Tfidf = Tfidf()
+    hardware: Hardware = Hardware()
+
+    @model_validator(mode="after")
+    def _resolve_overrides(self) -> Self:
+        if unknown := sorted(self.overrides.keys() - NEURAL_METHODS.keys()):
+            raise ValueError(f"overrides.{unknown[0]}: choose a method from {', '.join(NEURAL_METHODS)}")
+        for method in self.overrides.keys() | NEURAL_METHODS.keys() & self.methods:
+            try:
+                recipe = self.recipe(method)
+            except ValidationError as error:
+                raise ValueError(describe(error, within=f"overrides.{method}")) from None
+            if "checkpoint" in self.overrides.get(method, {}):
+                self.overrides[method]["checkpoint"] = recipe.checkpoint
+        return self
+
+    def recipe(self, method: str) -> Recipe:
+        """The shared settings, then the method's own row, then the user's overrides for it."""
+        row = NEURAL_METHODS[method].recipe
+        return Recipe.model_validate(self.neural.plain() | row | self.overrides.get(method, {}))

@@ -1,0 +1,59 @@
+"""The whole config: corpora, the two studies, and where results go."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, PositiveInt, ValidationError, model_validator
+
+from citelens.config.base import ExistingPath, Month, Seed, Settings
+from citelens.config.facets import Facets
+from citelens.config.forecast import Forecast
+from citelens.errors import CitelensError, describe
+
+CORPUS_NAME = r"\w[\w.-]*"
+RESERVED_NAMES = ("report", "checkpoints")  # folders that stand beside the corpora in the results
+
+
+class Synthetic(Settings):
+    papers: int = Field(1200, ge=100)
+    months: int = Field(48, ge=30)
+    seed: Seed = 0
+
+
+class Source(Settings):
+    folder: ExistingPath | None = None
+    synthetic: Synthetic | None = None
+    dev_month: Month | None = None
+    citations_until: Month | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if (self.folder is None) == (self.synthetic is None):
+            raise ValueError("give either 'folder' or 'synthetic'")
+        if self.folder and not self.folder.is_dir():
+            raise ValueError(f"folder: {self.folder} is a file; name the folder that holds it")
+        return self
+
+
+def _unreserved(name: str) -> str:
+    if name in RESERVED_NAMES:
+        raise ValueError(f"the results use the name '{name}' themselves; call the corpus something else")
+    return name
+
+
+class Config(Settings):
+    results: Path = Path("results")
+    threads: PositiveInt = 8
+    corpora: dict[Annotated[str, Field(pattern=f"^{CORPUS_NAME}$"), AfterValidator(_unreserved)], Source] = (
+        Field(min_length=1)
+    )
+    forecast: Forecast = Forecast()
+    facets: Facets = Facets()
+
+
+def validate(given: Mapping[str, Any]) -> Config:
+    try:
+        return Config.model_validate(dict(given))
+    except ValidationError as error:
+        raise CitelensError(f"Mend the config and run again. {describe(error)}") from None

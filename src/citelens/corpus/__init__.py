@@ -1,0 +1,1 @@
+"""The linked corpus tables and the "as of month T" view on them."""

@@ -1,0 +1,96 @@
+"""From staged tables to the corpus: settle the papers, link references and mentions, date the citations."""
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from citelens.corpus.catalogue import Catalogue, Row, date_of
+from citelens.corpus.citations import BEFORE_CITED, Citation, fault, read_citations, sift
+from citelens.corpus.linking import Linker
+from citelens.corpus.schema import FORMAT_VERSION, SCHEMAS, table_writer
+from citelens.errors import CitelensError
+from citelens.progress import log, track
+from citelens.sources.folder import list_folder
+from citelens.spreadsheet import write_csv
+
+
+def build_corpus(folder: Path, staged: Path, out: Path, results: Path | None = None) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    listing = list_folder(folder, results)
+    with (staged / "skipped.csv").open(newline="", encoding="utf-8") as file:
+        skipped = [(name, reason) for name, reason in csv.reader(file)]
+    records = pq.read_table(staged / "papers.parquet").to_pylist()
+    if not records:
+        first = " ({}: {})".format(*skipped[0]) if skipped else ""
+        raise CitelensError(f"{folder} holds no readable paper{first}. Put paper records (.jsonl) in it.")
+    catalogue = Catalogue(records, listing.metadata)
+    by_place = {paper["file"]: paper for paper in catalogue.papers}
+    _write(out, "papers", catalogue.papers)
+    with table_writer(out, "sections") as writer:
+        for table in _kept_groups(staged, "sections", by_place):
+            writer.write_table(table)
+    linked = _link(staged, out, catalogue, by_place)
+
+    citations, dropped = sift(read_citations(listing.citations, catalogue) if listing.citations else linked)
+    _write(out, "citations", citations)
+    skipped += catalogue.duplicates
+    write_csv(out / "skipped.csv", ["file", "reason"], sorted(skipped))
+    faults = Counter(map(fault, linked))
+    summary = {
+        "format_version": FORMAT_VERSION,
+        "papers": len(catalogue.papers),
+        "skipped": len(skipped),
+        "unused_metadata_rows": catalogue.unused_metadata,
+        "references": pq.read_metadata(out / "references.parquet").num_rows,
+        "linked_references": faults[None],
+        "references_to_later_papers": faults[BEFORE_CITED],
+        "citation_source": listing.citations.name if listing.citations else "the linked references",
+        "citations": len(citations),
+        "citations_without_month": sum(row["month"] is None for row in citations),
+        "dropped_citations": dict(sorted(dropped.items())),
+    }
+    (out / "summary.json").write_text(json.dumps(summary, indent=1))
+    log.info("%d papers, %d citations, %d inputs skipped", summary["papers"], len(citations), len(skipped))
+
+
+def _write(out: Path, name: str, rows: list[Row]) -> None:
+    with table_writer(out, name) as writer:
+        writer.write_table(pa.Table.from_pylist(rows, SCHEMAS[name]))
+
+
+def _kept_groups(staged: Path, name: str, by_place: dict[str, Row]) -> Iterator[pa.Table]:
+    """A staged table batch by batch, under the papers' real ids and without the duplicates."""
+    file = pq.ParquetFile(staged / f"{name}.parquet")
+    for group in range(file.num_row_groups):
+        table = file.read_row_group(group)
+        places = table["paper_id"].to_pylist()
+        ids = pa.array([by_place[p]["paper_id"] if p in by_place else None for p in places], pa.string())
+        yield table.set_column(0, "paper_id", ids).filter(pc.is_valid(ids))
+
+
+def _link(staged: Path, out: Path, catalogue: Catalogue, by_place: dict[str, Row]) -> list[Citation]:
+    """Write the references and mentions with their `cited_id`, and return every link that was found."""
+    linker = Linker(catalogue)
+    dates = {paper["paper_id"]: date_of(paper) for paper in catalogue.papers}
+    found = []
+    batches = zip(*(_kept_groups(staged, name, by_place) for name in ("references", "mentions")), strict=True)
+    with table_writer(out, "references") as reference_writer, table_writer(out, "mentions") as mention_writer:
+        for references, mentions in track(batches, "batches linked"):
+            rows = references.to_pylist()
+            for row in rows:
+                date = dates[row["paper_id"]]
+                if cited := linker.link(row, date):
+                    found.append(Citation(row["paper_id"], cited, date))
+                    row["cited_id"] = None if fault(found[-1]) else cited["paper_id"]
+            reference_writer.write_table(pa.Table.from_pylist(rows, SCHEMAS["references"]))
+            by_key = {(row["paper_id"], row["key"]): row["cited_id"] for row in rows if row["key"]}
+            keys = zip(mentions["paper_id"].to_pylist(), mentions["key"].to_pylist(), strict=True)
+            cited_ids = pa.array(map(by_key.get, keys), pa.string())
+            mention_writer.write_table(mentions.drop_columns("cited_id").append_column("cited_id", cited_ids))
+    return found

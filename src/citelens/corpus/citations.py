@@ -1,0 +1,68 @@
+"""The dated citations that labels are counted from."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import date as calendar
+from pathlib import Path
+from typing import NamedTuple
+
+from citelens.corpus.catalogue import Catalogue, Row, date_of
+from citelens.corpus.dates import read_dates, spelled_date
+from citelens.corpus.identifiers import arxiv_month, canonical, restore_zeros
+from citelens.corpus.sheets import read_sheet
+from citelens.months import UNKNOWN, Date
+
+BEFORE_CITED = "dated before the cited paper"
+
+
+class Citation(NamedTuple):
+    citing_id: str
+    cited: Row | None
+    date: Date
+
+
+def fault(citation: Citation) -> str | None:
+    """Why the citation cannot count, if it cannot."""
+    if citation.cited is None:
+        return "cited paper is not in the corpus"
+    if citation.citing_id == citation.cited["paper_id"]:
+        return "paper cites itself"
+    if citation.date.latest < date_of(citation.cited).earliest:
+        return BEFORE_CITED
+    return None
+
+
+def read_citations(path: Path, catalogue: Catalogue) -> Iterator[Citation]:
+    """A row without a date takes the citing paper's, from the corpus or from its arXiv id."""
+    needs = [{"citing"}, {"cited"}]
+    spellings: dict[str, int] = {}
+    for line, row in read_sheet(path, needs):
+        spellings.setdefault(spelled_date(row), line)
+    dates = read_dates(spellings, path)
+    for _, row in read_sheet(path, needs):
+        citing = catalogue.find_cell(row["citing"])
+        citing_id = citing["paper_id"] if citing else restore_zeros(canonical(row["citing"]))
+        own, stated = date_of(citing) if citing else Date.of(arxiv_month(citing_id)), dates[spelled_date(row)]
+        sharper = stated.earliest <= own.earliest and own.latest <= stated.latest
+        yield Citation(citing_id, catalogue.find_cell(row["cited"]), own if sharper else stated)
+
+
+def sift(citations: Iterable[Citation]) -> tuple[list[Row], Counter[str]]:
+    """The rows of the citations table, each link once at its earliest date, and a count of what was dropped."""
+    earliest: dict[tuple[str, str], Date] = {}
+    dropped: Counter[str] = Counter()
+    next_year = 12 * (calendar.today().year + 1) + 11
+    for citation in citations:
+        reason = "dated years ahead" if next_year < citation.date.latest < UNKNOWN else fault(citation)
+        if reason:
+            dropped[reason] += 1
+        elif citation.cited:
+            link = (citation.citing_id, citation.cited["paper_id"])
+            if link in earliest:
+                dropped["repeated"] += 1
+            earliest[link] = min(earliest.get(link, citation.date), citation.date, key=lambda d: d.latest)
+    rows = [
+        {"citing_id": citing, "cited_id": cited, "month": date.month, "year": date.year}
+        for (citing, cited), date in sorted(earliest.items())
+    ]
+    return rows, dropped

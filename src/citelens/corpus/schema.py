@@ -1,0 +1,68 @@
+"""The corpus tables' columns (docs/formats.md)."""
+
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+FORMAT_VERSION = 1
+_TEXT, _NUMBER, _NAMES = pa.string(), pa.int32(), pa.list_(pa.string())
+
+SCHEMAS = {
+    "papers": pa.schema(
+        {
+            "paper_id": _TEXT,
+            "month": _TEXT,
+            "year": _NUMBER,
+            "version": _NUMBER,
+            "title": _TEXT,
+            "authors": _NAMES,
+            "abstract": _TEXT,
+            "doi": _TEXT,
+            "file": _TEXT,
+        }
+    ),
+    "sections": pa.schema(
+        {
+            "paper_id": _TEXT,
+            "section": _NUMBER,
+            "top_section": _NUMBER,
+            "level": _NUMBER,
+            "number": _TEXT,
+            "heading": _TEXT,
+            "text": _TEXT,
+            "masked_text": _TEXT,
+        }
+    ),
+    "references": pa.schema(
+        {
+            "paper_id": _TEXT,
+            "key": _TEXT,
+            "title": _TEXT,
+            "authors": _NAMES,
+            "year": _NUMBER,
+            "arxiv": _TEXT,
+            "doi": _TEXT,
+            "cited_id": _TEXT,
+        }
+    ),
+    "mentions": pa.schema(
+        {
+            "paper_id": _TEXT,
+            "section": _NUMBER,
+            "top_section": _NUMBER,
+            "start": _NUMBER,
+            "end": _NUMBER,
+            "key": _TEXT,
+            "sentence": _NUMBER,
+            "enumeration": _NUMBER,
+            "context": _TEXT,
+            "cited_id": _TEXT,
+        }
+    ),
+    "citations": pa.schema({"citing_id": _TEXT, "cited_id": _TEXT, "month": _TEXT, "year": _NUMBER}),
+}
+
+
+def table_writer(folder: Path, name: str) -> pq.ParquetWriter:
+    return pq.ParquetWriter(folder / f"{name}.parquet", SCHEMAS[name], compression="zstd")

@@ -1,0 +1,101 @@
+"""The one clock: everything that trains reads the corpus through `Corpus.as_of`."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+
+from citelens.corpus.schema import FORMAT_VERSION
+from citelens.errors import CitelensError
+from citelens.months import UNKNOWN, Date
+
+OUTSIDE = -1
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """What was known at the end of month `until`.
+
+    A paper is named by its row in `papers`, which is the same in every view that holds it. In both frames,
+    `month` is UNKNOWN unless the month itself is known, and `known` is the month by which the thing had
+    surely happened: December, for one dated only by year.
+    """
+
+    folder: Path
+    until: int
+    papers: pd.DataFrame  # paper_id, month, known
+    citations: pd.DataFrame  # citing (OUTSIDE if not in this view), cited, month, known
+
+    @classmethod
+    def open(cls, folder: Path) -> "Corpus":
+        version = json.loads((folder / "summary.json").read_text())["format_version"]
+        if version > FORMAT_VERSION:
+            raise CitelensError(f"{folder} was written by a later citelens (format {version}). Upgrade it.")
+        papers = _dated(pd.read_parquet(folder / "papers.parquet", columns=["paper_id", "month", "year"]))
+        citations = _dated(pd.read_parquet(folder / "citations.parquet"))
+        rows = pd.Index(papers.paper_id).get_indexer
+        citations = citations.assign(citing=rows(citations.citing_id), cited=rows(citations.cited_id))
+        return cls(folder, UNKNOWN, papers, citations[["citing", "cited", "month", "known"]])
+
+    def __len__(self) -> int:
+        return len(self.papers)
+
+    def as_of(self, month: int) -> "Corpus":
+        papers = self.papers[self.papers.known <= month]
+        citations = self.citations[(self.citations.known <= month) & (self.citations.cited < len(papers))]
+        citations = citations.assign(citing=citations.citing.where(citations.citing < len(papers), OUTSIDE))
+        return replace(self, until=min(month, self.until), papers=papers, citations=citations)
+
+    def rows(self, paper_ids: "pd.Series | list[str]") -> np.ndarray:
+        return pd.Index(self.papers.paper_id).get_indexer(paper_ids)
+
+    def references(self) -> pd.DataFrame:
+        """The linked references: citing, cited."""
+        links = self._links("references", [])
+        return links[links.cited != OUTSIDE]
+
+    def mentions(self) -> pd.DataFrame:
+        """All markers in reading order: citing, cited (OUTSIDE if not linked), and where they stand."""
+        return self._links("mentions", ["top_section", "sentence", "enumeration", "context"])
+
+    def _links(self, name: str, columns: list[str]) -> pd.DataFrame:
+        table = pd.read_parquet(self.folder / f"{name}.parquet", columns=["paper_id", "cited_id", *columns])
+        table = table.assign(citing=self.rows(table.paper_id), cited=self.rows(table.cited_id))
+        table = table.loc[table.citing != OUTSIDE, ["citing", "cited", *columns]]
+        return table.sort_values("citing", kind="stable", ignore_index=True)
+
+    def texts(self, masked: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """Stream (row, pieces), in no set order.
+
+        The pieces are the title, the abstract, then the heading and the text of each top-level section.
+        """
+        front = pq.read_table(self.folder / "papers.parquet", columns=["title", "abstract"])
+        waiting = {paper_id: row for row, paper_id in enumerate(self.papers.paper_id)}
+
+        def start(row: int) -> list[str]:
+            return [front["title"][row].as_py(), front["abstract"][row].as_py()]
+
+        columns = ["paper_id", "top_section", "heading", "masked_text" if masked else "text"]
+        batches = pq.ParquetFile(self.folder / "sections.parquet").iter_batches(2048, columns=columns)
+        sections = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
+        for paper_id, own in groupby(sections, itemgetter(0)):
+            if (row := waiting.pop(paper_id, None)) is not None:
+                pieces = start(row)
+                for _, parts in groupby(own, itemgetter(1)):
+                    heading, *rest = (text for part in parts for text in part[2:])
+                    pieces += [heading, "\n".join(filter(None, rest))]
+                yield row, pieces
+        yield from ((row, start(row)) for row in waiting.values())
+
+
+def _dated(table: pd.DataFrame) -> pd.DataFrame:
+    distinct, spellings = pd.factorize(table.month.fillna(""))
+    month = np.array([Date.of(text).latest for text in spellings], dtype=np.int64)[distinct]
+    december = (12 * table.year + 11).fillna(UNKNOWN).to_numpy(np.int64)
+    return table.drop(columns="year").assign(month=month, known=np.minimum(month, december))

@@ -1,0 +1,1 @@
+"""Facet vectors and enumerated co-citation prediction (ECCP)."""

@@ -1,0 +1,1 @@
+"""From files to paper records, and from records to sections and mentions."""

@@ -1,0 +1,62 @@
+"""Citation markers in a paragraph: their enumerations, their sentences, and the text with them masked."""
+
+import re
+from typing import NamedTuple
+
+from citelens.parsing.record import Paragraph
+
+MASK = "[CITATION]"
+_RUN = "\ue000"  # stands for one run of markers while the paragraph is cut into sentences
+_BETWEEN_MARKERS = re.compile(r"[\s,;()\[\]–-]*(?:(?:and|&)[\s(\[]*)?")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:al|vs|cf|Eq|No)\.)(?<!\b(?:e\.g|i\.e|Fig|Sec|Tab|Ref)\.)"
+    r"\s+(?=[A-Z\ue000])"
+)
+_NAME = r"[A-ZÀ-Þ][\w'’-]{1,40}"
+_AUTHORS = rf"{_NAME}(?: et\.? ?al\b\.?| (?:and|&) {_NAME})"
+_YEARS = r"(?:19|20)\d\d[a-z]?\b"
+# Readers miss markers, and authors' names stand outside numeric ones. Either would name the answer.
+_UNMARKED = re.compile(
+    rf"\b(?=[A-ZÀ-Þ])(?:{_AUTHORS},? ?[(\[]?{_YEARS}[)\]]?"
+    rf"|{_NAME}(?:, | ?[(\[]){_YEARS}[)\]]?"
+    rf"|{_NAME} et\.? ?al\b\.?"
+    rf"|{_AUTHORS}(?= ?\ue000))"
+)
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    key: str | None
+    sentence: int  # within the paragraph
+    enumeration: int | None  # within the paragraph; None for a marker that stands alone
+    context: str
+
+
+def mask_unmarked(text: str) -> str:
+    return _UNMARKED.sub(MASK, text)
+
+
+def read_markers(paragraph: Paragraph) -> tuple[str, list[Mention]]:
+    """The masked text and the mentions. A whole enumeration becomes one mask, which hides its length."""
+    text = paragraph.text.replace(_RUN, " ")
+    runs: list[list[tuple[int, int, str | None]]] = []
+    pieces, position = [], 0
+    for marker in sorted(dict.fromkeys(paragraph.cites), key=lambda marker: marker[:2]):
+        start, end, _ = marker
+        if not runs or (start > position and not _BETWEEN_MARKERS.fullmatch(text, position, start)):
+            runs.append([])
+            pieces.append(text[position:start])
+        runs[-1].append(marker)
+        position = max(position, end)
+    masked = mask_unmarked(_RUN.join([*pieces, text[position:]]))
+
+    mentions: list[Mention] = []
+    numbered_runs = enumerate(runs)
+    for number, sentence in enumerate(_SENTENCE_END.split(masked) if runs else ()):
+        context = sentence.replace(_RUN, MASK).strip()
+        for _ in range(sentence.count(_RUN)):
+            index, run = next(numbered_runs)
+            several = len({key or start for start, _, key in run}) > 1
+            mentions += [Mention(*marker, number, index if several else None, context) for marker in run]
+    return masked.replace(_RUN, MASK), mentions

@@ -1,0 +1,81 @@
+"""The paper record, which every reader produces."""
+
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+
+from citelens import months
+
+Year = Annotated[int, Field(ge=1000, le=9000)]
+
+
+def _text_id(value: Any) -> Any:
+    if isinstance(value, float):
+        raise ValueError("an id with a decimal point must be in quotes, or its last zeros are lost")
+    return value
+
+
+def _plausible_year(value: Any) -> int | None:
+    """A reference's year is often noise ("2010a", "in press"), which should not cost the whole paper."""
+    year = re.match(r"[12]\d{3}(?!\d)", str(value))
+    return int(year[0]) if year else None
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, given: Any) -> Any:
+        return {k: v for k, v in given.items() if v is not None} if isinstance(given, dict) else given
+
+
+class Paragraph(BaseModel):
+    model_config = Part.model_config
+
+    text: str
+    cites: list[tuple[int, int, str | None]] = []  # start, end, the reference's key
+
+    @model_validator(mode="after")
+    def _markers_inside_text(self) -> Self:
+        for start, end, _ in self.cites:
+            if not 0 <= start <= end <= len(self.text):
+                raise ValueError(f"the marker at {start}..{end} lies outside its paragraph")
+        return self
+
+
+class Section(Part):
+    heading: str = ""
+    number: str | None = None
+    level: int | None = Field(None, ge=1, le=100)
+    paragraphs: list[Paragraph] = []
+
+
+class Reference(Part):
+    key: str | None = None
+    title: str = ""
+    authors: list[str] = []
+    year: Annotated[int | None, BeforeValidator(_plausible_year)] = None
+    arxiv: str | None = None
+    doi: str | None = None
+
+
+class Paper(Part):
+    id: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), BeforeValidator(_text_id)]
+    month: str | None = Field(None, pattern=months.PATTERN)
+    year: Year | None = None
+    version: int | None = Field(None, ge=0, le=10_000)
+    title: str = ""
+    authors: list[str] = []
+    abstract: str = ""
+    doi: str | None = None
+    sections: list[Section] = []
+    references: list[Reference] = []
+
+    @model_validator(mode="after")
+    def _has_text(self) -> Self:
+        body = (paragraph.text for section in self.sections for paragraph in section.paragraphs)
+        if not any(text.strip() for text in (self.title, self.abstract, *body)):
+            raise ValueError("the record has no text")
+        return self

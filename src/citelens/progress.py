@@ -1,0 +1,25 @@
+"""Progress as log lines, which stay readable when jobs share a terminal or write to a cluster log."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+log = logging.getLogger("citelens")
+INTERVAL_SECONDS = 15
+T = TypeVar("T")
+
+
+def track(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
+    """Yield the items, and now and then log how many are done and how long the rest will take."""
+    start = shown = time.monotonic()
+    for done, item in enumerate(items, 1):
+        yield item
+        now = time.monotonic()
+        if now - shown >= INTERVAL_SECONDS:
+            shown = now
+            if total:
+                left = (now - start) * (total - done) / done
+                log.info("%s: %d of %d, %d:%02d left", what, done, total, *divmod(round(left), 60))
+            else:
+                log.info("%s: %d", what, done)

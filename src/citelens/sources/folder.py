@@ -1,0 +1,61 @@
+"""A folder of papers: which files hold papers, which are its tables, and how to open them."""
+
+import bz2
+import gzip
+import hashlib
+import lzma
+import os
+import zlib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from citelens.errors import CitelensError
+
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_TABLE_FORMATS = (".csv", ".tsv", ".jsonl")
+READ_ERRORS = (OSError, EOFError, lzma.LZMAError, zlib.error)
+
+
+class Listing(NamedTuple):
+    papers: list[Path]
+    metadata: Path | None
+    citations: Path | None
+
+
+def open_bytes(path: Path) -> IO[bytes]:
+    return _OPENERS.get(path.suffix.lower(), open)(path, "rb")
+
+
+def plain_name(path: Path) -> Path:
+    """The file's name in lower case, without the ending of its compression."""
+    name = Path(path.name.lower())
+    return name.with_suffix("") if name.suffix in _OPENERS else name
+
+
+def list_folder(folder: Path, results: Path | None = None) -> Listing:
+    """List the folder, passing over hidden files and a results folder that lies inside it."""
+    files: list[Path] = []
+    seen = {results.resolve()} if results else set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        seen.add(Path(parent).resolve())
+        folders[:] = sorted(f for f in folders if f[0] != "." and Path(parent, f).resolve() not in seen)
+        files += [Path(parent, name) for name in sorted(names) if name[0] != "."]
+    top = [path for path in files if path.parent == folder and plain_name(path).suffix in _TABLE_FORMATS]
+    tables = []
+    for stem in ("metadata", "citations"):
+        found = [path for path in top if plain_name(path).stem == stem]
+        if len(found) > 1:
+            raise CitelensError(f"{folder} has both {found[0].name} and {found[1].name}. Keep one of them.")
+        tables.append(found[0] if found else None)
+    return Listing([path for path in files if path not in tables], *tables)
+
+
+def fingerprint(paths: Iterable[Path | None]) -> str:
+    """Changes when one of the files is added, removed or rewritten."""
+    digest = hashlib.sha256()
+    for path in paths:
+        if path and path.exists():
+            stat = path.stat()
+            digest.update(repr((str(path), stat.st_size, stat.st_mtime_ns)).encode())
+    return digest.hexdigest()[:16]
