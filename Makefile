@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test
 
 run: .venv/.installed
-	PATH="$(CURDIR)/$(BIN):$$PATH" snakemake --cores 8 --resources gpu=1 all
+	PATH="$(CURDIR)/$(BIN):$$PATH" snakemake all --cores 8 --resources gpu=1
 
 test: .venv/.installed
 	$(BIN)/ruff check .

@@ -1,0 +1,48 @@
+"""citelens: crawl, parse, subsets, train, eccp, embed, report. See docs/architecture.md."""
+
+import sys
+
+from snakemake.utils import min_version
+
+from citelens.config.root import CORPUS_NAME, validate
+from citelens.errors import CitelensError
+from citelens.workflow.plan import Plan
+
+min_version("9.27")
+
+# The demo's small settings must not seep into a config that names its own corpora.
+if "corpora" not in config:
+
+    configfile: f"{workflow.basedir}/config/config.yaml"
+
+
+try:
+    PLAN = Plan(validate(config))
+except CitelensError as error:
+    sys.exit(f"Error: {error}")
+
+RESULTS = PLAN.config.results
+CORPORA = PLAN.config.corpora
+
+
+wildcard_constraints:
+    corpus=CORPUS_NAME,
+    checkpoint=r"[^/]+",
+    method=r"\w+",
+    ranker=r"\w+",
+    task=r"\w+",
+    protocol="sampled|later",
+
+
+include: "rules/inputs.smk"
+include: "rules/corpus.smk"
+include: "rules/forecast.smk"
+include: "rules/facets.smk"
+include: "rules/report.smk"
+include: "rules/stages.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.write_report.output,

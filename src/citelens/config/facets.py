@@ -8,6 +8,9 @@ from citelens.config.base import Choices, ExistingPath, Grid, Seed, Settings
 
 Ranker = Literal["fasttext", "line", "facet_text", "facet_line", "tfidf", "cocitation"]
 Protocol = Literal["sampled", "later"]
+# A task is one state of knowledge with the queries that it must answer. Each protocol's test queries are in
+# the task of the same name, and its development queries are in this one:
+DEV_TASK = {"sampled": "sampled", "later": "later_dev"}
 OneOrTwo = Annotated[int, Field(ge=1, le=2)]
 
 
@@ -59,32 +62,33 @@ class Averaging(Settings):
     whiten: bool = False
 
 
-class Line(Settings):
+class LineGrid(Settings):
+    """Each list is an axis of the grid that is searched on the development queries."""
+
+    negatives: PositiveInt = 5
+    order: Grid[OneOrTwo] = Field(default=[1, 2])
+    hops: Grid[OneOrTwo] = Field(default=[1, 2])
+    rate: Grid[PositiveFloat] = Field(default=[0.025])
+    samples: Grid[PositiveFloat] = Field(default=[20.0, 80.0])  # per link
+
+
+class Line(LineGrid):
     dimension: PositiveInt = 300
-    negatives: PositiveInt = 5
-    orders: Grid[OneOrTwo] = Field(default=[1, 2])
-    hops: Grid[OneOrTwo] = Field(default=[2])
-    rates: Grid[PositiveFloat] = Field(default=[0.025])
-    samples: Grid[PositiveFloat] = Field(default=[20.0, 80.0])  # per citation
 
 
-class FacetLine(Settings):
-    negatives: PositiveInt = 5
-    orders: Grid[OneOrTwo] = Field(default=[1, 2])
-    hops: Grid[OneOrTwo] = Field(default=[2])
-    rates: Grid[PositiveFloat] = Field(default=[0.025])
-    samples: Grid[PositiveFloat] = Field(default=[20.0, 80.0])
-    start_norms: Grid[PositiveFloat] = Field(default=[1.0, 3.0])
+class FacetLine(LineGrid):
+    start_norm: Grid[PositiveFloat] = Field(default=[1.0, 3.0])
 
 
 class Facets(Settings):
-    rankers: Choices[Ranker] = list(get_args(Ranker))
-    protocols: Grid[Protocol] = list(get_args(Protocol))
+    rankers: Choices[Ranker] = Field(default=list(get_args(Ranker)))
+    protocols: Grid[Protocol] = Field(default=list(get_args(Protocol)))
     seed: Seed = 0
     queries: Queries = Queries()
     labels: Labels = Labels()
     word_vectors: WordVectors = WordVectors()
-    classifier: Classifier = Classifier()
+    section_classifier: Classifier = Classifier()
+    context_classifier: Classifier = Classifier()
     averaging: Averaging = Averaging()
     line: Line = Line()
     facet_line: FacetLine = FacetLine()

@@ -3,8 +3,16 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
-from pydantic import ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from citelens.config.base import Choices, Grid, Seed, Settings, Share
 from citelens.errors import describe
@@ -33,7 +41,7 @@ class Recipe(Settings):
     window: int = Field(512, ge=4, multiple_of=2)
     gru_width: PositiveInt = 512
     epochs: Grid[PositiveInt] = Field(default=[3, 4])
-    rates: Grid[PositiveFloat] = Field(default=[2e-5, 3e-5, 5e-5])
+    rate: Grid[PositiveFloat] = Field(default=[2e-5, 3e-5, 5e-5])
     batch_size: PositiveInt = 32
     dropout: Share = 0.1
     loss: Literal["mse", "mae"] = "mse"
@@ -66,7 +74,7 @@ _LONGFORMER = _ONE_CHUNK | {"chunk_tokens": 4096}
 _SCHUBERT = {
     "max_chunks": None,
     "epochs": [20, 30, 40],
-    "rates": [1e-3],
+    "rate": [1e-3],
     "batch_size": 12,
     "dropout": 0.3,
     "loss": "mae",
@@ -99,7 +107,7 @@ MethodName = Annotated[str, AfterValidator(_known_method)]
 class Tfidf(Settings):
     ngrams: int = Field(1, ge=1, le=3)
     min_papers: PositiveInt = 3
-    penalties: Grid[PositiveFloat] = Field(default=[1.0])
+    penalty: Grid[PositiveFloat] = Field(default=[1.0])
 
 
 class Hardware(Settings):

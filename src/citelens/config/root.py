@@ -12,7 +12,12 @@ from citelens.config.forecast import Forecast
 from citelens.errors import CitelensError, describe
 
 CORPUS_NAME = r"\w[\w.-]*"
-RESERVED_NAMES = ("report", "checkpoints")  # folders that stand beside the corpora in the results
+RESERVED_NAMES = (
+    "report",
+    "checkpoints",
+    "logs",
+    "benchmarks",
+)  # folders that stand beside the corpora in the results
 
 
 class Synthetic(Settings):

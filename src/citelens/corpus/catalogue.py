@@ -27,14 +27,18 @@ class Catalogue:
                 reason = f"another record of {first['paper_id']} is used: {first['file']}"
                 self.duplicates.append((paper["file"], reason))
         papers = list(self._by_id.values())
-        self.unused_metadata = self._apply(metadata) if metadata else 0
+        self._index_dois(papers)
+        self.unused_metadata = self._apply(metadata, papers) if metadata else 0
         for paper in papers:
             if not (paper["month"] or paper["year"]):
                 paper["month"] = arxiv_month(paper["paper_id"])
             paper["year"] = date_of(paper).year
         # In this order, every "as of" view is a prefix of the list, and a paper keeps its row in all of them.
         self.papers = sorted(papers, key=lambda paper: (date_of(paper).latest, paper["paper_id"]))
-        for paper in self.papers:
+        self._index_dois(self.papers)  # those that the metadata table gave
+
+    def _index_dois(self, papers: list[Row]) -> None:
+        for paper in sorted(papers, key=lambda paper: date_of(paper).latest):
             if paper["doi"]:
                 self._by_id.setdefault(canonical(paper["doi"]), paper)
 
@@ -46,10 +50,10 @@ class Catalogue:
         """The same for an id that may have been through a spreadsheet."""
         return self.find(cell) or self.find(restore_zeros(cell))
 
-    def _apply(self, path: Path) -> int:
+    def _apply(self, path: Path, papers: list[Row]) -> int:
         """Overwrite the records' fields with the table's, and count the rows that match no paper."""
         by_file = defaultdict(list)
-        for paper in self._by_id.values():
+        for paper in papers:
             by_file[paper["file"].rpartition(":")[0].lower()].append(paper)
         rows = list(read_sheet(path, [{"id", "file"}]))
         dates = read_dates({spelled_date(row): line for line, row in reversed(rows)}, path)

@@ -48,7 +48,7 @@ def read_citations(path: Path, catalogue: Catalogue) -> Iterator[Citation]:
 
 
 def sift(citations: Iterable[Citation]) -> tuple[list[Row], Counter[str]]:
-    """The rows of the citations table, each link once at its earliest date, and a count of what was dropped."""
+    """The citations table's rows, each link once at its earliest date, and counts of what was dropped."""
     earliest: dict[tuple[str, str], Date] = {}
     dropped: Counter[str] = Counter()
     next_year = 12 * (calendar.today().year + 1) + 11

@@ -36,7 +36,9 @@ def read_dates(lines: dict[str, int], path: Path) -> dict[str, Date]:
         try:
             readings = {_read(text, order) for order in orders}
         except (ValueError, OverflowError):
-            raise CitelensError(f"{path}, line {line}: '{text}' is no date. Write it as YYYY-MM-DD.") from None
+            raise CitelensError(
+                f"{path}, line {line}: '{text}' is no date. Write it as YYYY-MM-DD."
+            ) from None
         if len(readings) > 1:
             raise CitelensError(
                 f"{path}, line {line}: '{text}' could be day/month or month/day. Write dates as YYYY-MM-DD."

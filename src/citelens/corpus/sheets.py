@@ -51,7 +51,9 @@ def _csv_rows(
 ) -> Iterator[tuple[int, list[tuple[str, str]]]]:
     head = list(islice(file, HEADER_LINES))
     for above, line in enumerate(head):
-        splits = {mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in ",;\t|"}
+        splits = {
+            mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in ",;\t|"
+        }
         delimiter = max(splits, key=lambda mark: len(splits[mark]))
         if is_header(splits[delimiter]):
             columns = [_column(name) for name in splits[delimiter]]

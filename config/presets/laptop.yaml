@@ -1,0 +1,2 @@
+forecast:
+  schedule: warm

@@ -1,0 +1,184 @@
+"""Needs the corpus tables. Makes the monthly subsets, and every method's predictions for them."""
+
+
+checkpoint make_subsets:
+    input:
+        papers=TABLES["papers"],
+        citations=TABLES["citations"],
+    output:
+        subsets=FORECAST / "subsets.parquet",
+        plan=FORECAST / "plan.json",
+    params:
+        settings=lambda wildcards: PLAN.subset_settings(wildcards.corpus),
+    log:
+        log_of("{corpus}/make_subsets"),
+    benchmark:
+        benchmark_of("{corpus}/make_subsets")
+    threads: 1
+    resources:
+        mem_mb=1000,
+    script:
+        "../workflow/scripts/make_subsets.py"
+
+
+rule fetch_checkpoint:
+    output:
+        checkpoint=directory(RESULTS / "checkpoints" / "{checkpoint}"),
+    params:
+        name=lambda wildcards: PLAN.checkpoints[wildcards.checkpoint],
+    localrule: True
+    log:
+        log_of("checkpoints/{checkpoint}"),
+    benchmark:
+        benchmark_of("checkpoints/{checkpoint}")
+    threads: 1
+    resources:
+        mem_mb=2000,
+    script:
+        "../workflow/scripts/fetch_checkpoint.py"
+
+
+rule tokenize:
+    input:
+        papers=TABLES["papers"],
+        sections=TABLES["sections"],
+        checkpoint=rules.fetch_checkpoint.output.checkpoint,
+    output:
+        tokens=directory(FORECAST / "tokens" / "{checkpoint}"),
+    log:
+        log_of("{corpus}/tokenize/{checkpoint}"),
+    benchmark:
+        benchmark_of("{corpus}/tokenize/{checkpoint}")
+    threads: PLAN.threads
+    resources:
+        mem_mb=1500,
+    script:
+        "../workflow/scripts/tokenize_papers.py"
+
+
+rule count_terms:
+    input:
+        papers=TABLES["papers"],
+        sections=TABLES["sections"],
+    output:
+        terms=directory(FORECAST / "terms"),
+    params:
+        ngrams=PLAN.forecast.tfidf.ngrams,
+    log:
+        log_of("{corpus}/count_terms"),
+    benchmark:
+        benchmark_of("{corpus}/count_terms")
+    threads: 1
+    resources:
+        mem_mb=1000,
+    script:
+        "../workflow/scripts/count_terms.py"
+
+
+rule freeze_features:
+    input:
+        subsets=FORECAST / "subsets.parquet",
+        tokens=tokens_of,
+        checkpoint=checkpoint_of,
+    output:
+        features=directory(FORECAST / "frozen" / "{method}"),
+    params:
+        reading=lambda wildcards: PLAN.reading(wildcards.method),
+        hardware=lambda wildcards: PLAN.hardware(wildcards.method),
+    log:
+        log_of("{corpus}/freeze_features/{method}"),
+    benchmark:
+        benchmark_of("{corpus}/freeze_features/{method}")
+    threads: PLAN.threads
+    resources:
+        mem_mb=2000,
+        gpu=lambda wildcards: PLAN.gpus(wildcards.method),
+    script:
+        "../workflow/scripts/freeze_features.py"
+
+
+rule try_point:
+    input:
+        subsets=FORECAST / "subsets.parquet",
+        prepared=prepared_inputs,
+        checkpoint=checkpoint_of,
+    output:
+        run=FORECAST / "trials" / "{method}" / "{point}.parquet",
+    params:
+        settings=lambda wildcards: PLAN.method_settings(wildcards.method),
+        hardware=lambda wildcards: PLAN.hardware(wildcards.method),
+        point=lambda wildcards: PLAN.method_points(wildcards.method)[wildcards.point],
+        seed=PLAN.forecast.seeds[0],
+    log:
+        log_of("{corpus}/try_point/{method}/{point}"),
+    benchmark:
+        benchmark_of("{corpus}/try_point/{method}/{point}")
+    threads: PLAN.threads
+    resources:
+        mem_mb=2500,
+        gpu=lambda wildcards: PLAN.gpus(wildcards.method),
+    script:
+        "../workflow/scripts/try_point.py"
+
+
+rule choose_point:
+    input:
+        papers=TABLES["papers"],
+        citations=TABLES["citations"],
+        trials=trials_of,
+    output:
+        grid=FORECAST / "grid" / "{method}.json",
+    params:
+        points=lambda wildcards: list(PLAN.method_points(wildcards.method).values()),
+    log:
+        log_of("{corpus}/choose_point/{method}"),
+    benchmark:
+        benchmark_of("{corpus}/choose_point/{method}")
+    threads: 1
+    resources:
+        mem_mb=500,
+    script:
+        "../workflow/scripts/choose_point.py"
+
+
+rule backtest:
+    input:
+        subsets=FORECAST / "subsets.parquet",
+        prepared=prepared_inputs,
+        checkpoint=checkpoint_of,
+        grid=rules.choose_point.output.grid,
+    output:
+        run=FORECAST / "runs" / "{method}" / "{seed}" / "{months}.parquet",
+    params:
+        settings=lambda wildcards: PLAN.method_settings(wildcards.method),
+        hardware=lambda wildcards: PLAN.hardware(wildcards.method),
+    log:
+        log_of("{corpus}/backtest/{method}/{seed}/{months}"),
+    benchmark:
+        benchmark_of("{corpus}/backtest/{method}/{seed}/{months}")
+    threads: PLAN.threads
+    resources:
+        mem_mb=2500,
+        gpu=lambda wildcards: PLAN.gpus(wildcards.method),
+    script:
+        "../workflow/scripts/backtest.py"
+
+
+rule collect_predictions:
+    input:
+        papers=TABLES["papers"],
+        citations=TABLES["citations"],
+        runs=runs_of,
+    output:
+        predictions=FORECAST / "predictions.parquet",
+    params:
+        imputation=PLAN.forecast.imputation,
+    log:
+        log_of("{corpus}/collect_predictions"),
+    benchmark:
+        benchmark_of("{corpus}/collect_predictions")
+    threads: 1
+    resources:
+        mem_mb=500,
+    script:
+        "../workflow/scripts/collect_predictions.py"

@@ -1,0 +1,22 @@
+"""Needs both studies' results, or their reasons for being left out. Makes the tables and the page."""
+
+
+rule write_report:
+    input:
+        summaries=each_corpus(CORPUS / "summary.json"),
+        predictions=lambda wildcards: predictions(),
+        rankings=lambda wildcards: rankings(),
+    output:
+        page=RESULTS / "report" / "index.html",
+        tables=[RESULTS / "report" / f"{s}.{kind}" for s in ("forecast", "eccp") for kind in ("csv", "md", "tex")],
+    params:
+        config=lambda wildcards: PLAN.config.model_dump(mode="json", exclude={"threads"}),
+    log:
+        log_of("write_report"),
+    benchmark:
+        benchmark_of("write_report")
+    threads: 1
+    resources:
+        mem_mb=1500,
+    script:
+        "../workflow/scripts/write_report.py"

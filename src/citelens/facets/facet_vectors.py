@@ -1,0 +1,128 @@
+"""Steps 2 to 4: a facet for each section, citation and query, and three text vectors for each paper."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from citelens.config.facets import Averaging, Classifier, Facets
+from citelens.errors import CitelensError
+from citelens.facets.averaging import average, finish
+from citelens.facets.classifier import FacetClassifier
+from citelens.facets.labels import FACETS, heading_key, read_contexts, read_headings
+from citelens.facets.task import Task
+from citelens.facets.words import split_words
+
+UNMATCHED = -1
+
+
+def learn_facets(
+    task: Task,
+    word_vectors: Path | None,
+    headings: Path,
+    settings: Facets,
+    threads: int,
+    out: Path,
+    summary: Path,
+) -> None:
+    """Write `papers` [facet, paper, width], `links` [link, facet] and `queries` [query]."""
+    labels = settings.labels
+    table, examples = read_headings(labels.nlm or headings), read_contexts(labels)
+    with TemporaryDirectory(dir=out.parent) as scratch:
+
+        def classifier(own: Classifier) -> FacetClassifier:
+            made = FacetClassifier(own, settings.seed, threads, Path(scratch))
+            if own.pretrained and word_vectors:
+                with np.load(word_vectors) as start:
+                    made.start_from(task.words.vocabulary[start["ids"]], start["vectors"])
+            return made
+
+        learner = classifier(settings.section_classifier)
+        sections, by_heading = _label_sections(task, table, learner)
+        papers = _paper_vectors(task, sections, learner, settings.averaging)
+        learner = classifier(settings.context_classifier)
+        links, queries, by_context = _label_citations(task, sections, examples, learner)
+    np.savez(out, papers=papers, links=links, queries=queries)
+    sets = [name for name, path in labels if path and name != "nlm"]
+    by_heading["labels"] = "the NLM list" if labels.nlm else "citelens's heading table"
+    by_context["labels"] = ", ".join(sets) or "the facet of each context's section"
+    summary.write_text(json.dumps({"sections": by_heading, "contexts": by_context}, indent=1))
+
+
+def _label_sections(
+    task: Task, table: dict[str, int], classifier: FacetClassifier
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Section -1 is the title with the abstract. It has no heading to match, so the classifier places it."""
+    words = task.words
+    sections = pd.DataFrame(
+        [
+            (row, top, *parts)
+            for row in range(task.n_papers)
+            for top, parts in enumerate(words.sections(row), -1)
+        ],
+        columns=["citing", "top_section", "heading", "text"],
+    )
+    facets = np.array([table.get(heading_key(words.spell(ids)), UNMATCHED) for ids in sections.heading])
+    facets[sections.top_section < 0] = UNMATCHED
+    matched = sections[(facets != UNMATCHED) & (sections.text.map(len) > 0)]
+    if matched.empty:
+        raise CitelensError(
+            "No section's heading is in the heading table. Set facets.labels.nlm to a file of "
+            "`heading|facet` rows for your field, or leave facet_text and facet_line out of facets.rankers."
+        )
+    bodies = [words.spell(text) for text in matched.text]
+    measured = classifier.learn(bodies, facets[matched.index], matched.citing.to_numpy())
+    rest = sections[facets == UNMATCHED]
+    shown = (np.append(heading, text) for heading, text in zip(rest.heading, rest.text, strict=True))
+    facets[rest.index] = classifier.predict([words.spell(ids) for ids in shown])
+    return sections.assign(facet=facets), measured
+
+
+def _paper_vectors(
+    task: Task, sections: pd.DataFrame, classifier: FacetClassifier, averaging: Averaging
+) -> np.ndarray:
+    """A facet is the mean of its sections. A paper that lacks the facet has the mean of all its sections."""
+    ids, vectors = classifier.word_vectors(task.words.vocabulary)
+    counts = task.words.counts(map(np.append, sections.heading, sections.text))[:, ids]
+    section_vectors = average(counts, vectors, averaging)
+    owners, filled = sections.citing.to_numpy(), counts.getnnz(axis=1) > 0
+    papers = []
+    for facet in range(len(FACETS)):
+        own = filled & (sections.facet.to_numpy() == facet)
+        used = np.flatnonzero(own | (filled & ~np.isin(owners, owners[own])))
+        members = sparse.csr_matrix(
+            (np.ones(len(used)), (owners[used], used)), (task.n_papers, len(sections))
+        )
+        papers.append(finish(normalize(members, "l1") @ section_vectors, averaging))
+    return np.stack(papers)
+
+
+def _label_citations(
+    task: Task, sections: pd.DataFrame, examples: list[tuple[str, int]], classifier: FacetClassifier
+) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
+    """A citation has the facets of its mentions, and all three if it has no mention."""
+    mentions = task.mentions.merge(sections[["citing", "top_section", "facet"]])
+    sentence, contexts = pd.factorize(mentions.context)
+    texts = _spell(contexts)
+    if examples:
+        facets = np.array([facet for _, facet in examples])
+        labelled = [text for text, _ in examples]
+        measured = classifier.learn(labelled, facets, pd.factorize(pd.Series(labelled))[0])
+        mentions["facet"] = classifier.predict(texts)[sentence]
+    else:
+        firsts = mentions.drop_duplicates("context")
+        measured = classifier.learn(texts, firsts.facet.to_numpy(), firsts.citing.to_numpy())
+    placed = mentions.merge(task.links.reset_index(names="link"))
+    links = np.zeros((len(task.links), len(FACETS)), bool)
+    links[placed.link, placed.facet] = True
+    links[~links.any(axis=1)] = True
+    return links, classifier.predict(_spell(task.queries.context)), measured
+
+
+def _spell(contexts: "pd.Index | pd.Series") -> list[str]:
+    return [" ".join(split_words(context)) for context in contexts]

@@ -1,0 +1,104 @@
+"""The rankers. Each learns from a task and returns a function from queries to [query, paper] scores."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from citelens.config.facets import Averaging
+from citelens.facets.averaging import average, finish, tfidf
+from citelens.facets.line import Graph, Point, train_line
+from citelens.facets.task import Task
+
+Scorer = Callable[[pd.DataFrame], np.ndarray]
+
+
+class Means(NamedTuple):
+    """What a ranker gets besides its task."""
+
+    settings: dict[str, Any]  # one point of its grid
+    vectors: Path | None  # word vectors or facet vectors, for those that start from them
+    seed: int
+    threads: int
+
+
+def _cosine(unit: Any) -> Scorer:
+    if sparse.issparse(unit):
+        transposed = unit.T.tocsr()
+        return lambda queries: (unit[queries.given.to_numpy()] @ transposed).toarray()
+    return lambda queries: unit[queries.given] @ unit.T
+
+
+def _facet_cosine(papers: list[np.ndarray], query_facets: np.ndarray) -> Scorer:
+    """The query's context picks the facet."""
+    scorers = [_cosine(normalize(vectors)) for vectors in papers]
+
+    def score(queries: pd.DataFrame) -> np.ndarray:
+        scores = np.empty((len(queries), len(papers[0])), np.float32)
+        for facet, scorer in enumerate(scorers):
+            own = query_facets[queries.index] == facet
+            scores[own] = scorer(queries[own])
+        return scores
+
+    return score
+
+
+def _arrays(means: Means) -> dict[str, np.ndarray]:
+    with np.load(str(means.vectors)) as file:
+        return dict(file)
+
+
+def _embed(task: Task, links: pd.DataFrame, start: np.ndarray, means: Means) -> np.ndarray:
+    point = Point(*(means.settings[name] for name in Point._fields))
+    graph = Graph.of(links.citing.to_numpy(), links.cited.to_numpy(), task.n_papers)
+    return train_line(graph, start, point, means.seed, means.threads)
+
+
+def fasttext(task: Task, means: Means) -> Scorer:
+    words, averaging = _arrays(means), Averaging(**means.settings)
+    counts = task.words.counts(task.words.papers())[:, words["ids"]]
+    return _cosine(finish(average(counts, words["vectors"], averaging), averaging))
+
+
+def line(task: Task, means: Means) -> Scorer:
+    width = means.settings["dimension"]
+    start = (np.random.default_rng(means.seed).random((task.n_papers, width), np.float32) - 0.5) / width
+    return _cosine(normalize(_embed(task, task.links, start, means)))
+
+
+def facet_text(task: Task, means: Means) -> Scorer:
+    facets = _arrays(means)
+    return _facet_cosine(list(facets["papers"]), facets["queries"])
+
+
+def facet_line(task: Task, means: Means) -> Scorer:
+    facets = _arrays(means)
+    papers = [
+        _embed(task, task.links[own], means.settings["start_norm"] * start, means)
+        for start, own in zip(facets["papers"], facets["links"].T, strict=True)
+    ]
+    return _facet_cosine(papers, facets["queries"])
+
+
+def tfidf_cosine(task: Task, means: Means) -> Scorer:
+    return _cosine(tfidf(task.words.counts(task.words.papers())))
+
+
+def cocitation(task: Task, means: Means) -> Scorer:
+    """The papers that cite both, over the geometric mean of the papers that cite each."""
+    links, shape = task.links, (task.n_papers, task.n_papers)
+    return _cosine(normalize(sparse.csr_matrix((np.ones(len(links)), (links.cited, links.citing)), shape)))
+
+
+RANKERS: dict[str, Callable[[Task, Means], Scorer]] = {
+    "fasttext": fasttext,
+    "line": line,
+    "facet_text": facet_text,
+    "facet_line": facet_line,
+    "tfidf": tfidf_cosine,
+    "cocitation": cocitation,
+}

@@ -1,0 +1,56 @@
+"""Step 1: unsupervised fastText on the papers that a task may see."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from gensim.models import FastText
+from gensim.models.callbacks import CallbackAny2Vec
+
+from citelens.config.facets import WordVectors
+from citelens.facets.task import Task
+from citelens.progress import track
+
+LINE_WORDS = 10_000  # gensim drops what a line holds beyond this
+
+
+class _Progress(CallbackAny2Vec):
+    def __init__(self, epochs: int) -> None:
+        self._epochs = track(range(epochs + 1), "word vector epochs", epochs)
+
+    def on_train_begin(self, model: FastText) -> None:
+        next(self._epochs)
+
+    on_epoch_end = on_train_begin
+
+
+def train_word_vectors(task: Task, settings: WordVectors, seed: int, threads: int, out: Path) -> None:
+    """Write `ids` (places in the vocabulary) and their `vectors`."""
+    papers = task.words.papers()
+    # Under a cap, every paper gives the same share of its text, so that no topic is missed.
+    share = min(1, (settings.max_words or np.inf) / max(1, sum(map(len, papers))))
+    with TemporaryDirectory(dir=out.parent) as folder:
+        text = Path(folder, "text.txt")
+        with text.open("w", encoding="utf-8") as file:
+            for row in np.random.default_rng(seed).permutation(task.n_papers):
+                words = papers[row][: int(np.ceil(share * len(papers[row])))]
+                for start in range(0, len(words), LINE_WORDS):
+                    print(task.words.spell(words[start : start + LINE_WORDS]), file=file)
+        model = FastText(
+            corpus_file=str(text),
+            vector_size=settings.dimension,
+            sg=settings.model == "skipgram",
+            epochs=settings.epochs,
+            alpha=0.05,
+            sample=1e-4,
+            window=settings.window,
+            negative=settings.negatives,
+            min_count=settings.min_count,
+            bucket=settings.buckets,
+            max_n=6 if settings.buckets else 0,
+            seed=seed,
+            workers=threads,
+            callbacks=[_Progress(settings.epochs)],
+        )
+    ids = np.flatnonzero([word in model.wv.key_to_index for word in task.words.vocabulary])
+    np.savez(out, ids=ids, vectors=model.wv[task.words.vocabulary[ids]])

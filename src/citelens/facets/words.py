@@ -1,0 +1,67 @@
+"""The only text that rankers see: lower-case words with the markers masked, indexed once."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from citelens.corpus.pieces import BODY, Pieces, write_pieces
+from citelens.corpus.view import Corpus
+from citelens.parsing.markers import MASK, mask_unmarked
+from citelens.progress import track
+
+_WORD = re.compile(r"[^\W_]+")
+
+
+def split_words(masked_text: str) -> list[str]:
+    """Bare numbers go too, and with them any numeric marker that the reader missed."""
+    return [word for word in _WORD.findall(masked_text.replace(MASK, " ").lower()) if not word.isdigit()]
+
+
+def index_words(corpus_folder: Path, out: Path) -> None:
+    corpus = Corpus.open(corpus_folder)
+    ids: dict[str, int] = defaultdict(count().__next__)
+
+    def index(pieces: list[str]) -> list[list[int]]:
+        # The corpus masks the sections' text; title, abstract and headings come as they were written.
+        masked = (text if i > BODY and i % 2 else mask_unmarked(text) for i, text in enumerate(pieces))
+        return [[ids[word] for word in split_words(text)] for text in masked]
+
+    texts = track(corpus.texts(masked=True), "papers indexed", len(corpus))
+    write_pieces(out, ((row, index(pieces)) for row, pieces in texts), np.int32)
+    (out / "vocabulary.txt").write_text("\n".join(ids), encoding="utf-8")
+
+
+class Words:
+    """The words of the papers in one view."""
+
+    def __init__(self, folder: Path, view: Corpus) -> None:
+        self._pieces, self._n_papers = Pieces(folder), len(view)
+        self.vocabulary = np.array((folder / "vocabulary.txt").read_text("utf-8").split("\n"), object)
+
+    def papers(self) -> list[np.ndarray]:
+        return [self._pieces.whole(row) for row in range(self._n_papers)]
+
+    def sections(self, row: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        """(heading, text), with the title and abstract first, then the top-level sections."""
+        bounds, values = self._pieces.bounds(row), self._pieces.values
+        return [
+            (values[bounds[i] : bounds[i + 1]], values[bounds[i + 1] : bounds[i + 2]])
+            for i in range(0, len(bounds) - 1, 2)
+        ]
+
+    def spell(self, ids: np.ndarray) -> str:
+        return " ".join(self.vocabulary[ids])
+
+    def counts(self, texts: Iterable[np.ndarray]) -> sparse.csr_matrix:
+        """[text, word]"""
+        ids, counts = zip(*(np.unique(text, return_counts=True) for text in texts), strict=True)
+        starts = np.cumsum([0, *map(len, ids)])
+        shape = (len(ids), len(self.vocabulary))
+        return sparse.csr_matrix(
+            (np.concatenate(counts, dtype=np.float32), np.concatenate(ids), starts), shape
+        )

@@ -1,0 +1,1 @@
+"""Citation forecasting: monthly subsets, predictors and metrics."""

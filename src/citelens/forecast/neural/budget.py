@@ -1,0 +1,51 @@
+"""What the hardware allows: the device, the precision, and how many tokens go through at once."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import torch
+
+from citelens.config.forecast import Hardware
+from citelens.errors import CitelensError
+
+GPU_ACTIVATIONS = 16_384 * 12 * 768  # tokens x layers x width
+CPU_ACTIVATIONS = 16_384 * 2 * 128
+MIN_TOKENS = 4096
+
+
+class Budget(NamedTuple):
+    device: torch.device
+    bf16: bool
+    tokens: int
+
+    @classmethod
+    def of(cls, hardware: Hardware, model_config: Any) -> "Budget":
+        if hardware.device == "cuda" and not torch.cuda.is_available():
+            raise CitelensError(
+                "forecast.hardware.device is 'cuda', but torch finds no GPU. Set it to 'auto'."
+            )
+        if hardware.device != "cpu" and torch.cuda.is_available():
+            device, native = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            device, native = "cpu", bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+            # oneDNN keeps a kernel per shape. Packed shapes seldom recur, so its cache only holds memory.
+            for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+                os.environ.setdefault(cache, "64")
+        room = GPU_ACTIVATIONS if device == "cuda" else CPU_ACTIVATIONS
+        tokens = max(MIN_TOKENS, room // (model_config.num_hidden_layers * model_config.hidden_size))
+        bf16 = native if hardware.precision == "auto" else hardware.precision == "bf16"
+        return cls(torch.device(device), bf16, hardware.token_budget or tokens)
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
+
+    def split(self, costs: Sequence[int]) -> Iterator[slice]:
+        """Consecutive parts that each fit the budget. An item beyond it stands alone."""
+        start = used = 0
+        for index, cost in enumerate(costs):
+            if used + cost > self.tokens and index > start:
+                yield slice(start, index)
+                start, used = index, 0
+            used += cost
+        yield slice(start, len(costs))

@@ -1,0 +1,36 @@
+"""SChuBERT's features: the frozen encoder reads each paper once, for all months, seeds and grid points."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from citelens.config.forecast import NEURAL_METHODS, Hardware, Recipe
+from citelens.corpus.pieces import write_pieces
+from citelens.forecast.neural.budget import Budget
+from citelens.forecast.neural.layouts import Reader
+from citelens.forecast.neural.models import load_encoder
+from citelens.forecast.subsets import read_subsets
+from citelens.progress import track
+
+
+@torch.no_grad()
+def freeze_features(
+    subsets: Path, tokens: Path, checkpoint: Path, name: str, recipe: Recipe, hardware: Hardware, out: Path
+) -> None:
+    method = NEURAL_METHODS[name]
+    reader, encoder = Reader(tokens, method.layout, recipe), load_encoder(checkpoint, method, recipe)
+    budget = Budget.of(hardware, encoder.model.config)
+    encoder.to(budget.device).eval()
+
+    def encode(row: int) -> np.ndarray:
+        """Papers go one by one, so that not even rounding depends on which others the corpus holds."""
+        chunks = [chunk for section in reader.read(row) for chunk in section]
+        parts = budget.split([len(chunk.tokens) for chunk in chunks])
+        return torch.cat([encoder(chunks[part]) for part in parts]).float().cpu().numpy()
+
+    rows = np.unique(np.concatenate([rows for s in read_subsets(subsets) for rows in (s.train, s.test)]))
+    with budget.autocast():
+        write_pieces(
+            out, ((row, [encode(row)]) for row in track(rows, "papers encoded", len(rows))), np.float32
+        )

@@ -1,0 +1,60 @@
+"""Input layouts: how a paper's tokens are cut into the chunks that the encoder reads."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from citelens.config.forecast import Layout, Recipe
+from citelens.corpus.pieces import ABSTRACT, BODY, TITLE, Pieces
+
+
+class Chunk(NamedTuple):
+    tokens: np.ndarray
+    second: int  # where the tokens of the second segment type begin; the length, if there are none
+
+
+Sections = list[list[Chunk]]  # one paper
+
+
+def count_tokens(paper: Sections) -> int:
+    return sum(len(chunk.tokens) for section in paper for chunk in section)
+
+
+class Reader:
+    def __init__(self, folder: Path, layout: Layout, recipe: Recipe) -> None:
+        self._pieces, self._layout, self._recipe = Pieces(folder), layout, recipe
+        frames = json.loads((folder / "frames.json").read_text())
+        self._single, self._pair = ([np.array(p, np.int64) for p in frames[n]] for n in ("single", "pair"))
+        self._has_types = frames["second_type"] != 0
+
+    def read(self, row: int) -> Sections:
+        """A paper without a body is read by its title and abstract."""
+        bounds, values = self._pieces.bounds(row), self._pieces.values
+
+        def piece(index: int) -> np.ndarray:
+            return values[bounds[index] : bounds[index + 1]]
+
+        front = [(piece(TITLE), piece(ABSTRACT))]
+        body = [(piece(i), piece(i + 1)) for i in range(BODY, len(bounds) - 1, 2) if len(piece(i + 1))]
+        if self._layout == "body" and body:
+            return [self._chunks(None, values[bounds[BODY] : bounds[-1]])]
+        if self._layout == "abstract" or not body:
+            body = front
+        elif self._recipe.abstract_section:
+            body = front + body
+        return [self._chunks(*section) for section in body[: self._recipe.max_sections]]
+
+    def _chunks(self, heading: np.ndarray | None, text: np.ndarray) -> list[Chunk]:
+        size, overlap = self._recipe.chunk_tokens, self._recipe.overlap
+        if heading is None:
+            lead, end = self._single
+        else:
+            before, between, end = self._pair
+            lead = np.concatenate([before, heading[: size // 4], between])
+        room = size - len(lead) - len(end)
+        starts = range(0, max(1, len(text) - min(overlap, room - 1)), max(1, room - overlap))
+        chunks = [np.concatenate([lead, text[i : i + room], end]) for i in starts[: self._recipe.max_chunks]]
+        typed = heading is not None and self._has_types
+        return [Chunk(tokens, len(lead) if typed else len(tokens)) for tokens in chunks]

@@ -1,0 +1,108 @@
+"""The forecasters. Each reads a paper by its row, says what that costs, and maps papers to log(c + 1)."""
+
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_sequence
+from torch.utils.checkpoint import checkpoint
+from transformers import BertConfig
+from transformers.models.bert.modeling_bert import BertLayer
+
+from citelens.config.forecast import Method, Recipe
+from citelens.corpus.pieces import Pieces
+from citelens.errors import CitelensError
+from citelens.forecast.neural.budget import Budget
+from citelens.forecast.neural.checkpoints import derive_longformer, load_model, longest_input
+from citelens.forecast.neural.encoder import Encoder, run_layer, runs_packed, segment_means
+from citelens.forecast.neural.layouts import Reader, Sections, count_tokens
+
+
+def load_encoder(folder: Path, method: Method, recipe: Recipe) -> Encoder:
+    model = load_model(folder)
+    if method.local_attention and runs_packed(model.config) and model.config.model_type != "longformer":
+        model = derive_longformer(model, recipe.chunk_tokens, recipe.window)
+    if (longest := longest_input(model.config)) and recipe.chunk_tokens > longest:
+        raise CitelensError(
+            f"chunk_tokens is {recipe.chunk_tokens}, but {recipe.checkpoint} reads at most {longest}. "
+            "Lower it."
+        )
+    return Encoder(model, mean=method.frozen)
+
+
+class Head(nn.Module):
+    def __init__(self, width: int, rate: float) -> None:
+        super().__init__()
+        self.dropout, self.linear = nn.Dropout(rate), nn.Linear(width, 1)
+
+    def forward(self, papers: Tensor) -> Tensor:
+        with torch.autocast(papers.device.type, enabled=False):  # in bf16, many forecasts would tie
+            return self.linear(self.dropout(papers.float()))[:, 0]
+
+
+class SectionTransformer(nn.Module):
+    """One layer over a paper's sections, without positions. It starts as the encoder's last layer."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        if runs_packed(model.config) and model.config.model_type != "longformer":
+            self.config, self.layer = model.config, deepcopy(model.encoder.layer[-1])
+        else:
+            width, heads = model.config.hidden_size, model.config.num_attention_heads
+            self.config = BertConfig(
+                hidden_size=width, num_attention_heads=heads, intermediate_size=4 * width
+            )
+            self.layer = BertLayer(self.config)
+
+    def forward(self, sections: Tensor, sizes: list[int]) -> Tensor:
+        return run_layer(self.layer, self.config, sections, sizes)
+
+
+class FineTuned(nn.Module):
+    def __init__(
+        self, reader: Reader, encoder: Encoder, method: Method, recipe: Recipe, budget: Budget
+    ) -> None:
+        super().__init__()
+        self.read, self.cost, self.encoder, self.budget = reader.read, count_tokens, encoder, budget
+        self.mixer = SectionTransformer(encoder.model) if method.pooling == "transformer" else None
+        self.head = Head(encoder.model.config.hidden_size, recipe.dropout)
+
+    def forward(self, papers: list[Sections]) -> Tensor:
+        sections = [section for paper in papers for section in paper]
+        chunks = [chunk for section in sections for chunk in section]
+        *early, last = self.budget.split([len(chunk.tokens) for chunk in chunks])
+        # A paper beyond the budget keeps the activations of its last part and computes the others again.
+        anchor = self.head.linear.weight  # tells `checkpoint` whose random state to restore
+        parts = [
+            checkpoint(lambda part, _: self.encoder(chunks[part]), part, anchor, use_reentrant=False)
+            for part in early
+        ]
+        x = segment_means(torch.cat([*parts, self.encoder(chunks[last])]), [len(s) for s in sections])
+        sizes = [len(paper) for paper in papers]
+        return self.head(segment_means(self.mixer(x, sizes) if self.mixer else x, sizes))
+
+
+class Recurrent(nn.Module):
+    """SChuBERT: a GRU over the frozen encoder's chunk vectors."""
+
+    cost = staticmethod(len)
+
+    def __init__(self, features: Pieces, recipe: Recipe) -> None:
+        super().__init__()
+        self.features = features
+        self.gru = nn.GRU(features.values.shape[1], recipe.gru_width)
+        self.head = Head(recipe.gru_width, recipe.dropout)
+
+    def read(self, row: int) -> Tensor:
+        return torch.tensor(self.features.whole(row))
+
+    def forward(self, papers: list[Tensor]) -> Tensor:
+        device = self.head.linear.weight.device
+        with torch.autocast(device.type, enabled=False):
+            _, last = self.gru(pack_sequence(papers, enforce_sorted=False).to(device))
+        return self.head(last[0])
+
+
+Forecaster = FineTuned | Recurrent

@@ -1,0 +1,84 @@
+"""The training loop that every neural forecaster shares."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from citelens.config.forecast import Recipe
+from citelens.errors import CitelensError
+from citelens.forecast.neural.budget import Budget
+from citelens.forecast.neural.models import Forecaster
+from citelens.forecast.subsets import Subset
+
+LOSSES = {"mse": functional.mse_loss, "mae": functional.l1_loss}
+DIVERGED = "Training diverged: the model's numbers are no longer finite. Lower `rate` and run again."
+
+
+class Step(NamedTuple):
+    rows: np.ndarray
+    labels: np.ndarray
+    rate: float
+    seed: int  # a step's dropout depends on nothing before it, so a resumed run repeats an unbroken one
+
+
+def plan_steps(subset: Subset, recipe: Recipe, epochs: int, rate: float, seed: int, warm: bool) -> list[Step]:
+    random = np.random.default_rng([seed, subset.month])
+    size = len(subset.train)
+    if warm:
+        # The newest papers have never been seen. The rest of the month's share replays older ones.
+        wanted = max(1, round(recipe.warm_share * epochs * size))
+        newest = np.flatnonzero(subset.ages == subset.ages.min())
+        replay = np.resize(random.permutation(size), max(0, wanted - len(newest)))
+        passes, rate = [random.permutation(np.append(newest, replay))], rate * recipe.warm_rate
+    else:
+        passes = [random.permutation(size) for _ in range(epochs)]
+    batches = [p[i : i + recipe.batch_size] for p in passes for i in range(0, len(p), recipe.batch_size)]
+    warmup, total = round(recipe.warmup * len(batches)), len(batches)
+
+    def share(step: int) -> float:
+        if step < warmup:
+            return (step + 1) / warmup
+        return (total - step) / (total - warmup) if recipe.decay else 1
+
+    return [
+        Step(subset.train[batch], subset.labels[batch], rate * share(index), int(random.integers(2**63)))
+        for index, batch in enumerate(batches)
+    ]
+
+
+def make_optimizer(model: Forecaster, recipe: Recipe) -> torch.optim.AdamW:
+    return torch.optim.AdamW(model.parameters(), weight_decay=recipe.weight_decay, fused=True)
+
+
+def _forward(model: Forecaster, rows: np.ndarray, budget: Budget) -> Iterator[tuple[slice, torch.Tensor]]:
+    papers: list = [model.read(row) for row in rows]  # type: ignore[type-arg]
+    for part in budget.split([model.cost(paper) for paper in papers]):
+        with budget.autocast():
+            forecasts = model(papers[part])
+        yield part, forecasts
+
+
+def take_step(
+    model: Forecaster, optimizer: torch.optim.Optimizer, step: Step, loss: str, budget: Budget
+) -> None:
+    """However the batch is split, the parts' gradients add up to that of its mean loss."""
+    torch.manual_seed(step.seed)
+    model.train()
+    optimizer.zero_grad(set_to_none=False)
+    labels = torch.tensor(step.labels, dtype=torch.float32, device=budget.device)
+    for part, forecasts in _forward(model, step.rows, budget):
+        (LOSSES[loss](forecasts, labels[part], reduction="sum") / len(labels)).backward()
+    optimizer.param_groups[0]["lr"] = step.rate
+    optimizer.step()
+
+
+@torch.no_grad()
+def predict(model: Forecaster, rows: np.ndarray, budget: Budget) -> torch.Tensor:
+    model.eval()
+    forecasts = torch.cat([forecasts for _, forecasts in _forward(model, rows, budget)]).cpu()
+    if not forecasts.isfinite().all():
+        raise CitelensError(DIVERGED)
+    return forecasts

@@ -1,0 +1,42 @@
+"""Forecasts on disk: what each job writes, the grid's choice among them, and the pooled table."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from citelens.corpus.view import Corpus
+from citelens.forecast.metrics import score
+from citelens.forecast.subsets import Subset, final_labels
+from citelens.grid import write_choice
+from citelens.months import format_month
+
+
+def write_run(path: Path, method: str, seed: int, subsets: list[Subset], forecasts: list[np.ndarray]) -> None:
+    rows = np.concatenate([subset.test for subset in subsets])
+    run = {"row": rows, "method": method, "seed": seed, "prediction": np.concatenate(forecasts).astype(float)}
+    pd.DataFrame(run).to_parquet(path)
+
+
+def choose_point(corpus_folder: Path, points: list[dict[str, Any]], trials: list[Path], out: Path) -> None:
+    """Choose by the development month's final labels, as published. A grid of one point needs no trial."""
+    labels = final_labels(Corpus.open(corpus_folder))
+    runs = map(pd.read_parquet, trials)
+    rhos = [float(score(run.prediction.to_numpy(), labels[run.row])["rho"]) for run in runs]
+    write_choice(out, points, rhos)
+
+
+def collect_predictions(corpus_folder: Path, runs: list[Path], imputation: str, out: Path) -> None:
+    corpus = Corpus.open(corpus_folder)
+    table = pd.concat(map(pd.read_parquet, runs), ignore_index=True)
+    rows = table.pop("row").to_numpy()
+    months = corpus.papers.month.to_numpy()[rows]
+    papers = pd.DataFrame(
+        {
+            "paper_id": corpus.papers.paper_id.to_numpy()[rows],
+            "month": [format_month(month) for month in months],
+            "split": np.where(months == months.min(), "dev", "test"),
+        }
+    )
+    papers.join(table).assign(label=final_labels(corpus)[rows], imputation=imputation).to_parquet(out)

@@ -1,0 +1,29 @@
+"""Grids of settings, and the record of which point did best on development data."""
+
+import json
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+Point = dict[str, Any]
+
+
+def expand(settings: dict[str, Any]) -> list[Point]:
+    """Every list is an axis."""
+    axes = (value if isinstance(value, list) else [value] for value in settings.values())
+    return [dict(zip(settings, values, strict=True)) for values in product(*axes)]
+
+
+def write_choice(path: Path, points: list[Point], scores: list[float]) -> None:
+    """Without scores, the first point is taken."""
+    tried = [point | {"score": score} for point, score in zip(points, scores, strict=False)]
+    chosen = points[scores.index(max(scores)) if scores else 0]
+    path.write_text(json.dumps({"chosen": chosen, "tried": tried}, indent=1))
+
+
+def read_choice(path: Path) -> Point:
+    return json.loads(path.read_text())["chosen"]
+
+
+def spell(point: Point) -> str:
+    return ", ".join(f"{key} {value:g}" for key, value in point.items())

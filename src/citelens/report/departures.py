@@ -1,0 +1,57 @@
+"""Every setting in which a run departs from the published studies."""
+
+from collections import defaultdict
+from typing import Any
+
+from citelens.config.facets import Facets
+from citelens.config.forecast import NEURAL_METHODS, Forecast
+from citelens.config.root import Config
+from citelens.report.published import LONGFORMER
+from citelens.report.tables import Table
+
+_PUBLISHED = Forecast(overrides={"longformer": {"checkpoint": LONGFORMER}})
+_LISTED_APART = {"neural", "overrides", "methods"}
+
+
+def departures(config: Config, only: str | None = None) -> Table:
+    rows = []
+    if config.forecast.methods and only != "eccp":
+        dumps = (forecast.model_dump(exclude=_LISTED_APART) for forecast in (config.forecast, _PUBLISHED))
+        rows += _differences("forecast", *dumps)
+        neural = [method for method in config.forecast.methods if method in NEURAL_METHODS]
+        methods = defaultdict(list)
+        for method in neural:
+            recipes = (forecast.recipe(method).plain() for forecast in (config.forecast, _PUBLISHED))
+            for row in _differences("forecast.neural", *recipes):
+                methods[row].append(method)
+        for (key, ours, theirs), names in sorted(methods.items()):
+            others = [name for name in neural if name not in names]
+            scope = f"all but {', '.join(others)}" if len(others) < len(names) else ", ".join(names)
+            rows.append((f"{key} ({scope})" if others else key, ours, theirs))
+    if config.facets.rankers and only != "forecast":
+        default = Facets().plain() | {"rankers": config.facets.rankers}
+        rows += [
+            row for row in _differences("facets", config.facets.plain(), default) if ".labels." not in row[0]
+        ]
+        labels = config.facets.labels
+        sets = [name for name, path in labels if path and name != "nlm"]
+        if not labels.nlm:
+            rows.append(("section labels", "citelens's heading table", "the NLM list"))
+        if sets != ["teufel", "clscisumm"]:
+            rows.append(("context labels", ", ".join(sets) or "each section's facet", "teufel, clscisumm"))
+        rows.append(("text for the word vectors", "the papers", "Wikipedia and the papers"))
+    note = "Where the studies give no value, the last column is this project's default."
+    header = ["Setting", "This run", "Published"]
+    return Table("Settings that differ from the published ones", header, [*map(list, rows)], [note], False)
+
+
+def _differences(key: str, ours: Any, theirs: Any) -> list[tuple[str, str, str]]:
+    if isinstance(ours, dict):
+        return [row for name in ours for row in _differences(f"{key}.{name}", ours[name], theirs[name])]
+    return [] if ours == theirs else [(key, _spell(ours), _spell(theirs))]
+
+
+def _spell(value: Any) -> str:
+    return (
+        ", ".join(map(_spell, value)) if isinstance(value, list) else "none" if value is None else str(value)
+    )

@@ -1,0 +1,74 @@
+"""The co-citation tables: nDCG per protocol, and the two classifiers behind the facet rankers."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from citelens.config.facets import DEV_TASK, Facets
+from citelens.facets.ranking import TOP, ndcg
+from citelens.grid import expand, read_choice, spell
+from citelens.report import published
+from citelens.report.bootstrap import interval, resamples
+from citelens.report.tables import Table
+
+COLUMNS = ["protocol", "method", "queries", "ndcg", "ndcg_sd", "ndcg_low", "ndcg_high", "ndcg_published"]
+
+
+def measure(rankings: pd.DataFrame, corpus: str) -> list[dict[str, Any]]:
+    """Citing papers are resampled, not queries: one paper's queries are not independent."""
+    records = []
+    for (protocol, method), queries in rankings.groupby(["protocol", "method"], sort=False):
+        gains, (paper, papers) = ndcg(queries.ranked_ids, queries.hidden_ids), pd.factorize(queries.citing_id)
+        picks = resamples(len(papers))
+        means = np.bincount(paper, gains)[picks].sum(1) / np.bincount(paper)[picks].sum(1)
+        theirs = published.ECCP.get((corpus, protocol), {}).get(method)
+        values = [protocol, method, len(gains), gains.mean(), means.std(), *interval(means), theirs]
+        records.append(dict(zip(COLUMNS, values, strict=True)))
+    return records
+
+
+def report(
+    folder: Path, corpus: str, shown: str, settings: Facets
+) -> tuple[list[dict[str, Any]], list[Table]]:
+    plans = json.loads((folder / "plan.json").read_text())
+    run = [protocol for protocol, plan in plans.items() if not plan["left_out"]]
+    records = measure(pd.read_parquet(folder / "rankings.parquet"), corpus) if run else []
+    tables = []
+    for protocol, plan in plans.items():
+        table = Table(f"Co-citation, {protocol} queries: {shown}")
+        tables.append(table)
+        if plan["left_out"]:
+            table.notes = [f"Left out. {plan['left_out']}"]
+            continue
+        compared = (corpus, protocol) in published.ECCP
+        table.header = ["Ranker", f"nDCG@{TOP}", "Interval", *["Published"] * compared]
+        for r in (record for record in records if record["protocol"] == protocol):
+            cells = [f"{r['ndcg']:.3f} ± {r['ndcg_sd']:.3f}", f"{r['ndcg_low']:.3f} to {r['ndcg_high']:.3f}"]
+            table.rows.append([r["method"], *cells, *[str(r["ndcg_published"] or "")] * compared])
+        known = f"Rankers know nothing after {plan['known_until']}." if plan["known_until"] else ""
+        table.notes = [
+            f"{plan['test']:,} queries. {known or 'Their hidden links are removed from the graph.'} "
+            "The deviation and the 95% interval are from a bootstrap over citing papers."
+        ]
+        for ranker in ("line", "facet_line"):
+            if ranker in settings.rankers and len(expand(getattr(settings, ranker).plain())) > 1:
+                point = spell(read_choice(folder / DEV_TASK[protocol] / "grid" / f"{ranker}.json"))
+                table.notes.append(f"Chosen for {ranker} on {plan['dev']:,} development queries: {point}.")
+    if run and {"facet_text", "facet_line"} & set(settings.rankers):
+        tables.append(_classifiers(folder, run, shown))
+    return records, tables
+
+
+def _classifiers(folder: Path, protocols: list[str], shown: str) -> Table:
+    header = ["Classifier", "Labels", "Objective / method / result", "Accuracy", "Majority"]
+    note = "Accuracy is cross-validated against the labels named. Majority always gives the commonest facet."
+    table = Table(f"Facet classifiers: {shown}", header, notes=[note], numeric=False)
+    for protocol in protocols:
+        for name, own in json.loads((folder / protocol / "classifiers.json").read_text()).items():
+            counts = " / ".join(f"{count:,}" for count in own["examples"])
+            shares = ["" if own[key] is None else f"{own[key]:.1%}" for key in ("accuracy", "majority")]
+            table.rows.append([f"{name}, {protocol}", own["labels"], counts, *shares])
+    return table

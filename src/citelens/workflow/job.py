@@ -1,0 +1,44 @@
+"""What every workflow script does around its one library call."""
+
+import logging
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from citelens.errors import CitelensError
+from citelens.progress import log
+
+
+@contextmanager
+def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]]:
+    """Yield the rule's inputs and outputs as paths, and its params.
+
+    Progress goes to the terminal and to the rule's log. Tracebacks go to the log alone.
+    """
+    terminal, file = logging.StreamHandler(), logging.FileHandler(snakemake.log[0], encoding="utf-8")
+    terminal.setLevel(logging.INFO)
+    name = " ".join([snakemake.rule, *snakemake.wildcards]).replace("%", "%%")
+    terminal.setFormatter(logging.Formatter(f"[{name}] %(message)s"))
+    file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.handlers, log.propagate = [terminal, file], False
+    log.setLevel(logging.DEBUG)
+    os.environ["RAYON_NUM_THREADS"] = str(snakemake.threads)  # the tokenizers' pool
+    try:
+        yield _paths(snakemake.input), _paths(snakemake.output), snakemake.params
+    except (CitelensError, OSError) as error:
+        log.error("Error: %s", error)
+        sys.exit(1)
+    except Exception as error:
+        log.debug("%s", traceback.format_exc())
+        log.error("Error: %r. This is a fault in citelens; report it with %s.", error, file.baseFilename)
+        sys.exit(1)
+
+
+def _paths(files: Any) -> SimpleNamespace:
+    named = {name: Path(f) if isinstance(f, str) else [*map(Path, f)] for name, f in files.items()}
+    return SimpleNamespace(**named)

@@ -1,0 +1,111 @@
+"""What the config asks of the workflow: which jobs there are, and the settings that each depends on."""
+
+import hashlib
+import re
+import shutil
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from snakemake.utils import available_cpu_count
+
+from citelens.config.forecast import NEURAL_METHODS
+from citelens.config.root import Config
+from citelens.grid import expand
+from citelens.sources.folder import fingerprint, list_folder
+
+_READING = {"checkpoint", "chunk_tokens", "overlap", "max_chunks"}
+
+
+class Plan:
+    def __init__(self, config: Config) -> None:
+        self.config, self.forecast, self.facets = config, config.forecast, config.facets
+        self.cores = available_cpu_count()
+        self.threads = min(config.threads, self.cores)  # more would only spin
+        device = self.forecast.hardware.device
+        self._has_gpu = device == "cuda" or (device == "auto" and bool(shutil.which("nvidia-smi")))
+        self.recipes = {name: self.forecast.recipe(name) for name in self.forecast.methods if name != "tfidf"}
+        self.checkpoints = {self.checkpoint(name): r.checkpoint for name, r in self.recipes.items()}
+        sources = config.corpora.items()
+        self._listings = {name: list_folder(s.folder, config.results) for name, s in sources if s.folder}
+
+    def papers_state(self, corpus: str) -> str:
+        """Stands in for the folder's files, which may be too many to be a rule's inputs."""
+        return fingerprint(self._listings[corpus].papers if corpus in self._listings else [])
+
+    def tables_state(self, corpus: str) -> str:
+        listing = self._listings.get(corpus)
+        return fingerprint([listing.metadata, listing.citations] if listing else [])
+
+    def subset_settings(self, corpus: str) -> dict[str, Any]:
+        shared = self.forecast.model_dump(
+            include={"subsets", "train_months", "min_train_papers", "imputation"}
+        )
+        return shared | self.config.corpora[corpus].model_dump(include={"dev_month", "citations_until"})
+
+    def checkpoint(self, method: str) -> str:
+        """The folder name of the method's checkpoint. It changes when a local checkpoint's files do."""
+        name = self.recipes[method].checkpoint
+        state = fingerprint(sorted(Path(name).iterdir())) if Path(name).is_dir() else ""
+        digest = hashlib.sha256(f"{name}{state}".encode()).hexdigest()[:8]
+        return re.sub(r"[^\w.-]", "_", Path(name).name) + "-" + digest
+
+    def method_inputs(self, method: str) -> str:
+        """Where, in a corpus's forecast folder, the method's prepared inputs are."""
+        if method == "tfidf":
+            return "terms"
+        return f"frozen/{method}" if NEURAL_METHODS[method].frozen else f"tokens/{self.checkpoint(method)}"
+
+    def gpus(self, method: str) -> int:
+        return int(self._has_gpu and method in self.recipes)
+
+    def hardware(self, method: str) -> dict[str, Any]:
+        return self.forecast.hardware.plain() if method in self.recipes else {}
+
+    def reading(self, method: str) -> dict[str, Any]:
+        return self.recipes[method].model_dump(include=_READING)
+
+    def method_settings(self, method: str) -> dict[str, Any]:
+        """All but the grid, of which a job depends on one point only."""
+        if method == "tfidf":
+            return self.forecast.tfidf.model_dump(exclude={"penalty"})
+        return self.recipes[method].model_dump(exclude={"epochs", "rate"})
+
+    def method_points(self, method: str) -> dict[str, dict[str, Any]]:
+        if method == "tfidf":
+            points = expand({"penalty": self.forecast.tfidf.penalty})
+        else:
+            points = expand({"epochs": self.recipes[method].epochs, "rate": self.recipes[method].rate})
+        return {"_".join(f"{key}{value}" for key, value in point.items()): point for point in points}
+
+    def trials(self, method: str) -> list[str]:
+        points = list(self.method_points(method))
+        return points if len(points) > 1 else []
+
+    def runs(self, months: list[str]) -> list[str]:
+        """One per job. A job takes one month where months are independent and costly, and else all."""
+        runs = []
+        for method in self.forecast.methods:
+            neural = method in self.recipes
+            spans = months if neural and self.forecast.schedule == "scratch" else ["all"]
+            seeds = self.forecast.seeds if neural else self.forecast.seeds[:1]
+            runs += [f"{method}/{seed}/{span}" for seed, span in product(seeds, spans)]
+        return runs
+
+    def ranker_points(self, ranker: str) -> list[dict[str, Any]]:
+        if ranker == "fasttext":
+            return [self.facets.averaging.plain()]
+        if ranker in ("line", "facet_line"):
+            return expand(getattr(self.facets, ranker).plain())
+        return [{}]
+
+    def ranker_vectors(self, ranker: str) -> str | None:
+        return {"fasttext": "word_vectors", "facet_text": "facets", "facet_line": "facets"}.get(ranker)
+
+    def facet_settings(self) -> dict[str, Any]:
+        used = {"labels", "section_classifier", "context_classifier", "averaging", "seed"}
+        return self.facets.model_dump(mode="json", include=used)
+
+    def labels_state(self, headings: Path) -> str:
+        paths = [headings, *(path for _, path in self.facets.labels if path)]
+        return fingerprint(file for path in paths for file in [path, *sorted(path.rglob("*"))])

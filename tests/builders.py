@@ -1,0 +1,69 @@
+"""Small papers, corpora and checkpoints, made on the spot."""
+
+import json
+import string
+
+import torch
+import transformers
+
+from citelens.config.root import Synthetic
+from citelens.corpus.build import build_corpus
+from citelens.corpus.staging import stage_folder
+from citelens.sources import synthetic
+
+SMALL_MODEL = {
+    "hidden_size": 16,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "intermediate_size": 32,
+    "max_position_embeddings": 66,
+}
+
+
+def paper(paper_id, month="2020-01", **fields):
+    return {
+        "id": paper_id,
+        "month": month,
+        "title": f"The long and distinctive title of paper {paper_id}",
+    } | fields
+
+
+def paragraph(text):
+    """In the text, {b1:[1]} is the marker "[1]" with the key b1, and {:[9]} has no key."""
+    head, *parts = text.split("{")
+    cites = []
+    for part in parts:
+        marker, rest = part.split("}")
+        key, shown = marker.split(":")
+        cites.append([len(head), len(head) + len(shown), key or None])
+        head += shown + rest
+    return {"text": head, "cites": cites}
+
+
+def make_corpus(root, records, threads=1, **tables):
+    """Write the records and the tables (metadata_csv="...") to root/papers, and build root/corpus."""
+    folder = root / "papers"
+    folder.mkdir(parents=True, exist_ok=True)
+    lines = (record if isinstance(record, str) else json.dumps(record) for record in records)
+    (folder / "papers.jsonl").write_text("\n".join(lines), encoding="utf-8")
+    for name, text in tables.items():
+        (folder / name.replace("_", ".")).write_bytes(text.encode())
+    stage_folder(folder, root / "staged", threads=threads)
+    build_corpus(folder, root / "staged", root / "corpus")
+    return root / "corpus"
+
+
+def synthetic_records(root, **settings):
+    synthetic.generate_corpus(Synthetic(**settings), root)
+    return [json.loads(line) for line in (root / "papers.jsonl").read_text().splitlines()]
+
+
+def save_bert(folder):
+    words = [word for topics in (*synthetic.TOPICS, synthetic.CUES) for topic in topics for word in topic]
+    words += [*synthetic.WEAK, *synthetic.STRONG, *synthetic.FILLER, *string.ascii_lowercase, *".,[]"]
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *dict.fromkeys(words)]
+    transformers.BertTokenizer(vocab={token: i for i, token in enumerate(tokens)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = transformers.BertConfig(vocab_size=len(tokens), **SMALL_MODEL)
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder

@@ -1,0 +1,32 @@
+import pandas as pd
+import pytest
+from builders import make_corpus, paper
+
+TITLE = "Parsing with Trees: a Naïve Approach to Everything"
+PAPERS = [
+    paper("1901.00001", "2019-01", title=TITLE, authors=["Ada Okoro"], doi="10.1/ABC"),
+    paper("short", "2019-01", title="Deep parsing", authors=["Ada Okoro"]),
+    paper("twin1", "2018-01", title="A report on the shared task of this year"),
+    paper("twin2", "2019-01", title="A report on the shared task of this year"),
+    paper("future", "2021-01", title=TITLE, authors=["Ada Okoro"]),
+]
+
+
+@pytest.mark.parametrize(
+    ("reference", "cited"),
+    [
+        ({"arxiv": "arXiv:1901.00001v3"}, "1901.00001"),
+        ({"doi": "https://doi.org/10.1/abc"}, "1901.00001"),
+        ({"title": "parsing with trees - a naive approach to every-thing", "year": 2021}, "1901.00001"),
+        ({"title": f"{TITLE}. In Proceedings of a Meeting"}, "1901.00001"),
+        ({"title": TITLE, "year": 1995, "authors": ["Lind"]}, None),
+        ({"title": "Deep parsing", "authors": ["Okoro"]}, "short"),
+        ({"title": "Deep parsing", "authors": ["Lind"]}, None),
+        ({"title": "A report on the shared task of this year", "year": "2018a"}, "twin1"),
+        ({"title": "A report on the shared task of this year"}, None),
+        ({"arxiv": "future"}, None),
+    ],
+)
+def test_a_reference_links_to_the_right_earlier_paper_or_to_none(tmp_path, reference, cited):
+    corpus = make_corpus(tmp_path, [*PAPERS, paper("citing", references=[reference])])
+    assert pd.read_parquet(corpus / "references.parquet").cited_id.fillna("")[0] == (cited or "")

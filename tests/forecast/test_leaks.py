@@ -1,0 +1,90 @@
+"""Nothing dated after month T may shape month T's labels or forecasts, from the files to the numbers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from builders import make_corpus, synthetic_records
+
+from citelens.config.forecast import METHODS, NEURAL_METHODS, Forecast
+from citelens.forecast.neural.frozen import freeze_features
+from citelens.forecast.neural.tokens import tokenize
+from citelens.forecast.runs import Forecasting
+from citelens.forecast.subsets import read_subsets, write_subsets
+from citelens.forecast.tfidf import count_terms
+
+DEV, T = "2019-05", "2019-06"
+SETTINGS = Forecast(
+    neural={"chunk_tokens": 32, "overlap": 4, "max_chunks": 2, "gru_width": 8, "window": 8},
+    overrides={"longformer": {"chunk_tokens": 80}},
+    hardware={"device": "cpu"},
+)
+
+
+def month_t(root, records, checkpoint, imputation="complement", methods=METHODS, **tables):
+    """Month T's training labels, and each method's forecasts under both schedules."""
+    corpus, table = make_corpus(root, records, **tables), root / "subsets"
+    limits = {"subsets": 2, "train_months": 60, "min_train_papers": 5, "citations_until": None}
+    write_subsets(corpus, table, root / "plan", imputation=imputation, dev_month=DEV, **limits)
+    subsets = read_subsets(table)[:2]
+    results = {"labels": subsets[1].labels}
+    if methods:
+        tokenize(corpus, checkpoint, root / "tokens")
+        count_terms(corpus, 1, root / "terms")
+        reading = ("schubert", SETTINGS.recipe("schubert"), SETTINGS.hardware)
+        freeze_features(table, root / "tokens", checkpoint, *reading, root / "frozen")
+    for name in methods:
+        if name in NEURAL_METHODS:
+            prepared = root / ("frozen" if NEURAL_METHODS[name].frozen else "tokens")
+            method = Forecasting(
+                name, SETTINGS.recipe(name).plain(), SETTINGS.hardware.plain(), prepared, checkpoint
+            )
+        else:
+            method = Forecasting(name, SETTINGS.tfidf.plain(), {}, root / "terms", None)
+        for schedule, months in (("warm", subsets), ("scratch", subsets[1:])):
+            method.run({"epochs": 1, "rate": 1e-3, "penalty": 1}, 0, months, root / "run")
+            results[name, schedule] = pd.read_parquet(root / "run").prediction.to_numpy()[
+                -len(months[-1].test) :
+            ]
+    return {key: values.tobytes() for key, values in results.items()}
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory, records, checkpoint):
+    return month_t(tmp_path_factory.mktemp("original"), records, checkpoint)
+
+
+@pytest.fixture(scope="module")
+def other_future(tmp_path_factory, records):
+    """Other papers, more of them, citing others, first in the file, and some with a past paper's title."""
+    past = [record for record in records if record["month"] <= T]
+    others = synthetic_records(tmp_path_factory.mktemp("future"), papers=300, months=44, seed=1)
+    future = [record | {"id": f"a-{record['id']}"} for record in others if record["month"] > T]
+    random = np.random.default_rng(0)
+    for record in future:
+        record["title"] = past[random.integers(len(past))]["title"]
+        for reference in record["references"]:
+            reference["arxiv"] = past[random.integers(len(past))]["id"]
+    return future + past
+
+
+def test_another_future_changes_nothing_in_month_t(tmp_path, other_future, checkpoint, original):
+    assert len(set(original.values())) >= 2 * len(NEURAL_METHODS)  # the forecasts are not trivially alike
+    assert month_t(tmp_path, other_future, checkpoint) == original
+
+
+@pytest.mark.parametrize("mode", ["no_complement", "not_use", "use_full"])
+def test_only_the_oracle_sees_the_future(tmp_path, records, other_future, mode):
+    one, other = (
+        month_t(tmp_path / str(i), r, None, mode, []) for i, r in enumerate([records, other_future])
+    )
+    assert (one == other) == (mode != "use_full")
+
+
+def test_citations_that_month_t_papers_get_in_month_t_change_nothing(
+    tmp_path, records, corpus, checkpoint, original
+):
+    new = [record["id"] for record in records if record["month"] == T]
+    citations = pd.read_parquet(corpus / "citations.parquet")[["citing_id", "cited_id", "month"]]
+    kept = citations[~(citations.cited_id.isin(new) & (citations.month == T))].to_csv(index=False)
+    added = "".join(f"outside-{i},{cited},{T}\n" for n, cited in enumerate(new) for i in range(3 * n))
+    assert month_t(tmp_path, records, checkpoint, citations_csv=kept + added) == original

@@ -1,0 +1,60 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import spearmanr
+
+from citelens.grid import write_choice
+from citelens.report import eccp, forecast
+from citelens.report.tables import Table
+
+LABELS = np.arange(40) / 10
+
+
+def predictions(imputation="complement"):
+    """The first seed is 1 too high everywhere; the second is right but for the order of its test papers."""
+    papers = pd.DataFrame({"paper_id": range(40), "split": ["dev"] * 10 + ["test"] * 30, "label": LABELS})
+    second = np.append(LABELS[:10], np.roll(LABELS[10:], 1))
+    runs = [papers.assign(seed=0, prediction=LABELS + 1), papers.assign(seed=1, prediction=second)]
+    return pd.concat(runs).assign(method="bert_first", imputation=imputation)
+
+
+def test_test_months_are_pooled_and_seeds_give_mean_and_deviation():
+    (record,) = forecast.measure(predictions(), "mine")
+    rhos = [100, 100 * spearmanr(np.roll(LABELS[10:], 1), LABELS[10:]).statistic]
+    assert (record["papers"], record["seeds"], record["rho_published"]) == (30, 2, None)
+    assert (record["rho"], record["rho_sd"]) == pytest.approx((np.mean(rhos), np.std(rhos, ddof=1)))
+    assert record["rho_low"] < record["rho"] < record["rho_high"]
+    assert (record["mse"], record["mse_star"]) == pytest.approx(((1 + 0.29) / 2, 0.29 / 2))
+
+
+def test_published_figures_stand_alongside_and_the_oracle_is_marked(tmp_path):
+    predictions("use_full").to_parquet(tmp_path / "predictions.parquet")
+    subsets = [{"month": month, "train": 5} for month in ("2020-01", "2020-02")]
+    (tmp_path / "plan.json").write_text(json.dumps({"left_out": None, "subsets": subsets}))
+    (tmp_path / "grid").mkdir()
+    write_choice(tmp_path / "grid/bert_first.json", [{"rate": 1}, {"rate": 2}], [0.1, 0.3])
+    _, (table, chosen) = forecast.report(tmp_path, "bio", "bio")
+    assert table.rows[0][0] == "bert_first (oracle)"
+    assert table.rows[1][:2] == ["bert_first, published", "38.4"]
+    assert chosen.rows == [["bert_first", "rate 2"]]
+
+
+def test_ndcg_is_averaged_over_queries_and_compared_only_under_the_published_protocol():
+    queries = pd.DataFrame(
+        {"citing_id": ["x", "y"], "hidden_ids": [["a"], ["c"]], "ranked_ids": [[*"abc"]] * 2}
+    )
+    rankings = pd.concat(queries.assign(protocol=p, method="facet_line") for p in ("sampled", "later"))
+    assert [(r["ndcg"], r["ndcg_published"]) for r in eccp.measure(rankings, "acl")] == [
+        (0.75, 0.58),
+        (0.75, None),
+    ]
+
+
+def test_text_stays_text():
+    table = Table("a_b <i>", ["5%@5%"], [[r"x|y \input{z} & $"]])
+    assert r"x\textbar{}y \textbackslash{}input\{z\} \& \$ \\" in table.latex()
+    assert r"5\%@5\%" in table.latex()
+    assert r"## a_b \<i\>" in table.markdown()
+    assert r"| x\|y \\input{z} \& $ |" in table.markdown()

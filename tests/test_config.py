@@ -1,0 +1,50 @@
+import pytest
+
+from citelens.config.root import validate
+from citelens.errors import CitelensError
+from citelens.report.departures import departures
+from citelens.workflow.launch import compose
+
+DEMO = {"corpora": {"demo": {"synthetic": {}}}}
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"forcast": {}}, "unknown key 'forcast'; the nearest known one is 'forecast'"),
+        ({"forecast": {"neural": {"epoch": 3}}}, "forecast.neural: unknown key 'epoch'.*'epochs'"),
+        ({"forecast": {"neural": {"rate": -1}}}, "forecast.neural.rate.0"),
+        ({"forecast": {"neural": {"chunk_tokens": 64}}}, "overlap must be at most half"),
+        ({"forecast": {"methods": ["bert"]}}, "forecast.methods.0: no method is called 'bert'"),
+        ({"forecast": {"overrides": {"schubert": {"epochs": 0}}}}, "overrides.schubert.epochs"),
+        ({"forecast": {"overrides": {"shubert": {}}}}, "overrides.shubert"),
+        ({"facets": {"labels": {"nlm": "no/such/file"}}}, "facets.labels.nlm: .* does not exist"),
+        ({"corpora": {"mine": {}}}, "corpora.mine: give either"),
+        ({"corpora": {"report": {"synthetic": {}}}}, "call the corpus something else"),
+        ({"corpora": {"../up": {"synthetic": {}}}}, "corpora.../up"),
+    ],
+)
+def test_a_bad_config_names_the_key(given, message):
+    with pytest.raises(CitelensError, match=message):
+        validate(DEMO | given)
+
+
+def test_a_method_keeps_its_own_row_unless_overridden():
+    forecast = validate(
+        DEMO | {"forecast": {"neural": {"epochs": 1, "overlap": 7}, "overrides": {"schubert": {"rate": 0.5}}}}
+    ).forecast
+    schubert = forecast.recipe("schubert")
+    assert (schubert.epochs, schubert.overlap, schubert.rate) == ([20, 30, 40], 7, [0.5])
+    assert forecast.recipe("bert_first").epochs == [1]
+
+
+def test_the_full_preset_has_the_published_forecast_settings(tmp_path):
+    assert departures(compose(tmp_path, "full", []), only="forecast").rows == []
+
+
+def test_a_folder_gets_the_laptop_preset_and_its_own_name(tmp_path):
+    folder = tmp_path / "my papers é"
+    folder.mkdir()
+    config = compose(folder, None, [{"forecast": {"seeds": [5]}}])
+    assert list(config.corpora) == ["my-papers-é"]
+    assert (config.forecast.schedule, config.forecast.seeds) == ("warm", [5])

@@ -1,0 +1,133 @@
+"""The whole workflow, as users start it."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+from builders import make_corpus, paper
+from snakemake.utils import update_config
+
+from citelens.config.facets import Facets
+from citelens.config.forecast import METHODS
+from citelens.workflow.launch import WORKFLOW, read_config
+from citelens.workflow.stages import STAGES
+
+BIN = Path(sys.executable).parent
+
+
+def call(program, *arguments, cwd, succeeds=True):
+    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(
+        [BIN / program, *arguments], cwd=cwd, env=environment, capture_output=True, text=True
+    )
+    output = done.stdout + done.stderr
+    assert (done.returncode == 0) == succeeds, output[-4000:]
+    assert "Traceback" not in output
+    return output
+
+
+def planned(root, *arguments):
+    output = call("citelens", "run", "--", *arguments, "--dry-run", "--configfile", "small.yaml", cwd=root)
+    return set(re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", output, re.MULTILINE))
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory, checkpoint):
+    root = tmp_path_factory.mktemp("a démo")
+    small = {
+        "corpora": {"demo": {"synthetic": {"papers": 240, "months": 40}}},
+        "forecast": {
+            "subsets": 3,
+            "neural": {"checkpoint": str(checkpoint), "epochs": 1},
+            "overrides": {"schubert": {"epochs": 1}},
+        },
+        "facets": {"queries": {"test": 40, "dev": 20}},
+    }
+    config = read_config(WORKFLOW / "config/config.yaml")
+    update_config(config, small)
+    (root / "small.yaml").write_text(yaml.safe_dump(config))
+    call("citelens", "run", "--", "--configfile", "small.yaml", cwd=root)
+    return root
+
+
+def test_every_method_answers_and_the_report_says_that_the_corpus_is_synthetic(demo):
+    results = demo / "results"
+    predictions = pd.read_parquet(results / "demo/forecast/predictions.parquet")
+    sizes = predictions.groupby(["method", "split"]).prediction.count().to_dict()
+    assert sizes == {(method, split): n for method in METHODS for split, n in (("dev", 6), ("test", 12))}
+    rankings = pd.read_parquet(results / "demo/eccp/rankings.parquet")
+    sizes = rankings.groupby(["protocol", "method"]).size().to_dict()
+    assert sizes == {
+        (protocol, ranker): 40 for protocol in ("sampled", "later") for ranker in Facets().rankers
+    }
+    for name in ("index.html", "forecast.md", "forecast.tex", "eccp.md", "eccp.tex"):
+        assert "demo (synthetic)" in (results / "report" / name).read_text()
+    assert "heading table" in (results / "report/index.html").read_text()
+    scores = pd.read_csv(results / "report/eccp.csv").set_index(["protocol", "method"])
+    assert scores.synthetic.all()
+    assert scores.ndcg["sampled", "facet_text"] > scores.ndcg["sampled", "fasttext"]  # the planted facets
+
+
+def test_a_second_run_does_nothing(demo):
+    assert "Nothing to be done" in call("citelens", "run", "--", "--configfile", "small.yaml", cwd=demo)
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_stage_can_be_forced_alone(demo, stage):
+    rules = planned(demo, stage, "--force")
+    assert set(STAGES[stage]) <= rules
+    assert not rules & {rule for other, own in STAGES.items() if other != stage for rule in own}
+
+
+def test_a_learning_rate_reruns_training_only(demo):
+    rules = planned(demo, "--config", "forecast={overrides: {bert_first: {rate: 0.01}}}")
+    assert rules == {"choose_point", "backtest", "collect_predictions", "write_report", "all"}
+
+
+def test_snakemake_alone_runs_the_scratch_schedule_with_a_grid_and_seeds(tmp_path, checkpoint):
+    neural = {
+        "checkpoint": str(checkpoint),
+        "chunk_tokens": 32,
+        "overlap": 4,
+        "epochs": 1,
+        "rate": [1e-9, 1e-2],
+    }
+    config = {
+        "corpora": {"cl": {"synthetic": {"papers": 240, "months": 40}}},
+        "forecast": {"methods": ["bert_first"], "subsets": 2, "seeds": [0, 1], "neural": neural},
+        "facets": {"rankers": []},
+    }
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    options = ["--snakefile", WORKFLOW / "Snakefile", "--configfile", "config.yaml", "--cores", "2"]
+    call("snakemake", "all", *options, "--resources", "gpu=1", cwd=tmp_path)
+    forecast = tmp_path / "results/cl/forecast"
+    assert (len(list(forecast.glob("trials/*/*"))), len(list(forecast.glob("runs/*/*/*")))) == (2, 4)
+    (row,) = pd.read_csv(tmp_path / "results/report/forecast.csv").itertuples()
+    assert (row.seeds, row.rho_published) == (2, 38.5)
+    assert row.mse_sd > 0
+
+
+def test_a_study_that_the_folder_cannot_support_is_left_out_with_its_reason(tmp_path):
+    make_corpus(tmp_path, [paper("a", None), "damaged"])
+    call("citelens", "run", ".", cwd=tmp_path / "papers")
+    results = tmp_path / "papers/results"
+    page = (results / "report/index.html").read_text()
+    assert "No paper has a month" in page
+    assert "gives 0 test and 0 development queries" in page
+    assert list(pd.read_csv(results / "papers/corpus/skipped.csv").file) == ["papers.jsonl:2"]
+    assert "Nothing to be done" in call("citelens", "run", ".", cwd=tmp_path / "papers")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["citelens", "run", "--"], ["snakemake", "--snakefile", WORKFLOW / "Snakefile", "--cores", "1"]],
+)
+def test_a_bad_config_stops_before_any_job(tmp_path, command):
+    output = call(*command, "--config", "forecast={seed: 1}", cwd=tmp_path, succeeds=False)
+    assert "forecast: unknown key 'seed'; the nearest known one is 'seeds'" in output
+    assert not (tmp_path / "results").exists()

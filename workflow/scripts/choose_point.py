@@ -1,0 +1,5 @@
+from citelens.forecast.predictions import choose_point
+from citelens.workflow.job import job
+
+with job(snakemake) as (inputs, outputs, params):
+    choose_point(inputs.papers.parent, params.points, inputs.trials, outputs.grid)

@@ -1,0 +1,5 @@
+from citelens.forecast.predictions import collect_predictions
+from citelens.workflow.job import job
+
+with job(snakemake) as (inputs, outputs, params):
+    collect_predictions(inputs.papers.parent, inputs.runs, params.imputation, outputs.predictions)

@@ -1,0 +1,5 @@
+from citelens.forecast.neural.checkpoints import fetch_checkpoint
+from citelens.workflow.job import job
+
+with job(snakemake) as (inputs, outputs, params):
+    fetch_checkpoint(params.name, outputs.checkpoint)

@@ -1,0 +1,6 @@
+from citelens.config.root import Synthetic
+from citelens.sources.synthetic import generate_corpus
+from citelens.workflow.job import job
+
+with job(snakemake) as (inputs, outputs, params):
+    generate_corpus(Synthetic(**params.settings), outputs.papers.parent)

@@ -1,0 +1,8 @@
+from citelens.config.facets import WordVectors
+from citelens.facets.task import Task
+from citelens.facets.word_vectors import train_word_vectors
+from citelens.workflow.job import job
+
+with job(snakemake) as (inputs, outputs, params):
+    task = Task.open(inputs.papers.parent, inputs.words, inputs.queries, snakemake.wildcards.task)
+    train_word_vectors(task, WordVectors(**params.settings), params.seed, snakemake.threads, outputs.vectors)
