@@ -115,7 +115,7 @@ rule try_point:
         benchmark_of("{corpus}/try_point/{method}/{point}")
     threads: PLAN.threads
     resources:
-        mem_mb=2500,
+        mem_mb=2000,
         gpu=lambda wildcards: PLAN.gpus(wildcards.method),
     script:
         "../workflow/scripts/try_point.py"
@@ -158,7 +158,7 @@ rule backtest:
         benchmark_of("{corpus}/backtest/{method}/{seed}/{months}")
     threads: PLAN.threads
     resources:
-        mem_mb=2500,
+        mem_mb=2000,
         gpu=lambda wildcards: PLAN.gpus(wildcards.method),
     script:
         "../workflow/scripts/backtest.py"

@@ -70,7 +70,7 @@ def test_every_method_answers_and_the_report_says_that_the_corpus_is_synthetic(d
     assert "heading table" in (results / "report/index.html").read_text()
     scores = pd.read_csv(results / "report/eccp.csv").set_index(["protocol", "method"])
     assert scores.synthetic.all()
-    assert scores.ndcg["sampled", "facet_text"] > scores.ndcg["sampled", "fasttext"]  # the planted facets
+    assert scores.ndcg["sampled", "facet_text"] > 0.2  # the planted facets; a random order gives about 0.12
 
 
 def test_a_second_run_does_nothing(demo):

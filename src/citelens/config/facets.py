@@ -49,7 +49,7 @@ class Classifier(Settings):
     epochs: PositiveInt = 5
     rate: PositiveFloat = 0.1
     buckets: PositiveInt = 2_000_000
-    folds: int = Field(5, ge=2)
+    folds: int = Field(default=5, ge=2)
     pretrained: bool = True
     max_examples: PositiveInt | None = None
     max_words: PositiveInt | None = None
@@ -69,7 +69,7 @@ class LineGrid(Settings):
     order: Grid[OneOrTwo] = Field(default=[1, 2])
     hops: Grid[OneOrTwo] = Field(default=[1, 2])
     rate: Grid[PositiveFloat] = Field(default=[0.025])
-    samples: Grid[PositiveFloat] = Field(default=[20.0, 80.0])  # per link
+    samples: Grid[PositiveFloat] = Field(default=[15.0, 60.0])  # per link
 
 
 class Line(LineGrid):

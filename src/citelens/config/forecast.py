@@ -33,12 +33,12 @@ class Recipe(Settings):
     checkpoint: Annotated[str, Field(min_length=1), AfterValidator(_name_or_folder)] = (
         "google-bert/bert-base-uncased"
     )
-    chunk_tokens: int = Field(512, ge=16)
+    chunk_tokens: int = Field(default=512, ge=16)
     overlap: NonNegativeInt = 50
     max_chunks: PositiveInt | None = 8
     max_sections: PositiveInt | None = None
     abstract_section: bool = False
-    window: int = Field(512, ge=4, multiple_of=2)
+    window: int = Field(default=512, ge=4, multiple_of=2)
     gru_width: PositiveInt = 512
     epochs: Grid[PositiveInt] = Field(default=[3, 4])
     rate: Grid[PositiveFloat] = Field(default=[2e-5, 3e-5, 5e-5])
@@ -48,7 +48,7 @@ class Recipe(Settings):
     weight_decay: NonNegativeFloat = 0.01
     warmup: Share = 0.1
     decay: bool = True
-    warm_share: float = Field(0.25, gt=0)
+    warm_share: float = Field(default=0.25, gt=0)
     warm_rate: PositiveFloat = 0.5
 
     @model_validator(mode="after")
@@ -105,7 +105,7 @@ MethodName = Annotated[str, AfterValidator(_known_method)]
 
 
 class Tfidf(Settings):
-    ngrams: int = Field(1, ge=1, le=3)
+    ngrams: int = Field(default=1, ge=1, le=3)
     min_papers: PositiveInt = 3
     penalty: Grid[PositiveFloat] = Field(default=[1.0])
 
@@ -122,7 +122,7 @@ class Forecast(Settings):
     seeds: Grid[Seed] = Field(default=[0, 1, 2])
     schedule: Literal["scratch", "warm"] = "scratch"
     imputation: Imputation = "complement"
-    subsets: int = Field(13, ge=2)
+    subsets: int = Field(default=13, ge=2)
     train_months: PositiveInt = 60
     min_train_papers: PositiveInt = 50
     neural: Recipe = Recipe()

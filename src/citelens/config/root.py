@@ -21,8 +21,8 @@ RESERVED_NAMES = (
 
 
 class Synthetic(Settings):
-    papers: int = Field(1200, ge=100)
-    months: int = Field(48, ge=30)
+    papers: int = Field(default=1200, ge=100)
+    months: int = Field(default=48, ge=30)
     seed: Seed = 0
 
 

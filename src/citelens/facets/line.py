@@ -67,7 +67,7 @@ def ascend(x: np.ndarray, y: np.ndarray, samples: np.ndarray, first_rate: float,
             product = np.float32(0)
             for d in range(width):
                 product += u[d] * target[d]
-            step = np.float32(rate * ((j == 1) - 1 / (1 + np.exp(-min(max(product, -30), 30)))))
+            step = np.float32(rate * ((j == 1) - 1 / (1 + np.exp(min(30.0, max(-30.0, -float(product)))))))
             for d in range(width):
                 change[d] += step * target[d]
                 target[d] += step * u[d]

@@ -80,7 +80,7 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
         (state / "citelens.yaml").write_text(
             yaml.safe_dump(config.plain() | {"results": "."}, sort_keys=False)
         )
-        options = {
+        options: dict[str, list[Any]] = {
             "--resources": f"gpu=1 mem_mb={psutil.virtual_memory().total >> 20}".split(),
             "--configfile": [state / "citelens.yaml"],
             "--snakefile": [WORKFLOW / "Snakefile"],

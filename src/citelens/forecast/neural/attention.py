@@ -1,6 +1,7 @@
 """Attention over packed sequences, which lie end to end in one [tokens, heads, width] tensor."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate, groupby
 
 import torch
@@ -29,8 +30,8 @@ def attend_jagged(
 
     def jagged(tensors: list[Tensor], sizes: list[int]) -> list[Tensor]:
         offsets = torch.tensor([0, *accumulate(sizes)], device=q.device)
-        bounds = {"min_seqlen": min(sizes), "max_seqlen": max(sizes)}
-        return [torch.nested.nested_tensor_from_jagged(x, offsets, **bounds).transpose(1, 2) for x in tensors]
+        nest = partial(torch.nested.nested_tensor_from_jagged, min_seqlen=min(sizes), max_seqlen=max(sizes))
+        return [nest(x, offsets).transpose(1, 2) for x in tensors]
 
     query, key, value = jagged([q], q_lengths) + jagged([k, v], lengths)
     return functional.scaled_dot_product_attention(query, key, value, dropout_p=rate).transpose(1, 2).values()

@@ -96,12 +96,11 @@ class Recurrent(nn.Module):
         self.head = Head(recipe.gru_width, recipe.dropout)
 
     def read(self, row: int) -> Tensor:
-        return torch.tensor(self.features.whole(row))
+        return torch.tensor(self.features.whole(row), device=self.head.linear.weight.device)
 
     def forward(self, papers: list[Tensor]) -> Tensor:
-        device = self.head.linear.weight.device
-        with torch.autocast(device.type, enabled=False):
-            _, last = self.gru(pack_sequence(papers, enforce_sorted=False).to(device))
+        with torch.autocast(papers[0].device.type, enabled=False):
+            _, last = self.gru(pack_sequence(papers, enforce_sorted=False))
         return self.head(last[0])
 
 
