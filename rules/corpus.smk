@@ -3,7 +3,7 @@
 
 rule generate_demo:
     output:
-        papers=RESULTS / "{corpus}" / "generated" / "papers.jsonl",
+        papers=directory(RESULTS / "{corpus}" / "generated"),
     params:
         settings=lambda wildcards: CORPORA[wildcards.corpus].synthetic.plain(),
     log:
@@ -26,6 +26,7 @@ rule read_papers:
         folder=papers_folder,
         results=str(RESULTS),
         state=lambda wildcards: PLAN.papers_state(wildcards.corpus),
+        pdf_library=PLAN.config.pdf_library,
     log:
         log_of("{corpus}/read_papers"),
     benchmark:

@@ -48,14 +48,17 @@ def make_corpus(root, records, threads=1, **tables):
     (folder / "papers.jsonl").write_text("\n".join(lines), encoding="utf-8")
     for name, text in tables.items():
         (folder / name.replace("_", ".")).write_bytes(text.encode())
-    stage_folder(folder, root / "staged", threads=threads)
+    stage_folder(folder, root / "staged", root / "cache", threads=threads)
     build_corpus(folder, root / "staged", root / "corpus")
     return root / "corpus"
 
 
-def synthetic_records(root, **settings):
-    synthetic.generate_corpus(Synthetic(**settings), root)
-    return [json.loads(line) for line in (root / "papers.jsonl").read_text().splitlines()]
+def synthetic_records(**settings):
+    """Without the references' years, so that tests can point a reference at another paper by its title."""
+    records = list(synthetic.generate_papers(Synthetic(**settings)))
+    for record in records:
+        record["references"] = [reference | {"year": None} for reference in record["references"]]
+    return records
 
 
 def save_bert(folder):

@@ -20,9 +20,9 @@ def checkpoint(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def records(tmp_path_factory):
+def records():
     """Six papers a month, from 2018-01 to 2021-04."""
-    return synthetic_records(tmp_path_factory.mktemp("synthetic"), papers=240, months=40)
+    return synthetic_records(papers=240, months=40)
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from citelens.config.parsing import PdfLibrary
 from citelens.errors import CitelensError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None)
@@ -45,3 +46,17 @@ def run(
     except (CitelensError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         raise typer.Exit(1) from None
+
+
+@app.command()
+def parse(
+    files: Annotated[
+        list[Path], typer.Argument(help="PDF, HTML, XML, MECA or text files, or folders of them.")
+    ],
+    pdf_library: Annotated[PdfLibrary, typer.Option(help="What reads the lines of a PDF.")] = "pdfium",
+    cores: Annotated[int | None, typer.Option(min=1, help="[default: all]")] = None,
+) -> None:
+    """Print paper records, one JSON line each. Files that give none are named on stderr."""
+    from citelens.parsing.printing import print_records
+
+    raise typer.Exit(0 if print_records(files, pdf_library, cores) else 1)

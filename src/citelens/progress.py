@@ -23,3 +23,11 @@ def track(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T
                 log.info("%s: %d of %d, %d:%02d left", what, done, total, *divmod(round(left), 60))
             else:
                 log.info("%s: %d", what, done)
+
+
+def show_on_terminal(prefix: str = "") -> None:
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.INFO)
+    terminal.setFormatter(logging.Formatter(prefix.replace("%", "%%") + "%(message)s"))
+    log.handlers, log.propagate = [terminal], False
+    log.setLevel(logging.DEBUG)

@@ -75,6 +75,17 @@ def test_mentions_point_into_the_sections_text(tmp_path):
     assert table(corpus, "citations").values.tolist() == [["b", "a", "2020-02", 2020]]
 
 
+def test_appendices_and_asides_keep_their_mentions_but_are_no_input(tmp_path):
+    caption = paragraph("From {b0:[1]}") | {"aside": True}
+    sections = [
+        {"heading": "Proofs", "appendix": True, "paragraphs": [paragraph("See {b0:[1]}.")]},
+        {"heading": "Methods", "paragraphs": [caption, paragraph("Prose.")]},
+    ]
+    corpus = make_corpus(tmp_path, [paper("a", sections=sections)])
+    assert [pieces[2:] for _, pieces in Corpus.open(corpus).texts()] == [["Methods", "Prose."]]
+    assert list(table(corpus, "mentions").context) == ["From [CITATION]", "See [CITATION]."]
+
+
 def test_citations_before_the_cited_paper_are_dropped_and_counted(tmp_path):
     rows = "citing,cited,date\na,b,\nb,a,\nb,a,\nx,b,2020\ny,b,2019\n2101.00001,b,\nb,nobody,"
     corpus = make_corpus(tmp_path, [paper("a"), paper("b", "2020-05")], citations_csv=rows)

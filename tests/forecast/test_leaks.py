@@ -54,10 +54,10 @@ def original(tmp_path_factory, records, checkpoint):
 
 
 @pytest.fixture(scope="module")
-def other_future(tmp_path_factory, records):
+def other_future(records):
     """Other papers, more of them, citing others, first in the file, and some with a past paper's title."""
     past = [record for record in records if record["month"] <= T]
-    others = synthetic_records(tmp_path_factory.mktemp("future"), papers=300, months=44, seed=1)
+    others = synthetic_records(papers=300, months=44, seed=1)
     future = [record | {"id": f"a-{record['id']}"} for record in others if record["month"] > T]
     random = np.random.default_rng(0)
     for record in future:

@@ -3,4 +3,4 @@ from citelens.sources.synthetic import generate_corpus
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    generate_corpus(Synthetic(**params.settings), outputs.papers.parent)
+    generate_corpus(Synthetic(**params.settings), outputs.papers)

@@ -4,4 +4,6 @@ from citelens.corpus.staging import stage_folder
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    stage_folder(Path(params.folder), outputs.staged, Path(params.results), snakemake.threads)
+    folder, results = Path(params.folder), Path(params.results)
+    cache = outputs.staged.with_name("records.sqlite")  # no output, or each run would delete it first
+    stage_folder(folder, outputs.staged, cache, results, params.pdf_library, snakemake.threads)

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, PositiveInt, ValidationError, model_
 from citelens.config.base import ExistingPath, Month, Seed, Settings
 from citelens.config.facets import Facets
 from citelens.config.forecast import Forecast
+from citelens.config.parsing import PdfLibrary
 from citelens.errors import CitelensError, describe
 
 CORPUS_NAME = r"\w[\w.-]*"
@@ -50,6 +51,7 @@ def _unreserved(name: str) -> str:
 class Config(Settings):
     results: Path = Path("results")
     threads: PositiveInt = 8
+    pdf_library: PdfLibrary = "pdfium"
     corpora: dict[Annotated[str, Field(pattern=f"^{CORPUS_NAME}$"), AfterValidator(_unreserved)], Source] = (
         Field(min_length=1)
     )

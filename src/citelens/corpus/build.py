@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from citelens.corpus.catalogue import Catalogue, Row, date_of
+from citelens.corpus.catalogue import Catalogue
 from citelens.corpus.citations import BEFORE_CITED, Citation, fault, read_citations, sift
 from citelens.corpus.linking import Linker
-from citelens.corpus.schema import FORMAT_VERSION, SCHEMAS, table_writer
+from citelens.corpus.schema import FORMAT_VERSION, SCHEMAS, Row, date_of, table_writer
 from citelens.errors import CitelensError
 from citelens.progress import log, track
 from citelens.sources.folder import list_folder
@@ -28,7 +28,7 @@ def build_corpus(folder: Path, staged: Path, out: Path, results: Path | None = N
     records = pq.read_table(staged / "papers.parquet").to_pylist()
     if not records:
         first = " ({}: {})".format(*skipped[0]) if skipped else ""
-        raise CitelensError(f"{folder} holds no readable paper{first}. Put paper records (.jsonl) in it.")
+        raise CitelensError(f"{folder} holds no readable paper{first}. Add PDF, HTML, XML or text files.")
     catalogue = Catalogue(records, listing.metadata)
     by_place = {paper["file"]: paper for paper in catalogue.papers}
     _write(out, "papers", catalogue.papers)
@@ -82,12 +82,14 @@ def _link(staged: Path, out: Path, catalogue: Catalogue, by_place: dict[str, Row
     batches = zip(*(_kept_groups(staged, name, by_place) for name in ("references", "mentions")), strict=True)
     with table_writer(out, "references") as reference_writer, table_writer(out, "mentions") as mention_writer:
         for references, mentions in track(batches, "batches linked"):
-            rows = references.to_pylist()
-            for row in rows:
-                date = dates[row["paper_id"]]
-                if cited := linker.link(row, date):
-                    found.append(Citation(row["paper_id"], cited, date))
-                    row["cited_id"] = None if fault(found[-1]) else cited["paper_id"]
+            rows = []
+            for entry in references.to_pylist():
+                date = dates[entry["paper_id"]]
+                for row, cited in linker.link(entry, date):
+                    if cited:
+                        found.append(Citation(row["paper_id"], cited, date))
+                        row["cited_id"] = None if fault(found[-1]) else cited["paper_id"]
+                    rows.append(row)
             reference_writer.write_table(pa.Table.from_pylist(rows, SCHEMAS["references"]))
             by_key = {(row["paper_id"], row["key"]): row["cited_id"] for row in rows if row["key"]}
             keys = zip(mentions["paper_id"].to_pylist(), mentions["key"].to_pylist(), strict=True)

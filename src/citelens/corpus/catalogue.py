@@ -1,87 +1,87 @@
-"""The corpus's list of papers: one per id, with the metadata table applied, in order of date."""
+"""The corpus's list of papers: one record of each, however many files hold it, in order of date."""
 
-from collections import defaultdict
 from pathlib import Path, PurePosixPath
-from typing import Any
 
-from citelens.corpus.dates import read_dates, spelled_date
+from rapidfuzz import fuzz
+
 from citelens.corpus.identifiers import arxiv_month, canonical, restore_zeros
-from citelens.corpus.sheets import read_sheet
-from citelens.errors import CitelensError
-from citelens.months import Date
+from citelens.corpus.metadata import apply_metadata
+from citelens.corpus.schema import Row, date_of
+from citelens.parsing.names import fold
 
-Row = dict[str, Any]
-
-
-def date_of(paper: Row) -> Date:
-    return Date.of(paper["month"], paper["year"])
+_FORMATS = {None: 0, "xml": 1, "html": 2, "pdf": 3, "text": 4}  # the most exact first
+ALIKE = 85  # percent
 
 
 class Catalogue:
     def __init__(self, records: list[Row], metadata: Path | None) -> None:
+        self.unused_metadata = apply_metadata(metadata, records) if metadata else 0
+        for paper in records:
+            if not (paper["month"] or paper["year"]):
+                paper["month"] = arxiv_month(paper["arxiv"] or paper["paper_id"])
+            paper["year"] = date_of(paper).year
         self.duplicates: list[tuple[str, str]] = []  # file, reason
         self._by_id: dict[str, Row] = {}
-        for paper in sorted(records, key=lambda paper: (paper["version"] or 0, date_of(paper).latest)):
-            first = self._by_id.setdefault(canonical(paper["paper_id"]), paper)
-            if first is not paper:
-                reason = f"another record of {first['paper_id']} is used: {first['file']}"
-                self.duplicates.append((paper["file"], reason))
-        papers = list(self._by_id.values())
-        self._index_dois(papers)
-        self.unused_metadata = self._apply(metadata, papers) if metadata else 0
-        for paper in papers:
-            if not (paper["month"] or paper["year"]):
-                paper["month"] = arxiv_month(paper["paper_id"])
-            paper["year"] = date_of(paper).year
+        self._by_title: dict[str, Row] = {}
+        papers = [paper for paper in sorted(records, key=_preference) if self._admit(paper)]
         # In this order, every "as of" view is a prefix of the list, and a paper keeps its row in all of them.
         self.papers = sorted(papers, key=lambda paper: (date_of(paper).latest, paper["paper_id"]))
-        self._index_dois(self.papers)  # those that the metadata table gave
-
-    def _index_dois(self, papers: list[Row]) -> None:
-        for paper in sorted(papers, key=lambda paper: date_of(paper).latest):
-            if paper["doi"]:
-                self._by_id.setdefault(canonical(paper["doi"]), paper)
 
     def find(self, identifier: str | None) -> Row | None:
-        """The paper with this id or DOI, in any spelling."""
+        """The paper with this id, arXiv id or DOI, in any spelling."""
         return self._by_id.get(canonical(identifier)) if identifier else None
 
     def find_cell(self, cell: str) -> Row | None:
         """The same for an id that may have been through a spreadsheet."""
         return self.find(cell) or self.find(restore_zeros(cell))
 
-    def _apply(self, path: Path, papers: list[Row]) -> int:
-        """Overwrite the records' fields with the table's, and count the rows that match no paper."""
-        by_file = defaultdict(list)
-        for paper in papers:
-            by_file[paper["file"].rpartition(":")[0].lower()].append(paper)
-        rows = list(read_sheet(path, [{"id", "file"}]))
-        dates = read_dates({spelled_date(row): line for line, row in reversed(rows)}, path)
-        given: dict[tuple[str, str], Any] = {}
-        unused = 0
-        for line, row in rows:
-            in_file = by_file[str(PurePosixPath(row.get("file", "").replace("\\", "/").lower()))]
-            found = self.find_cell(row.get("id", "")) or (in_file[0] if len(in_file) == 1 else None)
-            if found is None:
-                unused += 1
-                continue
-            for field, value in _fields(row, dates[spelled_date(row)], found).items():
-                if given.setdefault((found["paper_id"], field), value) != value:
-                    raise CitelensError(
-                        f"{path}, line {line}: an earlier row gives {found['paper_id']} another {field}. "
-                        "Keep one of the rows."
-                    )
-                found[field] = value
-        if rows and unused == len(rows):
-            raise CitelensError(f"No row of {path} names a paper in the folder. Check its ids or file names.")
-        return unused
+    def _admit(self, paper: Row) -> bool:
+        """Whether the record is of a new paper. If not, its ids lead to the record that is used."""
+        while (namesake := self.find(paper["paper_id"])) and _only_named_alike(paper, namesake):
+            paper["paper_id"] = f"{_folder(paper)}/{paper['paper_id']}"
+        first = namesake or self.find(paper["arxiv"])
+        title = fold(paper["title"])
+        if not first and paper["format"]:  # a file's name is no sure id
+            others = (self.find(paper["doi"]), self._by_title.get(title))
+            first = next((other for other in others if other and _same_text(paper, other)), None)
+        for name in ("paper_id", "arxiv", "doi"):
+            if paper[name]:
+                self._by_id.setdefault(canonical(paper[name]), first or paper)
+        self._by_title.setdefault(title, first or paper)
+        if first:
+            self.duplicates.append(
+                (paper["file"], f"another record of {first['paper_id']} is used: {first['file']}")
+            )
+            if not first["month"] and first["year"] in (None, paper["year"]):
+                first.update(month=paper["month"], year=paper["year"])
+        return not first
 
 
-def _fields(row: dict[str, str], date: Date, paper: Row) -> Row:
-    fields: Row = {name: row[name] for name in ("title", "doi") if name in row}
-    if names := row.get("authors"):
-        separator = next((mark for mark in (";", "|", " and ") if mark in names), ",")
-        fields["authors"] = [name.strip() for name in names.split(separator) if name.strip()]
-    if date.month or date.year not in (None, date_of(paper).year):
-        fields |= {"month": date.month, "year": date.year}
-    return fields
+def _preference(paper: Row) -> tuple[bool, int, int, int]:
+    """The earliest version first. A file that names no version is probably the latest."""
+    return (
+        paper["version"] is None,
+        paper["version"] or 0,
+        date_of(paper).latest,
+        _FORMATS.get(paper["format"], 0),
+    )
+
+
+def _folder(paper: Row) -> str:
+    return str(PurePosixPath(paper["file"]).parent)
+
+
+def _alike(one: Row, other: Row, field: str) -> bool:
+    return bool(one[field]) and fuzz.ratio(fold(one[field][:600]), fold(other[field][:600])) >= ALIKE
+
+
+def _only_named_alike(paper: Row, other: Row) -> bool:
+    """As a/paper.pdf and b/paper.pdf are."""
+    titled = all(p["format"] not in (None, "text") and p["title"] for p in (paper, other))
+    differ = not any(_alike(paper, other, field) for field in ("title", "abstract"))
+    return titled and differ and _folder(paper) != _folder(other) and not arxiv_month(paper["paper_id"])
+
+
+def _same_text(paper: Row, other: Row) -> bool:
+    """Papers that the metadata table lists under two ids stay two."""
+    return not (paper.get("listed") and other.get("listed")) and _alike(paper, other, "abstract")

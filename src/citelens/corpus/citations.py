@@ -6,9 +6,10 @@ from datetime import date as calendar
 from pathlib import Path
 from typing import NamedTuple
 
-from citelens.corpus.catalogue import Catalogue, Row, date_of
+from citelens.corpus.catalogue import Catalogue
 from citelens.corpus.dates import read_dates, spelled_date
 from citelens.corpus.identifiers import arxiv_month, canonical, restore_zeros
+from citelens.corpus.schema import Row, date_of
 from citelens.corpus.sheets import read_sheet
 from citelens.months import UNKNOWN, Date
 

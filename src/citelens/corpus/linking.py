@@ -1,51 +1,152 @@
-"""Link a reference to a corpus paper, by identifier or by title. No link is better than a wrong one."""
+"""Link a reference to a corpus paper, by identifier or by title. No link is better than a wrong one.
+
+A paper from after the citing one must neither win a link nor spoil it: that would be a leak.
+"""
 
 import re
-import unicodedata
-from collections import defaultdict
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from citelens.corpus.catalogue import Catalogue, Row, date_of
+from rapidfuzz import fuzz
+
+from citelens.corpus.catalogue import Catalogue
+from citelens.corpus.schema import Row
+from citelens.corpus.titles import Title, TitleIndex
 from citelens.months import Date
+from citelens.parsing.names import fold
 
-MIN_TITLE_LETTERS = 8
 LONG_TITLE_LETTERS = 30  # a shorter title ("Deep learning") needs an author in common to be believed
-MAX_YEARS_APART = 3  # between a preprint and the publication that a reference may cite
+ALIKE, ALIKE_WITH_AUTHORS = 90, 85  # percent; the second where the first two authors and the year agree
+PREPRINT_YEARS = 3  # from a preprint to the publication that a reference may cite
+USUAL_ENTRY_CHARS = 230  # a longer entry may be several that ran together
+_STOPS = re.compile(r"[.?!,;“”\"()]|''|\b(?:19|20)\d\d[a-z]?\b| (?=In [A-Z]|Proc|Comput)")
+_OTHER_KIND = re.compile(r"(?i)\b(?:thesis|dissertation|tech(?:nical|\.) rep)")
+_NUMBERS = re.compile(r"\d+")
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold())
+class _Match(NamedTuple):
+    start: int  # in the entry's letters
+    end: int
+    rank: tuple[int, bool]
+    paper: Row
 
 
 class Linker:
     def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
-        self._by_title: dict[str, list[Row]] = defaultdict(list)
-        for paper in catalogue.papers:
-            if len(title := _letters(paper["title"])) >= MIN_TITLE_LETTERS:
-                self._by_title[title].append(paper)
+        self._catalogue, self._index = catalogue, TitleIndex(catalogue.papers)
 
-    def link(self, reference: Row, citing: Date) -> Row | None:
+    def link(self, reference: Row, citing: Date) -> list[tuple[Row, Row | None]]:
+        """The reference with its paper, then one without a key for each further paper that its text names.
+
+        A later paper comes back only where no earlier one fits, so that it can be counted as dropped.
+        """
         if paper := self._catalogue.find(reference["arxiv"]) or self._catalogue.find(reference["doi"]):
-            return paper
-        later = None
-        # A title often comes with its venue attached.
-        for title in dict.fromkeys(map(_letters, (reference["title"], reference["title"].split(". ")[0]))):
-            alike = [paper for paper in self._by_title.get(title, ()) if _plausible(reference, paper, title)]
-            # A paper from after the citing one must neither win a link nor spoil it: that would be a leak.
-            earlier = [paper for paper in alike if date_of(paper).earliest <= citing.latest]
-            if len(earlier) > 1:
-                earlier = [paper for paper in earlier if paper["year"] == reference["year"]] or earlier
-            if earlier:
-                return earlier[0] if len(earlier) == 1 else None
-            later = later or next(iter(alike), None)
-        return later
+            return [(reference, paper)]
+        entry, known, titles = _Entry(reference), self._index.known_by(citing.latest), self._index.titles
+        exact = {
+            index: found for index in self._index.exact(entry.title) if (found := entry.match(titles[index]))
+        }
+        matches = [match for index, match in exact.items() if index < known]
+        if not matches or len(reference["text"] or "") > USUAL_ENTRY_CHARS:
+            others = (titles[i] for i in self._index.sharing_a_piece(entry.letters, known) if i not in exact)
+            matches += filter(None, map(entry.match, others))
+        if not matches:
+            return [(reference, next((match.paper for match in exact.values()), None))]
+        own = None
+        further: list[tuple[Row, Row | None]] = []
+        for match in sorted(
+            filter(lambda match: _wins(match, matches), matches), key=lambda match: match.start
+        ):
+            if own is None and match.start <= entry.title_end:
+                own = match.paper
+            elif match.paper is not own:
+                further.append(
+                    (reference | {"key": None, "title": "", "authors": [], "year": None}, match.paper)
+                )
+        return [(reference, own), *further]
 
 
-def _plausible(reference: Row, paper: Row, title: str) -> bool:
-    names = _letters(" ".join(reference["authors"]))
-    surnames = [_letters(name.split(",")[0].rsplit(" ", 1)[-1]) for name in paper["authors"]]
-    if any(len(surname) > 1 and surname in names for surname in surnames):
-        return True
-    years = (reference["year"], paper["year"])
-    near = None in years or abs(years[0] - years[1]) <= MAX_YEARS_APART
-    return near and (len(title) >= LONG_TITLE_LETTERS or not (names and surnames))
+def _wins(match: _Match, matches: list[_Match]) -> bool:
+    """Of papers that fit the same place, one must fit best."""
+    rivals = (
+        other
+        for other in matches
+        if other is not match and other.start < match.end and match.start < other.end
+    )
+    return all(
+        match.rank > other.rank or (match.rank == other.rank and match.paper is other.paper)
+        for other in rivals
+    )
+
+
+class _Entry:
+    """A reference, whose parsed title may be misspelt or cut at the wrong place."""
+
+    def __init__(self, reference: Row) -> None:
+        self._reference, self._printed = reference, reference["text"] or reference["title"]
+        self.title, self.letters = fold(reference["title"]), fold(self._printed)
+        self._names = self.letters if reference["text"] else fold(" ".join(reference["authors"]))
+        self._title_start = max(0, self.letters.find(self.title))
+        self.title_end = self._title_start + max(len(self.title), 60)
+
+    def match(self, title: Title) -> _Match | None:
+        shared = [name in self._names for name in title.surnames]
+        if not any(shared) and title.letters not in self.letters:
+            return None
+        same_year = (
+            title.paper["year"] == self._reference["year"] or str(title.paper["year"]) in self._printed
+        )
+        sure = same_year and bool(shared) and all(shared[:2])
+        if not (sure or title.is_whole):
+            return None
+        score, start, end = self._find(title.letters, sure)
+        if not score or not self._fits(title, any(shared), same_year, exact=score == 100, start=start):
+            return None
+        return _Match(start, end, (round(score) - 3 * (not title.is_whole), same_year), title.paper)
+
+    def _find(self, letters: str, sure: bool) -> tuple[float, int, int]:
+        """The score and the place of a title. Stops must frame it, or it is part of a longer one."""
+        cutoff = ALIKE_WITH_AUTHORS if sure else ALIKE
+        if (score := fuzz.ratio(letters, self.title, score_cutoff=cutoff)) and _same_numbers(
+            letters, self.title
+        ):
+            return score, self._title_start, self._title_start + len(self.title)
+        found = len(letters) < len(self.letters) and fuzz.partial_ratio_alignment(
+            letters, self.letters, score_cutoff=cutoff
+        )
+        if not found or not _same_numbers(letters, self.letters[found.dest_start : found.dest_end]):
+            return 0, 0, 0
+        edges = [
+            0,
+            *(edge for stop in _STOPS.finditer(self._printed) for edge in stop.span()),
+            len(self._printed),
+        ]
+        stops = [0, *accumulate(len(fold(self._printed[a:b])) for a, b in pairwise(edges))]
+        slack = 2 + round(len(letters) * (100 - found.score) / 100)
+        framed = [
+            any(abs(end - stop) <= slack for stop in stops) for end in (found.dest_start, found.dest_end)
+        ]
+        distinctive = sure and found.score >= 95 and len(letters) >= 40
+        return found.score * (all(framed) or (distinctive and any(framed))), found.dest_start, found.dest_end
+
+    def _fits(self, title: Title, shared: bool, same_year: bool, exact: bool, start: int) -> bool:
+        """Authors and year must agree too: titles recur, as a thesis, in a journal or a year later."""
+        unknown = not (title.surnames and self._names)
+        if not (shared or (exact and (unknown or len(title.letters) >= LONG_TITLE_LETTERS))):
+            return False
+        years = (self._reference["year"], title.paper["year"])
+        if title.is_preprint:
+            return None in years or -1 <= years[0] - years[1] <= PREPRINT_YEARS or (shared and exact)
+        other_kind = _OTHER_KIND.search(self._printed)
+        if (
+            other_kind
+            and 0 <= len(fold(self._printed[: other_kind.start()])) - start - len(title.letters) < 25
+        ):
+            return False
+        return None in years or same_year
+
+
+def _same_numbers(title: str, other: str) -> bool:
+    """Titles that differ in a number, as Task 4 and Task 5 do, are different papers."""
+    numbers = _NUMBERS.findall(title)
+    return not numbers or numbers == _NUMBERS.findall(other)

@@ -1,10 +1,14 @@
 """The corpus tables' columns (docs/formats.md)."""
 
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from citelens.months import Date
+
+Row = dict[str, Any]
 FORMAT_VERSION = 1
 _TEXT, _NUMBER, _NAMES = pa.string(), pa.int32(), pa.list_(pa.string())
 
@@ -18,7 +22,9 @@ SCHEMAS = {
             "title": _TEXT,
             "authors": _NAMES,
             "abstract": _TEXT,
+            "arxiv": _TEXT,
             "doi": _TEXT,
+            "format": _TEXT,
             "file": _TEXT,
         }
     ),
@@ -28,6 +34,7 @@ SCHEMAS = {
             "section": _NUMBER,
             "top_section": _NUMBER,
             "level": _NUMBER,
+            "appendix": pa.bool_(),
             "number": _TEXT,
             "heading": _TEXT,
             "text": _TEXT,
@@ -43,6 +50,7 @@ SCHEMAS = {
             "year": _NUMBER,
             "arxiv": _TEXT,
             "doi": _TEXT,
+            "text": _TEXT,
             "cited_id": _TEXT,
         }
     ),
@@ -62,6 +70,10 @@ SCHEMAS = {
     ),
     "citations": pa.schema({"citing_id": _TEXT, "cited_id": _TEXT, "month": _TEXT, "year": _NUMBER}),
 }
+
+
+def date_of(paper: Row) -> Date:
+    return Date.of(paper["month"], paper["year"])
 
 
 def table_writer(folder: Path, name: str) -> pq.ParquetWriter:

@@ -1,43 +1,50 @@
 """Parse a folder into unlinked tables: one Parquet row group per batch of records, on all given cores."""
 
-import codecs
 import csv
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import ExitStack
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
-from pydantic import ValidationError
 
+from citelens.config.parsing import PdfLibrary
 from citelens.corpus.schema import SCHEMAS, table_writer
-from citelens.errors import describe
+from citelens.parsing.cache import parse_new_files
 from citelens.parsing.hierarchy import place_sections
+from citelens.parsing.jsonl import Outcome, holds_records, read_records, validate_record
+from citelens.parsing.limits import UnreadableError
 from citelens.parsing.markers import read_markers
 from citelens.parsing.record import Paper
 from citelens.progress import track
-from citelens.sources.folder import READ_ERRORS, list_folder, open_bytes, plain_name
+from citelens.sources.folder import list_folder, plain_text
 
 STAGED = ("papers", "sections", "references", "mentions")
+MAX_ASIDE_CHARS = 500  # of a context, since a table has no sentences
 BATCH_BYTES = 8 * 2**20
-MAX_RECORD_BYTES = 64 * 2**20
-
-
-class Line(NamedTuple):
-    place: str  # file:line. Until linking settles the ids, it stands in for the id in all tables but papers
-    content: bytes
-
-
 Skipped = list[tuple[str, str]]
 
 
-def stage_folder(folder: Path, out: Path, results: Path | None = None, threads: int = 1) -> None:
+def stage_folder(
+    folder: Path,
+    out: Path,
+    cache: Path,
+    results: Path | None = None,
+    pdf_library: PdfLibrary = "pdfium",
+    threads: int = 1,
+) -> None:
+    """Until linking settles the ids, a record's place stands in for its id in all tables but `papers`."""
     out.mkdir(parents=True, exist_ok=True)
     skipped: Skipped = []
-    lines = track(_read_lines(folder, list_folder(folder, results).papers, skipped), "records read")
+    files = {plain_text(path.relative_to(folder)): path for path in list_folder(folder, results).papers}
+    parsed = parse_new_files(
+        {n: p for n, p in files.items() if not holds_records(p)}, cache, pdf_library, threads
+    )
+    lines = track(_records(files, parsed, skipped), "records read")
     with ExitStack() as stack:
         writers = {name: stack.enter_context(table_writer(out, name)) for name in STAGED}
         for tables, damaged in _parse_batches(_batches(lines), threads):
@@ -48,40 +55,29 @@ def stage_folder(folder: Path, out: Path, results: Path | None = None, threads: 
         csv.writer(file).writerows(skipped)
 
 
-def _read_lines(folder: Path, files: list[Path], skipped: Skipped) -> Iterator[Line]:
-    for path in files:
-        name = path.relative_to(folder).as_posix().encode(errors="replace").decode()
-        if plain_name(path).suffix != ".jsonl":
-            skipped.append((name, "not a file of paper records (.jsonl)"))
-            continue
-        number, empty = 0, True
-        try:
-            with open_bytes(path) as file:
-                while line := file.readline(MAX_RECORD_BYTES):
-                    number += 1
-                    if len(line) == MAX_RECORD_BYTES:
-                        raise OSError(f"a record is larger than {MAX_RECORD_BYTES >> 20} MB")
-                    if content := line.removeprefix(codecs.BOM_UTF8).strip():
-                        empty = False
-                        yield Line(f"{name}:{number}", content)
-            if empty:
-                skipped.append((name, "the file is empty"))
-        except READ_ERRORS as error:
-            skipped.append((name, f"reading stopped at line {max(1, number)}: {error}"))
+def _records(files: dict[str, Path], parsed: Iterator[Outcome], skipped: Skipped) -> Iterator[Outcome]:
+    listed = (read_records(name, path) for name, path in files.items() if holds_records(path))
+    for outcome in chain(parsed, *listed):
+        if outcome.fault:
+            skipped.append((outcome.place, outcome.fault))
+        else:
+            yield outcome
 
 
-def _batches(lines: Iterator[Line]) -> Iterator[list[Line]]:
+def _batches(lines: Iterator[Outcome]) -> Iterator[list[Outcome]]:
     batch, size = [], 0
     for line in lines:
         batch.append(line)
-        size += len(line.content)
+        size += len(line.record)
         if size >= BATCH_BYTES:
             yield batch
             batch, size = [], 0
     yield batch
 
 
-def _parse_batches(batches: Iterator[list[Line]], threads: int) -> Iterator[tuple[dict[str, Any], Skipped]]:
+def _parse_batches(
+    batches: Iterator[list[Outcome]], threads: int
+) -> Iterator[tuple[dict[str, Any], Skipped]]:
     """Parse in order, with few batches in flight, so that memory does not grow with the corpus."""
     if threads == 1:
         yield from map(_parse_batch, batches)
@@ -96,14 +92,14 @@ def _parse_batches(batches: Iterator[list[Line]], threads: int) -> Iterator[tupl
         yield from (future.result() for future in pending)
 
 
-def _parse_batch(lines: list[Line]) -> tuple[dict[str, pa.Table], Skipped]:
+def _parse_batch(lines: list[Outcome]) -> tuple[dict[str, pa.Table], Skipped]:
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in STAGED}
     skipped = []
     for line in lines:
         try:
-            paper = Paper.model_validate_json(line.content)
-        except ValidationError as error:
-            skipped.append((line.place, f"damaged record: {describe(error)}"))
+            paper = validate_record(line.record)
+        except UnreadableError as error:
+            skipped.append((line.place, str(error)))
             continue
         rows["papers"].append(vars(paper) | {"paper_id": paper.id, "file": line.place})
         rows["references"] += [vars(reference) | {"paper_id": line.place} for reference in paper.references]
@@ -119,7 +115,12 @@ def _add_body(
     for index, (section, level, top) in enumerate(place_sections(paper.sections)):
         where = {"paper_id": place, "section": index, "top_section": top}
         offset, masked_paragraphs = 0, []
-        for paragraph in section.paragraphs:
+        prose = [paragraph for paragraph in section.paragraphs if not paragraph.aside]
+        for aside in (paragraph for paragraph in section.paragraphs if paragraph.aside):
+            mentions += [
+                where | {"key": m.key, "context": m.context[:MAX_ASIDE_CHARS]} for m in read_markers(aside)[1]
+            ]
+        for paragraph in prose:
             masked, found = read_markers(paragraph)
             masked_paragraphs.append(masked)
             for start, end, key, sentence, enumeration, context in found:
@@ -129,6 +130,8 @@ def _add_body(
                 span = {"start": offset + start, "end": offset + end, "key": key, "context": context}
                 mentions.append(where | span | {"sentence": sentence, "enumeration": enumeration})
             offset += len(paragraph.text) + 1
-        text = "\n".join(paragraph.text for paragraph in section.paragraphs)
+        text = "\n".join(paragraph.text for paragraph in prose)
         texts = {"heading": section.heading, "text": text, "masked_text": "\n".join(masked_paragraphs)}
-        sections.append(where | texts | {"level": level, "number": section.number})
+        sections.append(
+            where | texts | {"level": level, "number": section.number, "appendix": section.appendix}
+        )

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from citelens.corpus.schema import FORMAT_VERSION
@@ -74,6 +75,7 @@ class Corpus:
         """Stream (row, pieces), in no set order.
 
         The pieces are the title, the abstract, then the heading and the text of each top-level section.
+        Appendices are left out.
         """
         front = pq.read_table(self.folder / "papers.parquet", columns=["title", "abstract"])
         waiting = {paper_id: row for row, paper_id in enumerate(self.papers.paper_id)}
@@ -82,8 +84,11 @@ class Corpus:
             return [front["title"][row].as_py(), front["abstract"][row].as_py()]
 
         columns = ["paper_id", "top_section", "heading", "masked_text" if masked else "text"]
-        batches = pq.ParquetFile(self.folder / "sections.parquet").iter_batches(2048, columns=columns)
-        sections = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
+        batches = pq.ParquetFile(self.folder / "sections.parquet").iter_batches(
+            2048, columns=[*columns, "appendix"]
+        )
+        bodies = (batch.filter(pc.invert(batch["appendix"])).select(columns) for batch in batches)
+        sections = (row for body in bodies for row in zip(*body.to_pydict().values(), strict=True))
         for paper_id, own in groupby(sections, itemgetter(0)):
             if (row := waiting.pop(paper_id, None)) is not None:
                 pieces = start(row)

@@ -36,6 +36,7 @@ class Paragraph(BaseModel):
 
     text: str
     cites: list[tuple[int, int, str | None]] = []  # start, end, the reference's key
+    aside: bool = False  # a caption, table or footnote, kept only for its citations
 
     @model_validator(mode="after")
     def _markers_inside_text(self) -> Self:
@@ -48,7 +49,8 @@ class Paragraph(BaseModel):
 class Section(Part):
     heading: str = ""
     number: str | None = None
-    level: int | None = Field(None, ge=1, le=100)
+    level: int | None = Field(default=None, ge=1, le=100)
+    appendix: bool = False
     paragraphs: list[Paragraph] = []
 
 
@@ -57,19 +59,23 @@ class Reference(Part):
     title: str = ""
     authors: list[str] = []
     year: Annotated[int | None, BeforeValidator(_plausible_year)] = None
+    suffix: str | None = Field(default=None, exclude=True)  # the b of 2010b
     arxiv: str | None = None
     doi: str | None = None
+    text: str | None = None  # the entry as printed, where the fields were read from it
 
 
 class Paper(Part):
     id: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), BeforeValidator(_text_id)]
-    month: str | None = Field(None, pattern=months.PATTERN)
+    month: str | None = Field(default=None, pattern=months.PATTERN)
     year: Year | None = None
-    version: int | None = Field(None, ge=0, le=10_000)
+    version: int | None = Field(default=None, ge=0, le=10_000)
     title: str = ""
     authors: list[str] = []
     abstract: str = ""
+    arxiv: str | None = None
     doi: str | None = None
+    format: str | None = None
     sections: list[Section] = []
     references: list[Reference] = []
 

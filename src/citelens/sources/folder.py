@@ -33,6 +33,11 @@ def plain_name(path: Path) -> Path:
     return name.with_suffix("") if name.suffix in _OPENERS else name
 
 
+def plain_text(path: Path) -> str:
+    """The path as text that can be stored, whatever bytes it is made of."""
+    return path.as_posix().encode(errors="replace").decode()
+
+
 def list_folder(folder: Path, results: Path | None = None) -> Listing:
     """List the folder, passing over hidden files and a results folder that lies inside it."""
     files: list[Path] = []

@@ -5,7 +5,7 @@ sections. An enumeration lists earlier papers that share the facet of the sectio
 quality draws citations and shows in the wording of the sections, but never in the title or the abstract.
 """
 
-import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,9 @@ import numpy as np
 
 from citelens.config.root import Synthetic
 from citelens.months import format_month, parse_month
+from citelens.parsing.record import Paper
+from citelens.sources.typeset import write_html, write_pdf
+from citelens.spreadsheet import write_csv
 
 FIRST_MONTH = parse_month("2018-01")
 TOPICS = [
@@ -40,14 +43,24 @@ WEAK, STRONG = (
     ["minor", "limited", "narrow", "partial", "modest"],
     ["novel", "major", "powerful", "broad", "public"],
 )
+_AUTHOR = "Synthetic Author"
 FILLER = ["the", "a", "of", "in", "for", "with", "this", "our", "and", "on"]
 
 
+def generate_papers(settings: Synthetic) -> Iterator[dict[str, Any]]:
+    return map(_Writer(settings).paper, range(settings.papers))
+
+
 def generate_corpus(settings: Synthetic, out: Path) -> None:
+    """Every fourth paper is a PDF and the others are HTML, so that the demo goes through the real readers."""
     out.mkdir(parents=True, exist_ok=True)
-    writer = _Writer(settings)
-    with (out / "papers.jsonl").open("w", encoding="utf-8") as file:
-        file.writelines(json.dumps(writer.paper(row)) + "\n" for row in range(settings.papers))
+    months = []
+    for row, fields in enumerate(generate_papers(settings)):
+        paper = Paper(**fields)
+        write, ending = (write_html, "html") if row % 4 else (write_pdf, "pdf")
+        write(paper, out / f"{paper.id}.{ending}")
+        months.append((paper.id, paper.month))
+    write_csv(out / "metadata.csv", ["id", "month"], months)
 
 
 class _Writer:
@@ -68,9 +81,18 @@ class _Writer:
             "id": f"synthetic-{row:06d}",
             "month": format_month(self.months[row]),
             "title": self.title(row),
+            "authors": [_AUTHOR],
             "abstract": " ".join(self.sentence(row, facet) + "." for facet in range(len(TOPICS))),
             "sections": sections,
-            "references": [{"key": f"b{number}", "title": self.title(r)} for r, number in cited.items()],
+            "references": [
+                {
+                    "key": f"b{number}",
+                    "title": self.title(r),
+                    "authors": [_AUTHOR],
+                    "year": int(self.months[r] // 12),
+                }
+                for r, number in cited.items()
+            ],
         }
 
     def section(self, row: int, facet: int, cited: dict[int, int]) -> dict[str, Any]:

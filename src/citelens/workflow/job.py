@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from citelens.errors import CitelensError
-from citelens.progress import log
+from citelens.progress import log, show_on_terminal
 
 
 @contextmanager
@@ -20,13 +20,10 @@ def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]
 
     Progress goes to the terminal and to the rule's log. Tracebacks go to the log alone.
     """
-    terminal, file = logging.StreamHandler(), logging.FileHandler(snakemake.log[0], encoding="utf-8")
-    terminal.setLevel(logging.INFO)
-    name = " ".join([snakemake.rule, *snakemake.wildcards]).replace("%", "%%")
-    terminal.setFormatter(logging.Formatter(f"[{name}] %(message)s"))
+    show_on_terminal(f"[{' '.join([snakemake.rule, *snakemake.wildcards])}] ")
+    file = logging.FileHandler(snakemake.log[0], encoding="utf-8")
     file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    log.handlers, log.propagate = [terminal, file], False
-    log.setLevel(logging.DEBUG)
+    log.addHandler(file)
     os.environ["RAYON_NUM_THREADS"] = str(snakemake.threads)  # the tokenizers' pool
     try:
         yield _paths(snakemake.input), _paths(snakemake.output), snakemake.params

@@ -1,0 +1,5 @@
+"""Settings of the readers."""
+
+from typing import Literal
+
+PdfLibrary = Literal["pdfium", "pdfminer"]

@@ -1,0 +1,53 @@
+"""Paper records as JSON lines: the form in which they are given, cached and printed."""
+
+import codecs
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from citelens.errors import describe
+from citelens.parsing.limits import MAX_TEXT_BYTES, UnreadableError, check_size
+from citelens.parsing.record import Paper
+from citelens.sources.folder import READ_ERRORS, open_bytes, plain_name
+
+
+class Outcome(NamedTuple):
+    """A record, or the fault that there is none."""
+
+    place: str  # the file, with the line if it holds many records
+    record: bytes = b""
+    fault: str | None = None
+    lasting: bool = True  # whether another try would end the same
+
+
+def holds_records(path: Path) -> bool:
+    return plain_name(path).suffix == ".jsonl"
+
+
+def read_records(name: str, path: Path) -> Iterator[Outcome]:
+    number, empty = 0, True
+    try:
+        with open_bytes(path) as file:
+            while line := file.readline(MAX_TEXT_BYTES + 1):
+                number += 1
+                check_size(len(line), MAX_TEXT_BYTES)
+                if record := line.removeprefix(codecs.BOM_UTF8).strip():
+                    empty = False
+                    yield Outcome(f"{name}:{number}", record)
+        if empty:
+            yield Outcome(name, fault="the file is empty")
+    except (*READ_ERRORS, UnreadableError) as error:
+        yield Outcome(name, fault=f"reading stopped at line {max(1, number)}: {error}")
+
+
+def validate_record(record: bytes) -> Paper:
+    try:
+        return Paper.model_validate_json(record)
+    except ValidationError as error:
+        raise UnreadableError(f"damaged record: {describe(error)}") from None
+
+
+def dump_record(paper: Paper) -> bytes:
+    return paper.model_dump_json().encode()

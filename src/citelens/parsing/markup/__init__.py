@@ -1,0 +1,1 @@
+"""Readers of tagged papers: LaTeXML and HighWire HTML, JATS and TEI."""

@@ -1,0 +1,85 @@
+"""bioRxiv's full-text pages, and other journals on the HighWire platform."""
+
+import re
+from typing import Any
+
+from citelens.parsing.limits import UnreadableError
+from citelens.parsing.markup.biorxiv import first_month
+from citelens.parsing.markup.walk import Element, Format, Role, plain_text, read_sections
+from citelens.parsing.prose.entries import read_entry
+from citelens.parsing.record import Reference
+
+_SKIPPED = {
+    "abstract",
+    "executive-summary",
+    "ref-list",
+    "section-nav",
+    "contributors",
+    "kwd-group",
+    "license",
+}
+_ASIDES = {"fig", "table", "table-wrap", "fn-group", "supplementary-material", "boxed-text"}
+
+
+def _role(element: Element) -> Role | None:
+    tag, classes = element.tag, set(element.get("class", "").split())
+    if classes & _SKIPPED or tag in ("script", "style", "h1"):
+        return Role.SKIP
+    if "xref-bibr" in classes:
+        return Role.MARKER
+    if classes & _ASIDES or tag == "table":
+        return Role.ASIDE
+    if tag == "div" and classes & {"section", "subsection"}:
+        return Role.APPENDIX if "app" in classes else Role.SECTION
+    if re.fullmatch("h[2-6]", tag):
+        return Role.HEADING
+    return {"p": Role.PARAGRAPH, "br": Role.SPACE, "td": Role.SPACE}.get(tag)
+
+
+FORMAT = Format(_role, lambda marker: [marker.get("href", "").partition("#")[2] or None], lambda _: "")
+
+
+def read_highwire(page: Element) -> dict[str, Any]:
+    def meta(name: str) -> list[str]:
+        return page.xpath("//meta[@name=$name]/@content", name=name)
+
+    articles = [part for part in page.find_class("fulltext-view") if "article" in part.classes]
+    items = page.xpath(
+        "//li[.//*[contains(concat(' ', @class, ' '), ' cit ')]] | //article[starts-with(@id, 'ref-')]"
+    )
+    references = [_reference(item) for item in items]
+    sections = read_sections(articles, FORMAT, [reference.key for reference in references])
+    if not any(section.paragraphs for section in sections):
+        raise UnreadableError("the page shows only the abstract; save the full-text page (.full)")
+    for section in sections:
+        if numbered := re.match(r"(\d+(?:\.\d+)*)\.? +", section.heading):
+            section.number, section.heading = numbered[1], section.heading[numbered.end() :]
+    abstract = next(iter(page.xpath("//div[contains(@class, 'section abstract')]")), None)
+    doi = next(iter(meta("citation_doi")), None)
+    version = re.search(r"\dv(\d+)$", "".join(meta("citation_id")[:1]))
+    dates = meta("DC.Date") + meta("citation_date") + meta("citation_publication_date")
+    months = [f"{m[1]}-{m[2]}" for date in dates if (m := re.match(r"(\d{4})[-/](\d\d)[-/]", date))]
+    return {
+        "title": "".join(meta("citation_title")[:1]),
+        "authors": meta("citation_author"),
+        "abstract": re.sub(r"(?i)^abstract ", "", plain_text(abstract, FORMAT)),
+        "doi": doi,
+        "month": first_month(doi) or next(iter(months), None),
+        "version": version and version[1],
+        "sections": sections,
+        "references": references,
+    }
+
+
+def _reference(item: Element) -> Reference:
+    def part(name: str) -> list[str]:
+        return [plain_text(found, FORMAT) for found in item.find_class(name)]
+
+    key = next(iter(item.xpath(".//a[starts-with(@id, 'ref-')]/@id")), item.get("id"))
+    reference = read_entry(plain_text(item.find(".//cite"), FORMAT), key)
+    reference.title = next(iter(part("cit-article-title")), reference.title)
+    reference.authors = part("cit-name-surname") or reference.authors
+    reference.doi = next(iter(item.xpath(".//@data-doi")), reference.doi)
+    if year := re.search(r"[12]\d{3}", "".join(part("cit-pub-date"))):
+        reference.year = int(year[0])
+    return reference

@@ -1,0 +1,92 @@
+"""JATS XML, as bioRxiv and journals publish it."""
+
+import re
+from typing import Any
+
+from citelens.parsing.limits import UnreadableError
+from citelens.parsing.markup.biorxiv import first_month
+from citelens.parsing.markup.walk import Element, Format, Role, plain_text, read_sections
+from citelens.parsing.prose.entries import find_identifiers, read_entry
+from citelens.parsing.record import Reference
+
+_ROLES = {
+    tag: role
+    for role, tags in {
+        Role.SKIP: "ref-list object-id glossary",
+        Role.SECTION: "sec ack",
+        Role.APPENDIX: "app",
+        Role.ASIDE: "fig fig-group table-wrap fn supplementary-material boxed-text",
+        Role.PARAGRAPH: "p",
+        Role.FORMULA: "inline-formula disp-formula",
+        Role.SPACE: "td th break surname given-names",
+    }.items()
+    for tag in tags.split()
+}
+
+
+def _role(element: Element) -> Role | None:
+    if element.tag == "xref" and element.get("ref-type") == "bibr":
+        return Role.MARKER
+    if element.tag in ("title", "label"):
+        own = element.getparent().tag in ("sec", "ack", "app")
+        return Role.SPACE if not own else Role.HEADING if element.tag == "title" else Role.NUMBER
+    return _ROLES.get(element.tag)
+
+
+def _formula(formula: Element) -> str:
+    tex = re.sub(r"(?s).*\\begin\{document\}|\\end\{document\}", "", formula.findtext(".//tex-math") or "")
+    return f"${tex.strip().strip('$')}$" if tex else "".join(formula.xpath(".//math//text()"))
+
+
+FORMAT = Format(_role, lambda marker: marker.get("rid", "").split() or [None], _formula)
+
+
+def _name(person: Element) -> str:
+    parts = (plain_text(person.find(f".//{tag}"), FORMAT) for tag in ("given-names", "surname"))
+    return " ".join(filter(None, parts)) or plain_text(person.find(".//collab"), FORMAT)
+
+
+def read_jats(article: Element) -> dict[str, Any]:
+    meta = article.find("front/article-meta")
+    references = [_reference(ref) for ref in article.xpath("(body|back)//ref")]
+    # Methods often stand in the back matter, and are body all the same.
+    sections = read_sections(article.xpath("body|back|floats-group"), FORMAT, [r.key for r in references])
+    if meta is None or not any(section.paragraphs for section in sections):
+        raise UnreadableError("the JATS file has no body; use the paper's full text or its PDF")
+    doi = meta.findtext("article-id[@pub-id-type='doi']")
+    dates = [(d.findtext("year", ""), d.findtext("month", "").zfill(2)) for d in meta.findall("pub-date")]
+    months = [
+        f"{year}-{month}" for year, month in dates if re.fullmatch(r"\d{4}(0[1-9]|1[0-2])", year + month)
+    ]
+    version = re.fullmatch(r"(?:1\.)?(\d+)", meta.findtext(".//article-version", "").strip())
+    abstracts = meta.xpath("abstract[not(@abstract-type)]") or meta.findall("abstract") or [None]
+    return {
+        "title": plain_text(meta.find("title-group/article-title"), FORMAT),
+        "authors": list(filter(None, map(_name, meta.xpath(".//contrib[@contrib-type='author']")))),
+        "abstract": re.sub(r"(?i)^(?:abstract|summary) ", "", plain_text(abstracts[0], FORMAT)),
+        "doi": doi,
+        "month": first_month(doi) or min(months, default=None),
+        "year": min((year for year, _ in dates if re.fullmatch(r"[12]\d{3}", year)), default=None),
+        "version": version and version[1],
+        "sections": sections,
+        "references": references,
+    }
+
+
+def _reference(ref: Element) -> Reference:
+    citation = next(iter(ref.xpath(".//mixed-citation|.//element-citation|.//citation|.//nlm-citation")), ref)
+    title = next(
+        iter(citation.xpath(".//article-title|.//chapter-title") or citation.findall(".//source")), None
+    )
+    text = plain_text(citation, FORMAT)
+    if title is None:
+        return read_entry(text, ref.get("id"))
+    identifiers = find_identifiers(" ".join(citation.itertext()))
+    return Reference(
+        key=ref.get("id"),
+        title=plain_text(title, FORMAT),
+        authors=[name for name in map(_name, citation.xpath(".//name|.//string-name")) if name],
+        year=citation.findtext(".//year"),
+        arxiv=identifiers["arxiv"],
+        doi=citation.findtext(".//pub-id[@pub-id-type='doi']") or identifiers["doi"],
+    )

@@ -1,0 +1,52 @@
+"""`citelens parse`: records on standard output, faults on standard error."""
+
+import sys
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+import psutil
+
+from citelens.config.parsing import PdfLibrary
+from citelens.parsing.jsonl import Outcome, dump_record, holds_records, read_records, validate_record
+from citelens.parsing.limits import UnreadableError
+from citelens.parsing.workers import parse_files
+from citelens.progress import show_on_terminal, track
+from citelens.sources.folder import list_folder, plain_text
+
+
+def print_records(paths: list[Path], pdf_library: PdfLibrary, cores: int | None) -> bool:
+    """Return whether every file gave its record."""
+    show_on_terminal()
+    files = [file for path in paths for file in (list_folder(path).papers if path.is_dir() else [path])]
+    whole = True
+    for outcome in _outcomes(files, pdf_library, cores or psutil.cpu_count() or 1):
+        if outcome.fault:
+            whole = False
+            message = f"{outcome.place}: {outcome.fault}"
+            print("".join(c if c.isprintable() else "?" for c in message), file=sys.stderr)
+        else:
+            sys.stdout.buffer.write(outcome.record + b"\n")
+    return whole
+
+
+def _outcomes(files: list[Path], pdf_library: PdfLibrary, cores: int) -> Iterator[Outcome]:
+    for are_records, paths in groupby(files, holds_records):
+        named = [(plain_text(path), path) for path in paths]
+        if are_records:
+            yield from (_checked(outcome) for file in named for outcome in read_records(*file))
+        else:
+            yield from track(
+                parse_files(named, pdf_library, min(cores, len(named))), "files parsed", len(named)
+            )
+
+
+def _checked(outcome: Outcome) -> Outcome:
+    try:
+        return (
+            outcome
+            if outcome.fault
+            else outcome._replace(record=dump_record(validate_record(outcome.record)))
+        )
+    except UnreadableError as error:
+        return outcome._replace(fault=str(error))
