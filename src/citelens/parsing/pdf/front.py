@@ -3,17 +3,18 @@
 import re
 from typing import Any
 
-from citelens.parsing.pdf.lines import Line
+from citelens.parsing.pdf.lines import Line, is_bold
 from citelens.parsing.pdf.prose import blocks, is_caption
 from citelens.parsing.pdf.style import Style
 from citelens.parsing.prose.repair import LOWERED, RAISED, Joiner
 
 ABSTRACT = re.compile(r"(?:A ?b ?s ?t ?r ?a ?c ?t|A ?B ?S ?T ?R ?A ?C ?T|Summary$|SUMMARY$)[ .:—–-]*")
-_AFTER_ABSTRACT = re.compile(r"(?i)key ?words|index terms|categories and subject|ccs concepts|general terms")
+AFTER_ABSTRACT = re.compile(r"(?i)key ?words|index terms|categories and subject|ccs concepts|general terms")
 _MARKS = re.compile(f"{RAISED}.*?{LOWERED}")
 _NAME = re.compile(
     r"(?:[^\W\d_a-z][\w.'’-]*|v[ao]n|de[nrl]?|d[ai])(?: (?:[^\W\d_a-z][\w.'’-]*|v[ao]n|de[nrl]?|d[ai]))+"
 )
+_NOT_NAME = re.compile(r"[\dα-ω]| AND |(?:Student |Senior )?Member|Fellow")
 _PLACE = re.compile(
     r"(?i)@|univ|institu|depart|dept|school|college|lab(?:s|orat\w+)?\b|cent(?:er|re)|research|scien|comput"
     r"|\binc\b|corporat|academy|faculty|group|technolog|engineer|language|\bUSA\b|\d{3}|submission"
@@ -37,7 +38,8 @@ def find_title(page: list[Line]) -> list[Line]:
     first = next(line for line in worded if line.size >= 0.93 * largest)
     title = [line for line in top if abs(line.y - first.y) < 3]
     for line in top[top.index(title[-1]) + 1 :]:
-        if line.y - title[-1].y < 1.75 * (largest or 12) and abs(line.size - first.size) <= 0.1 * largest:
+        spread = (0.22 if line.text.isupper() and first.text.isupper() else 0.1) * largest  # small capitals
+        if line.y - title[-1].y < 1.75 * (largest or 12) and abs(line.size - first.size) <= spread:
             title.append(line)
     return title
 
@@ -68,7 +70,7 @@ def read_front(
     if len(abstract) > 30 and not ABSTRACT.match(abstract[0].text):  # the paper opens with its body
         abstract, end = [], marked
     texts = [line.text for line in abstract]
-    texts = texts[: next((i for i, text in enumerate(texts) if _AFTER_ABSTRACT.match(text)), len(texts))]
+    texts = texts[: next((i for i, text in enumerate(texts) if AFTER_ABSTRACT.match(text)), len(texts))]
     fields = {
         "title": _MARKS.sub("", join([line.text for line in title])).rstrip("∗*†‡ "),
         "authors": _authors([line for line in page if under_title < line.y < above_text]),
@@ -82,14 +84,16 @@ def _authors(lines: list[Line]) -> list[str]:
     lines = sorted(
         (line for line in lines if len(line.text) > 4), key=lambda line: (round(line.y / 4), line.left)
     )
+    model = max(lines[:2], key=lambda line: round(line.size), default=None)
     names = []
     for line in lines:
-        if (
-            line.first_font == lines[0].first_font
-            and abs(line.size - lines[0].size) < 1
-            and not _PLACE.search(line.text)
-        ):
-            for run in _NAME.findall(re.sub(r"\d", ",", _MARKS.sub(",", line.text)).replace(" AND ", ",")):
+        alike = (
+            model
+            and line.first_font == model.first_font
+            and (is_bold(line.first_font) or abs(line.size - model.size) < 1)
+        )
+        if alike and not _PLACE.search(line.text):
+            for run in _NAME.findall(_NOT_NAME.sub(",", _MARKS.sub(",", line.text))):
                 names += _separate(run.split())
     return list(dict.fromkeys(names))
 

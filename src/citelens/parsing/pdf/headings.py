@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from citelens.parsing.pdf.front import AFTER_ABSTRACT
 from citelens.parsing.pdf.lines import Line, is_bold
 from citelens.parsing.pdf.prose import CAPTION
 from citelens.parsing.pdf.style import Style, is_centred, is_full
@@ -24,7 +25,8 @@ def find_headings(lines: list[Line], style: Style, appendix: bool = False) -> di
     numbered, candidates, plain = {}, [], []
     for index, line in enumerate(lines):
         above = lines[index - 1] if index else None
-        apart = not above or style.stands_apart(line) or (is_bold(line.font) and not is_full(above))
+        loose = above and is_bold(line.font) and (not is_full(above) or style.is_small(above))
+        apart = not above or style.stands_apart(line) or loose
         if not apart or line.size < 0.78 * style.size or CAPTION.match(line.text):
             continue
         if (match := NUMBERED.match(line.text)) and (weight := _weight(lines, index, match.end(), style)):
@@ -62,7 +64,9 @@ def _with_unnumbered(
                 is_top = bool(usual) and _look(line) == top_look
             else:
                 large = top_look and line.size > top_look[0] - 1.5
-                is_top = bool((usual and (numbered or large)) or _look(line) == top_look or APPENDIX.match(line.text))
+                is_top = bool(
+                    (usual and (numbered or large)) or _look(line) == top_look or APPENDIX.match(line.text)
+                )
             depth = 1 if is_top else depth
             headings[index] = _read(lines, index, 0, style, None, 1 if is_top else max(1, depth) + 1)
         else:
@@ -85,8 +89,9 @@ def _weight(lines: list[Line], index: int, start: int, style: Style) -> float:
     if not _is_wordy(words) or (words[0].islower() and emphasis < 2):
         return 0
     placed = line.left < line.margin + 25 or is_centred(line)
+    runs_on = is_full(line) and ". " in words
     if emphasis == 2 and (not style.is_small(line) or words.isupper()):
-        weight = 3.0 + (line.size > style.size + style.tolerance)
+        weight = 3 - 1.5 * runs_on + (line.size > style.size + style.tolerance)
     elif style.is_small(line):
         return 0.5 * (emphasis == 2)
     elif is_full(line) and not emphasis:
@@ -102,7 +107,12 @@ def _could_head(lines: list[Line], index: int, style: Style) -> bool:
     """A line of its own in heavier type, with running text soon after it."""
     line, text = lines[index], lines[index].text
     emphasis = style.emphasis(line)
-    if not text[0].isupper() or len(text) > 90 or not (emphasis or len(text) < 30):
+    if (
+        not text[0].isupper()
+        or len(text) > 90
+        or not (emphasis or len(text) < 30)
+        or AFTER_ABSTRACT.match(text)
+    ):
         return False
     if (USUAL.fullmatch(text.rstrip(".:")) or APPENDIX.match(text)) and not is_full(line):
         return bool(emphasis or style.stands_apart(line)) and _text_follows(lines, index, style)

@@ -104,9 +104,9 @@ class _Page:
     def _line(self, start: int, end: int) -> Line:
         page, text = self._page, self._text[start:end]
         left, right = self._span(start)[0], self._span(end - 1)[1]
-        # The middle of the longest word is seldom a symbol or a subscript.
+        # The longest word, a little way in, is seldom a symbol or a subscript.
         word = max(text.split(" "), key=len)
-        probe = start + text.find(word) + len(word) // 2
+        probe = start + text.find(word) + len(word) // 3
         size = self._size(probe)
         upright = abs(self._matrix.a) > abs(self._matrix.b)
         raw.FPDFText_GetCharOrigin(page, probe, self._x, self._y)

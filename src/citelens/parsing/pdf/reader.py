@@ -58,7 +58,10 @@ def read_pdf(content: bytes, library: PdfLibrary) -> dict[str, Any]:
         (i for i in opening if body[i].page < 3), next((i for i in headings if body[i].page), len(body))
     )
     front, rest = read_front(body[:first], first_page, title, style, join)
-    for paragraph in paragraphs(rest, style) if len(rest) > 12 or first == len(body) else ():
+    introduced = first in headings and headings[first].words[0].lower().startswith("intro")
+    for paragraph in (
+        paragraphs(rest, style) if (len(rest) > 12 and not introduced) or first == len(body) else ()
+    ):
         draft.add_paragraph(join(paragraph))
     _add_sections(draft, body, {i: h for i, h in headings.items() if i >= first}, style, join, appendix=False)
     _add_sections(draft, after, find_headings(after, style, appendix=True), style, join, appendix=True)

@@ -50,6 +50,7 @@ _TITLE_END = re.compile(
 _COMMA_END = re.compile(r", (?=[A-Z\d(]|in |vol|pp)")
 _DOI = re.compile(r"\b10\.\d{4,9}/ ?[^\s\"<>]*[^\s\"<>.,;)\]]")
 _ARXIV = re.compile(r"(?i)(?:arxiv[^\d]{0,30}|abs/ ?)(\d{4}\. ?\d{4,5})|\b((?:cs|math|[a-z]+-[a-z]+)/\d{7})")
+_LEFTOVER_LABEL = re.compile(r"^\[[^\]]{1,40}\] ")
 MAX_ENTRY_CHARS = 3000
 
 
@@ -80,7 +81,7 @@ def find_identifiers(text: str) -> dict[str, Any]:
 
 
 def read_entry(text: str, key: str | None) -> Reference:
-    text = " ".join(text.split())[:MAX_ENTRY_CHARS]
+    text = _LEFTOVER_LABEL.sub("", " ".join(text.split()))[:MAX_ENTRY_CHARS]
     authors = match_authors(text)
     end = authors.end if authors else 0
     year = YEAR_NEXT.match(text, end) if authors else None
