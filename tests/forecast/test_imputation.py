@@ -7,7 +7,7 @@ from builders import make_corpus, paper
 from citelens.corpus.view import Corpus
 from citelens.errors import CitelensError
 from citelens.forecast.imputation import complete, cumulative_counts
-from citelens.forecast.subsets import make_subset, write_subsets
+from citelens.forecast.subsets import last_covered_month, make_subset, write_subsets
 from citelens.months import parse_month
 
 
@@ -49,6 +49,10 @@ def test_the_four_modes(two_papers, mode, counts):
     subset = make_subset(two_papers, parse_month("2020-06"), 60, mode)
     assert np.expm1(subset.labels) == pytest.approx(counts)
     assert list(subset.test) == [2]
+
+
+def test_stray_dates_do_not_extend_the_covered_months():
+    assert last_covered_month(np.append(np.repeat(np.arange(20), 50), [30, 30, 70])) == 19
 
 
 def plan(corpus, tmp_path, dev_month=None):

@@ -1,6 +1,7 @@
 """One spelling for each id, however a table or a reference writes it."""
 
 import re
+import unicodedata
 
 _ARXIV = re.compile(
     r"(?:arxiv:\s*|abs/|10\.48550/arxiv\.|(?:https?://)?(?:[\w.]+\.)?arxiv\.org/(?:abs|pdf|html)/)?"
@@ -12,7 +13,7 @@ _NUMBER = re.compile(r"(\d{3,4})[.,](\d{1,5})")
 
 
 def canonical(identifier: str) -> str:
-    text = _DOI_PREFIX.sub("", identifier.strip().lower())
+    text = _DOI_PREFIX.sub("", unicodedata.normalize("NFKC", identifier).lower().strip().rstrip("."))
     arxiv = _ARXIV.fullmatch(text)
     return arxiv[1] if arxiv else text
 

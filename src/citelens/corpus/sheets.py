@@ -29,7 +29,9 @@ def read_sheet(path: Path, needs: list[set[str]]) -> Rows:
             is_json = plain_name(path).suffix == ".jsonl"
             rows = _json_rows(file, path) if is_json else _csv_rows(file, path, is_header, wanted)
             for line, cells in rows:
-                row = {name: cell.strip() for name, cell in cells if cell.strip().lower() not in _EMPTY}
+                row = {
+                    name: " ".join(cell.split()) for name, cell in cells if cell.strip().lower() not in _EMPTY
+                }
                 if row and is_header(list(row)):
                     if any(name != _column(cell) for name, cell in row.items()):  # not a repeated header
                         yield line, row

@@ -13,6 +13,8 @@ from citelens.errors import CitelensError
 from citelens.forecast.imputation import YEAR, cumulative_counts, impute
 from citelens.months import UNKNOWN, format_month, parse_month
 
+STRAY_SHARE = 0.1  # of a usual month's citations
+
 
 class Subset(NamedTuple):
     """All that a forecaster is given. Papers are rows of the corpus, oldest first."""
@@ -39,6 +41,15 @@ def final_labels(corpus: Corpus) -> np.ndarray:
     return np.log1p(cumulative_counts(corpus)[:, YEAR])
 
 
+def last_covered_month(citation_months: np.ndarray) -> int:
+    """A few stray later dates must not make unfinished first years look complete."""
+    months, counts = np.unique(citation_months, return_counts=True)
+    end = len(months) - 1
+    while end > 0 and counts[end] < STRAY_SHARE * np.median(counts[max(0, end - YEAR) : end]):
+        end -= 1
+    return int(months[end]) if len(months) else 0
+
+
 def write_subsets(
     corpus_folder: Path,
     table: Path,
@@ -55,7 +66,7 @@ def write_subsets(
     corpus = Corpus.open(corpus_folder)
     published = corpus.papers.month[corpus.papers.month != UNKNOWN].to_numpy()
     cited = corpus.citations.month[corpus.citations.month != UNKNOWN].to_numpy()
-    horizon = parse_month(citations_until) if citations_until else cited.max(initial=0)
+    horizon = parse_month(citations_until) if citations_until else last_covered_month(cited)
     usable = [
         int(month)
         for month in np.unique(published[published + YEAR <= horizon])

@@ -35,7 +35,7 @@ def find_title(page: list[Line]) -> list[Line]:
     if not worded:
         return []
     largest = max(line.size for line in worded)
-    first = next(line for line in worded if line.size >= 0.93 * largest)
+    first = next(line for line in worded if line.size >= (0.78 if line.text.isupper() else 0.93) * largest)
     title = [line for line in top if abs(line.y - first.y) < 3]
     for line in top[top.index(title[-1]) + 1 :]:
         spread = (0.22 if line.text.isupper() and first.text.isupper() else 0.1) * largest  # small capitals
