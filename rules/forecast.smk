@@ -1,4 +1,7 @@
-"""Needs the corpus tables. Makes the monthly subsets, and every method's predictions for them."""
+"""Needs the corpus tables. Makes the monthly subsets, and every method's predictions for them.
+
+The encoders' jobs are the longest, so they have priority, and short jobs fill the gaps at the end.
+"""
 
 
 checkpoint make_subsets:
@@ -49,6 +52,7 @@ rule tokenize:
         log_of("{corpus}/tokenize/{checkpoint}"),
     benchmark:
         benchmark_of("{corpus}/tokenize/{checkpoint}")
+    priority: 1
     threads: PLAN.threads
     resources:
         mem_mb=1500,
@@ -89,6 +93,7 @@ rule freeze_features:
         log_of("{corpus}/freeze_features/{method}"),
     benchmark:
         benchmark_of("{corpus}/freeze_features/{method}")
+    priority: 1
     threads: PLAN.threads
     resources:
         mem_mb=2000,
@@ -113,6 +118,7 @@ rule try_point:
         log_of("{corpus}/try_point/{method}/{point}"),
     benchmark:
         benchmark_of("{corpus}/try_point/{method}/{point}")
+    priority: 1
     threads: PLAN.threads
     resources:
         mem_mb=2000,
@@ -156,6 +162,7 @@ rule backtest:
         log_of("{corpus}/backtest/{method}/{seed}/{months}"),
     benchmark:
         benchmark_of("{corpus}/backtest/{method}/{seed}/{months}")
+    priority: 1
     threads: PLAN.threads
     resources:
         mem_mb=2000,
