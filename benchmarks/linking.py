@@ -47,7 +47,7 @@ def name(paper_id: str) -> str:
 
 
 for link in links.sample(arguments.sample, random_state=arguments.seed).itertuples():
-    print(f"{link.paper_id}: {(link.text or link.title)[:260]}\n  -> {name(link.cited_id)}")
+    print(f"{link.paper_id}: {link.text or link.title}\n  -> {name(link.cited_id)}")
 for citing, cited in pd.Series(sorted(listed - found)).sample(arguments.missed, random_state=arguments.seed):
     entries = printed.get(citing, [])
     words = set(map(fold, papers.title[cited].split()))

@@ -87,6 +87,10 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
             "--directory": [out],
             "--cores": ["all"],
         }
+        if not {"-n", "--dry-run", "--dryrun"} & set(
+            arguments
+        ):  # each job's file lists would bury the progress
+            options["--quiet"] = ["rules", "host"]
         command = [sys.executable, "-m", "snakemake"]
         command += [str(word) for option, values in options.items() for word in (option, *values)]
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
