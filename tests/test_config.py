@@ -48,3 +48,10 @@ def test_a_folder_gets_the_laptop_preset_and_its_own_name(tmp_path):
     config = compose(folder, None, [{"forecast": {"seeds": [5]}}])
     assert list(config.corpora) == ["my-papers-é"]
     assert (config.forecast.schedule, config.forecast.seeds) == ("warm", [5])
+
+
+@pytest.mark.parametrize("out", ["papers", "."])
+def test_results_are_never_written_among_the_papers(tmp_path, out):
+    (tmp_path / "papers").mkdir()
+    with pytest.raises(CitelensError, match="would lie among the papers"):
+        compose(tmp_path / "papers", None, [{"results": tmp_path / out}])

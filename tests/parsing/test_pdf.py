@@ -52,7 +52,7 @@ def typeset(path, row_by_row=False, **options):
         items += [(700 - 12 * row, 30, SMALL, f"{20 * page + row:03d}") for row in range(20)]
         if not page:
             items += [
-                (760, 200, ("Times-Bold", 16), "Trees in Two Columns"),
+                (760, 200, ("Times-Bold", 16), "Abstract Trees in Columns"),
                 (735, 220, BOLD, "Ada Okoro, Bo Lind"),
             ]
         for left, column in zip((62, 306), COLUMNS[2 * page :], strict=False):
@@ -69,7 +69,7 @@ def typeset(path, row_by_row=False, **options):
 @pytest.mark.parametrize("row_by_row", [False, True])
 def test_two_columns_give_clean_prose_in_reading_order(tmp_path, library, row_by_row):
     paper = read_file(typeset(tmp_path / "p.pdf", row_by_row), library)
-    assert (paper.title, paper.authors) == ("Trees in Two Columns", ["Ada Okoro", "Bo Lind"])
+    assert (paper.title, paper.authors) == ("Abstract Trees in Columns", ["Ada Okoro", "Bo Lind"])
     assert paper.abstract == f"{FULL} and end."
     assert [(s.number, s.heading, s.level, s.appendix) for s in paper.sections] == [
         *[("1", "Introduction", 1, False), ("2", "Method", 1, False), ("2.1", "Trees", 2, False)],

@@ -150,3 +150,13 @@ def test_any_text_gives_markers_that_point_to_its_references(words):
     fields = read_text(" ".join(words))
     keys = {None, *(reference.key for reference in fields["references"])}
     assert all(key in keys for s in fields["sections"] for p in s.paragraphs for _, _, key in p.cites)
+
+
+def test_a_sentence_about_an_appendix_does_not_open_one():
+    text = (
+        f"A Title\nIntroduction\nTrees {FILL} {FILL}.\nAppendix A shows more.\nResults\nGood {FILL} {FILL}."
+    )
+    assert [(s.heading, s.appendix) for s in read_text(text)["sections"]] == [
+        ("Introduction", False),
+        ("Results", False),
+    ]

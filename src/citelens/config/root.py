@@ -58,6 +58,15 @@ class Config(Settings):
     forecast: Forecast = Forecast()
     facets: Facets = Facets()
 
+    @model_validator(mode="after")
+    def _results_apart_from_papers(self) -> Self:
+        for name, source in self.corpora.items():
+            if source.folder in (self.results.resolve(), (self.results / name).resolve()):
+                raise ValueError(
+                    f"results: they would lie among the papers in {source.folder}; choose another --out"
+                )
+        return self
+
 
 def validate(given: Mapping[str, Any]) -> Config:
     try:

@@ -69,7 +69,7 @@ def _cut_references(lines: list[str]) -> tuple[list[str], list[str], list[str]]:
 def _heading(lines: list[str], index: int, start: int, width: float | None) -> tuple[str, str, int]:
     """The heading that begins at this place, the text that runs on after it, and the lines that they use."""
     own, following = lines[index][start:], lines[index + 1] if index + 1 < len(lines) else ""
-    broken = " " not in own and following and not NUMBERED.match(following)  # "2 Related" / "Work"
+    broken = start and " " not in own and following and not NUMBERED.match(following)  # "2 Related" / "Work"
     if broken and _WHOLE_HEADING.fullmatch(own) and following[0].isupper():
         return own, "", 1
     if width:
@@ -80,7 +80,6 @@ def _heading(lines: list[str], index: int, start: int, width: float | None) -> t
         return " ".join(words), "", 1 + bool(broken)
     if (whole := _WHOLE_HEADING.match(joined := " ".join(words))) and joined[whole.end() :][:2].istitle():
         return whole[0], joined[whole.end() :].strip(), 1 + bool(broken)
-    end = 1
     for end, word in enumerate(words[1:12], 1):
         before, after = words[end - 1], words[end + 1 : end + 2] or [""]
         sentence_case = before.islower() and before not in _LINKS
@@ -92,6 +91,8 @@ def _heading(lines: list[str], index: int, start: int, width: float | None) -> t
         )
         if word[0].isdigit() or (word[0].isupper() and before not in _LINKS and opens):
             break
+    else:
+        end = 1  # no sentence begins anywhere near, so the first word is all there is
     return " ".join(words[:end]), " ".join(words[end:]), 1 + bool(broken)
 
 
@@ -110,7 +111,10 @@ def _find_headings(
                 candidates.append(Candidate(index, match[1], weight))
         elif line[:1].isupper() and (usual := USUAL.match(line) or APPENDIX.match(line)):
             rest = line[usual.end() :].lstrip(" .:")
-            if not rest or (rest[0].isupper() and (not width or len(line) < 0.75 * width)):
+            is_sentence = re.match(r"\w [a-z]", rest) and APPENDIX.match(line)  # "Appendix A shows"
+            if not rest or (
+                rest[0].isupper() and not is_sentence and (not width or len(line) < 0.75 * width)
+            ):
                 unnumbered[index] = (None, 0, 1)
     levels = count_upwards(candidates, lettered=appendix)
     if len(levels) > 2:  # then only back matter goes without a number

@@ -17,6 +17,7 @@ from snakemake.utils import update_config
 from citelens.config.root import RESERVED_NAMES, Config, validate
 from citelens.errors import CitelensError
 
+_DRY_RUN = {"-n", "--dry-run", "--dryrun"}
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the workflow inside the package; a checkout has it at its root.
 WORKFLOW = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
@@ -33,7 +34,7 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def compose(folder: Path | None, preset: str | None, overrides: list[dict[str, Any]]) -> Config:
-    """The preset, then the folder, then the user's settings. With no corpus named, the demo comes first."""
+    """The preset, then the folder, then the user's settings. The demo stands in for a corpus."""
     presets = {path.stem: path for path in sorted((WORKFLOW / "config/presets").glob("*.yaml"))}
     preset = preset or ("laptop" if folder else None)
     if preset and preset not in presets:
@@ -62,10 +63,8 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
         overrides = [*map(read_config, own.configfile), parse_config(own.config)]
     except ValueError as error:
         raise CitelensError(f"--config: {error}") from None
-    config = compose(folder, preset, overrides)
-    out = (out or config.results).resolve()
-    if any(source.folder == out for source in config.corpora.values()):
-        raise CitelensError(f"{out} holds the papers. Give the results a folder of their own with --out.")
+    config = compose(folder, preset, [*overrides, {"results": out} if out else {}])
+    out = config.results.resolve()
 
     # Snakemake works inside the results, so that its records of earlier runs stay with them.
     state = out / ".snakemake"
@@ -87,9 +86,7 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
             "--directory": [out],
             "--cores": ["all"],
         }
-        if not {"-n", "--dry-run", "--dryrun"} & set(
-            arguments
-        ):  # each job's file lists would bury the progress
+        if _DRY_RUN.isdisjoint(arguments):  # each job's file lists would bury the progress
             options["--quiet"] = ["rules", "host"]
         command = [sys.executable, "-m", "snakemake"]
         command += [str(word) for option, values in options.items() for word in (option, *values)]

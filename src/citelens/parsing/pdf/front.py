@@ -8,7 +8,9 @@ from citelens.parsing.pdf.prose import blocks, is_caption
 from citelens.parsing.pdf.style import Style
 from citelens.parsing.prose.repair import LOWERED, RAISED, Joiner
 
-ABSTRACT = re.compile(r"(?:A ?b ?s ?t ?r ?a ?c ?t|A ?B ?S ?T ?R ?A ?C ?T|Summary$|SUMMARY$)[ .:—–-]*")
+_ABSTRACT = re.compile(
+    r"^(?:A ?b ?s ?t ?r ?a ?c ?t(?![a-z])|A ?B ?S ?T ?R ?A ?C ?T(?![A-Z])|Summary$|SUMMARY$)[ .:—–-]*"
+)
 AFTER_ABSTRACT = re.compile(r"(?i)key ?words|index terms|categories and subject|ccs concepts|general terms")
 _MARKS = re.compile(f"{RAISED}.*?{LOWERED}")
 _NAME = re.compile(
@@ -44,11 +46,22 @@ def find_title(page: list[Line]) -> list[Line]:
     return title
 
 
+def below_authors(lines: list[Line], title: list[Line]) -> tuple[list[Line], bool]:
+    """The lines from the abstract's heading on and True or, if it has none, those under the title."""
+    top = title[-1].y + 1 if title else 0
+    lines = [line for line in lines if line.page or line.y > top]
+    for index, marked in enumerate(lines):
+        if marked.page < 2 and _ABSTRACT.match(marked.text):
+            # Authors over the second column come after the abstract in reading order.
+            return [line for line in lines[index:] if line.page or line.y > marked.y - 20], True
+    return lines, False
+
+
 def read_front(
     lines: list[Line], page: list[Line], title: list[Line], style: Style, join: Joiner
 ) -> tuple[dict[str, Any], list[Line]]:
     """Read the lines before the first heading, and return those that belong to the body."""
-    marked = next((i for i, line in enumerate(lines) if ABSTRACT.match(line.text)), None)
+    marked = next((i for i, line in enumerate(lines) if _ABSTRACT.match(line.text)), None)
     if marked is None:  # then it is the first real paragraph
         long = (b for b in blocks(lines, style) if sum(len(re.findall(" [a-z]", x.text)) for x in b) > 25)
         marked = lines.index(next(long, lines[-1:])[0]) if lines else 0
@@ -67,14 +80,18 @@ def read_front(
             abstract += block
     under_title = title[-1].y + 1 if title else 0
     above_text = lines[marked].y - 1 if lines and not lines[marked].page else under_title + 150
-    if len(abstract) > 30 and not ABSTRACT.match(abstract[0].text):  # the paper opens with its body
+    if len(abstract) > 30 and not _ABSTRACT.match(abstract[0].text):  # the paper opens with its body
         abstract, end = [], marked
-    texts = [line.text for line in abstract]
+    texts = list(
+        filter(
+            None, (_ABSTRACT.sub("", line.text) if line is abstract[0] else line.text for line in abstract)
+        )
+    )
     texts = texts[: next((i for i, text in enumerate(texts) if AFTER_ABSTRACT.match(text)), len(texts))]
     fields = {
         "title": _MARKS.sub("", join([line.text for line in title])).rstrip("∗*†‡ "),
         "authors": _authors([line for line in page if under_title < line.y < above_text]),
-        "abstract": ABSTRACT.sub("", _MARKS.sub("", join(texts)), count=1),
+        "abstract": _MARKS.sub("", join(texts)),
     }
     return fields, lines[end:]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from citelens.config.parsing import PdfLibrary
 from citelens.parsing.limits import UnreadableError
-from citelens.parsing.pdf.front import ABSTRACT, find_title, read_front, read_stamp
+from citelens.parsing.pdf.front import below_authors, find_title, read_front, read_stamp
 from citelens.parsing.pdf.headings import Heading, find_headings
 from citelens.parsing.pdf.lines import Line
 from citelens.parsing.pdf.pages import reading_order
@@ -19,6 +19,7 @@ from citelens.parsing.prose.numbering import APPENDIX, USUAL
 from citelens.parsing.prose.repair import LOWERED, RAISED, Joiner, repair
 
 MIN_CHARS_A_PAGE = 100
+MIN_OPENING_LINES = 12
 
 
 def read_pdf(content: bytes, library: PdfLibrary) -> dict[str, Any]:
@@ -36,36 +37,28 @@ def read_pdf(content: bytes, library: PdfLibrary) -> dict[str, Any]:
     style, join, draft, title = Style.of(lines), Joiner(text), Draft(), find_title(first_page)
     body, listed, after = cut_references(lines, style)
     draft.entries = read_entries(listed, style, join)
-
-    # Headings begin after the abstract's own, or at least after the title.
-    marked = next((i for i, line in enumerate(body) if line.page < 2 and ABSTRACT.match(line.text)), None)
-    top = (
-        body[marked].y - 20
-        if marked is not None and not body[marked].page
-        else title[-1].y + 1
-        if title
-        else 0
-    )
-    body = [line for i, line in enumerate(body) if (line.page or line.y > top) and i >= (marked or 0)]
-    start = int(marked is not None)
-    headings = {start + i: heading for i, heading in find_headings(body[start:], style).items()}
-    opening = (
-        i
-        for i, h in headings.items()
-        if h.number or USUAL.match(h.words[0]) or (marked is not None and h.level == 1)
-    )
-    first = next(
-        (i for i in opening if body[i].page < 3), next((i for i in headings if body[i].page), len(body))
-    )
+    body, is_marked = below_authors(body, title)
+    skipped = int(is_marked)  # the abstract's own heading
+    headings = {skipped + i: heading for i, heading in find_headings(body[skipped:], style).items()}
+    first = _first_heading(headings, body, is_marked)
     front, rest = read_front(body[:first], first_page, title, style, join)
+    # What stands between the abstract and the first heading is keywords and notes, or an unheaded opening.
     introduced = first in headings and headings[first].words[0].lower().startswith("intro")
-    for paragraph in (
-        paragraphs(rest, style) if (len(rest) > 12 and not introduced) or first == len(body) else ()
-    ):
-        draft.add_paragraph(join(paragraph))
+    if first == len(body) or (len(rest) > MIN_OPENING_LINES and not introduced):
+        for paragraph in paragraphs(rest, style):
+            draft.add_paragraph(join(paragraph))
     _add_sections(draft, body, {i: h for i, h in headings.items() if i >= first}, style, join, appendix=False)
     _add_sections(draft, after, find_headings(after, style, appendix=True), style, join, appendix=True)
     return read_stamp(pages[0]) | front | draft.fields()
+
+
+def _first_heading(headings: dict[int, Heading], body: list[Line], is_marked: bool) -> int:
+    """Where the body begins. Authors and affiliations can look like headings too."""
+    for index, heading in headings.items():
+        sure = heading.number or USUAL.match(heading.words[0]) or (is_marked and heading.level == 1)
+        if sure and body[index].page < 3:
+            return index
+    return next((index for index in headings if body[index].page), len(body))
 
 
 def _check_text(text: str, n_pages: int) -> None:
@@ -80,6 +73,7 @@ def _check_text(text: str, n_pages: int) -> None:
 def _add_sections(
     draft: Draft, lines: list[Line], headings: dict[int, Heading], style: Style, join: Joiner, appendix: bool
 ) -> None:
+    """With `appendix`, these are the lines after the references."""
     after_references = appendix
     for (start, heading), end in zip(headings.items(), [*headings, len(lines)][1:], strict=True):
         words = re.sub(f"{RAISED}.*?{LOWERED}", "", join(heading.words))
