@@ -29,6 +29,10 @@ class Labels(Settings):
     clscisumm: ExistingPath | None = None
     scicite: ExistingPath | None = None
 
+    def context_sets(self) -> list[str]:
+        """The names of the configured sets of citation contexts."""
+        return [name for name, path in self if path and name != "nlm"]
+
 
 class WordVectors(Settings):
     dimension: PositiveInt = 300

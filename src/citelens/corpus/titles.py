@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from citelens.corpus.identifiers import arxiv_month
 from citelens.corpus.schema import Row, date_of
+from citelens.parsing.markup import biorxiv
 from citelens.parsing.names import fold, surname
 
 MIN_LETTERS = 8
@@ -62,7 +63,7 @@ def _titles(paper: Row) -> list[Title]:
     if len(whole) < MIN_LETTERS or whole.startswith("proceedingsof"):
         return []
     surnames = [name for name in map(surname, paper["authors"]) if len(name) > 1]
-    on_biorxiv = re.match(r"10\.(?:1101|64898)/", paper["doi"] or "")
+    on_biorxiv = re.match(biorxiv.DOI_PREFIX, paper["doi"] or "")
     is_preprint = bool(arxiv_month(paper["arxiv"] or paper["paper_id"]) or on_biorxiv)
     parts = [
         part

@@ -48,9 +48,8 @@ def learn_facets(
         learner = classifier(settings.context_classifier)
         links, queries, by_context = _label_citations(task, sections, examples, learner)
     np.savez(out, papers=papers, links=links, queries=queries)
-    sets = [name for name, path in labels if path and name != "nlm"]
     by_heading["labels"] = "the NLM list" if labels.nlm else "citelens's heading table"
-    by_context["labels"] = ", ".join(sets) or "the facet of each context's section"
+    by_context["labels"] = ", ".join(labels.context_sets()) or "the facet of each context's section"
     summary.write_text(json.dumps({"sections": by_heading, "contexts": by_context}, indent=1))
 
 

@@ -5,6 +5,7 @@ MAX_TEXT_BYTES = 50 * 2**20  # of HTML, XML or a JSON record, also when unpacked
 MAX_PLAIN_BYTES = 5 * 2**20
 MAX_PAGES = 1000
 MAX_DEPTH = 256  # libxml2's own limit on nested elements
+MAX_RANGE = 60  # references that one marker such as [3-7] may span
 MAX_SECONDS = 60
 
 

@@ -34,7 +34,7 @@ def departures(config: Config, only: str | None = None) -> Table:
             row for row in _differences("facets", config.facets.plain(), default) if ".labels." not in row[0]
         ]
         labels = config.facets.labels
-        sets = [name for name, path in labels if path and name != "nlm"]
+        sets = labels.context_sets()
         if not labels.nlm:
             rows.append(("section labels", "citelens's heading table", "the NLM list"))
         if sets != ["teufel", "clscisumm"]:

@@ -16,7 +16,7 @@ def attend(q: Tensor, k: Tensor, v: Tensor, lengths: list[int], rate: float) -> 
     q_lengths = lengths if len(q) == len(k) else [1] * len(lengths)
     if q.is_cuda:
         return attend_jagged(q, k, v, q_lengths, lengths, rate)
-    runs = [len(list(run)) for _, run in groupby(lengths)]
+    runs = _runs(lengths)
     blocks = zip(
         _blocks(q, q_lengths, runs), _blocks(k, lengths, runs), _blocks(v, lengths, runs), strict=True
     )
@@ -39,7 +39,7 @@ def attend_jagged(
 
 def attend_locally(q: Tensor, k: Tensor, v: Tensor, lengths: list[int], reach: int, rate: float) -> Tensor:
     """Longformer's pattern: a token sees `reach` tokens to each side, and its sequence's first token."""
-    runs = [len(list(run)) for _, run in groupby(lengths)]
+    runs = _runs(lengths)
     results = []
     for query, key, value in zip(*(_blocks(x, lengths, runs) for x in (q, k, v)), strict=True):
         length = query.shape[2]
@@ -59,6 +59,11 @@ def attend_locally(q: Tensor, k: Tensor, v: Tensor, lengths: list[int], reach: i
         )
         results.append(out.flatten(1, 2)[:, :length].reshape(query.shape).transpose(1, 2).flatten(0, 1))
     return torch.cat(results)
+
+
+def _runs(lengths: list[int]) -> list[int]:
+    """How many sequences each run of equal lengths has."""
+    return [len(list(run)) for _, run in groupby(lengths)]
 
 
 def _blocks(x: Tensor, lengths: list[int], runs: list[int]) -> Iterator[Tensor]:

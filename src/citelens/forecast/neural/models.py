@@ -20,9 +20,13 @@ from citelens.forecast.neural.encoder import Encoder, run_layer, runs_packed, se
 from citelens.forecast.neural.layouts import Reader, Sections, count_tokens
 
 
+def _has_bert_layers(model: Any) -> bool:
+    return runs_packed(model.config) and model.config.model_type != "longformer"
+
+
 def load_encoder(folder: Path, method: Method, recipe: Recipe) -> Encoder:
     model = load_model(folder)
-    if method.local_attention and runs_packed(model.config) and model.config.model_type != "longformer":
+    if method.local_attention and _has_bert_layers(model):
         model = derive_longformer(model, recipe.chunk_tokens, recipe.window)
     if (longest := longest_input(model.config)) and recipe.chunk_tokens > longest:
         raise CitelensError(
@@ -47,7 +51,7 @@ class SectionTransformer(nn.Module):
 
     def __init__(self, model: Any) -> None:
         super().__init__()
-        if runs_packed(model.config) and model.config.model_type != "longformer":
+        if _has_bert_layers(model):
             self.config, self.layer = model.config, deepcopy(model.encoder.layer[-1])
         else:
             width, heads = model.config.hidden_size, model.config.num_attention_heads

@@ -2,8 +2,10 @@
 
 import re
 
+DOI_PREFIX = r"10\.(?:1101|64898)/"
+
 
 def first_month(doi: str | None) -> str | None:
     """Since December 2019 it holds the day on which version 1 was accepted, whichever version this is."""
-    dated = re.match(r"10\.(?:1101|64898)/(\d{4})\.(0[1-9]|1[0-2])\.\d\d\.\d", doi or "")
+    dated = re.match(DOI_PREFIX + r"(\d{4})\.(0[1-9]|1[0-2])\.\d\d\.\d", doi or "")
     return f"{dated[1]}-{dated[2]}" if dated else None

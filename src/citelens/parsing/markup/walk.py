@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
+from citelens.parsing.limits import MAX_RANGE
 from citelens.parsing.record import Paragraph, Section
 
 Element = Any
 _SPACE = re.compile(r"\s+")
 _DASH = re.compile(r"[\])]? ?[-–—−‐]{1,2} ?[\[(]?")
 _RANGE = re.compile(r"\W*(\d+) ?[-–—−] ?(\d+)\W*")
-MAX_RANGE = 60
 
 
 class Role(Enum):

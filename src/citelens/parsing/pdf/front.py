@@ -6,13 +6,12 @@ from typing import Any
 from citelens.parsing.pdf.lines import Line, is_bold
 from citelens.parsing.pdf.prose import blocks, is_caption
 from citelens.parsing.pdf.style import Style
-from citelens.parsing.prose.repair import LOWERED, RAISED, Joiner
+from citelens.parsing.prose.repair import SUPERSCRIPT, Joiner
 
 _ABSTRACT = re.compile(
     r"^(?:A ?b ?s ?t ?r ?a ?c ?t(?![a-z])|A ?B ?S ?T ?R ?A ?C ?T(?![A-Z])|Summary$|SUMMARY$)[ .:—–-]*"
 )
 AFTER_ABSTRACT = re.compile(r"(?i)key ?words|index terms|categories and subject|ccs concepts|general terms")
-_MARKS = re.compile(f"{RAISED}.*?{LOWERED}")
 _NAME = re.compile(
     r"(?:[^\W\d_a-z][\w.'’-]*|v[ao]n|de[nrl]?|d[ai])(?: (?:[^\W\d_a-z][\w.'’-]*|v[ao]n|de[nrl]?|d[ai]))+"
 )
@@ -89,9 +88,9 @@ def read_front(
     )
     texts = texts[: next((i for i, text in enumerate(texts) if AFTER_ABSTRACT.match(text)), len(texts))]
     fields = {
-        "title": _MARKS.sub("", join([line.text for line in title])).rstrip("∗*†‡ "),
+        "title": SUPERSCRIPT.sub("", join([line.text for line in title])).rstrip("∗*†‡ "),
         "authors": _authors([line for line in page if under_title < line.y < above_text]),
-        "abstract": _MARKS.sub("", join(texts)),
+        "abstract": SUPERSCRIPT.sub("", join(texts)),
     }
     return fields, lines[end:]
 
@@ -110,7 +109,7 @@ def _authors(lines: list[Line]) -> list[str]:
             and (is_bold(line.first_font) or abs(line.size - model.size) < 1)
         )
         if alike and not _PLACE.search(line.text):
-            for run in _NAME.findall(_NOT_NAME.sub(",", _MARKS.sub(",", line.text))):
+            for run in _NAME.findall(_NOT_NAME.sub(",", SUPERSCRIPT.sub(",", line.text))):
                 names += _separate(run.split())
     return list(dict.fromkeys(names))
 

@@ -16,7 +16,7 @@ from citelens.parsing.pdf.reference_list import cut_references, read_entries
 from citelens.parsing.pdf.style import Style
 from citelens.parsing.prose.draft import Draft
 from citelens.parsing.prose.numbering import APPENDIX, USUAL
-from citelens.parsing.prose.repair import LOWERED, RAISED, Joiner, repair
+from citelens.parsing.prose.repair import SUPERSCRIPT, Joiner, repair
 
 MIN_CHARS_A_PAGE = 100
 MIN_OPENING_LINES = 12
@@ -76,7 +76,7 @@ def _add_sections(
     """With `appendix`, these are the lines after the references."""
     after_references = appendix
     for (start, heading), end in zip(headings.items(), [*headings, len(lines)][1:], strict=True):
-        words = re.sub(f"{RAISED}.*?{LOWERED}", "", join(heading.words))
+        words = SUPERSCRIPT.sub("", join(heading.words))
         if heading.level == 1:
             lettered = heading.number == "A" or (appendix and heading.number is not None)
             # Some journals put the methods after the references.

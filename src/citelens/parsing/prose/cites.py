@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from citelens.parsing.limits import MAX_RANGE
 from citelens.parsing.names import fold, surname
 from citelens.parsing.prose.entries import PARTICLE, UPPER, YEAR
-from citelens.parsing.prose.repair import LOWERED, RAISED
+from citelens.parsing.prose.repair import LOWERED, RAISED, SUPERSCRIPT
 from citelens.parsing.record import Paragraph, Reference
 
 Cite = tuple[int, int, str | None]
@@ -26,7 +27,6 @@ _NAMES = re.compile(
 )
 _ONE_NAME = re.compile(_NAME)
 _NEXT_YEAR = re.compile(r"[,;] ?| and ")
-MAX_RANGE = 60
 
 
 def link_markers(texts: list[str], references: list[Reference], labels: list[str | None]) -> list[Paragraph]:
@@ -40,9 +40,8 @@ def link_markers(texts: list[str], references: list[Reference], labels: list[str
         numeric = _NUMERIC_STYLES[scores.index(max(scores))]
     names, paragraphs = _AuthorYear(references), []
     for text in texts:
-        if RAISED in text:  # other superscripts point to footnotes
-            cited = numeric is _NUMERIC_STYLES[1]
-            text = re.sub(f"{RAISED}(.*?){LOWERED}", (lambda m: m[0]) if cited else "", text)
+        if numeric is not _NUMERIC_STYLES[1]:  # then superscripts point to footnotes
+            text = SUPERSCRIPT.sub("", text)
         cites = list(_numeric(text, numeric, by_label) if numeric else _labelled(text, by_label))
         taken = {place for start, end, _ in cites for place in range(start, end)}
         cites += [c for c in names.find(text) if c[1] - 1 not in taken and (c[2] or not numeric)]
