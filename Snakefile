@@ -35,6 +35,7 @@ wildcard_constraints:
 
 
 include: "rules/inputs.smk"
+include: "rules/crawl.smk"
 include: "rules/corpus.smk"
 include: "rules/forecast.smk"
 include: "rules/facets.smk"
@@ -46,3 +47,11 @@ rule all:
     default_target: True
     input:
         rules.write_report.output,
+
+
+onsuccess:
+    show_tallies()
+
+
+onerror:
+    show_tallies()

@@ -1,27 +1,11 @@
-"""Needs a folder of papers, or the settings of a synthetic corpus. Makes the corpus tables."""
-
-
-rule generate_demo:
-    output:
-        papers=directory(RESULTS / "{corpus}" / "generated"),
-    params:
-        settings=lambda wildcards: CORPORA[wildcards.corpus].synthetic.plain(),
-    log:
-        log_of("{corpus}/generate_demo"),
-    benchmark:
-        benchmark_of("{corpus}/generate_demo")
-    threads: 1
-    resources:
-        mem_mb=500,
-    script:
-        "../workflow/scripts/generate_demo.py"
+"""Needs a folder of papers, and any citations that were fetched for them. Makes the corpus tables."""
 
 
 rule read_papers:
     input:
-        generated_papers,
+        made_papers,
     output:
-        staged=directory(RESULTS / "{corpus}" / "staged"),
+        staged=directory(STAGED),
     params:
         folder=papers_folder,
         results=str(RESULTS),
@@ -40,14 +24,15 @@ rule read_papers:
 
 rule link_papers:
     input:
-        staged=rules.read_papers.output.staged,
+        staged=STAGED,
+        crawled=lambda wildcards: CRAWL / "papers.json" if CORPORA[wildcards.corpus].repository else [],
+        citations=lambda wildcards: CRAWL / "citations.parquet" if CORPORA[wildcards.corpus].service else [],
     output:
         **TABLES,
         skipped=CORPUS / "skipped.csv",
         summary=CORPUS / "summary.json",
     params:
         folder=papers_folder,
-        results=str(RESULTS),
         state=lambda wildcards: PLAN.tables_state(wildcards.corpus),
     log:
         log_of("{corpus}/link_papers"),

@@ -45,6 +45,7 @@ rule train_word_vectors:
         **TABLES,
         words=ECCP / "words",
         queries=ECCP / "queries.parquet",
+        wikipedia=wikipedia_text(),
     output:
         vectors=ECCP / "{task}" / "word_vectors.npz",
     params:
@@ -67,6 +68,7 @@ rule learn_facets:
         words=ECCP / "words",
         queries=ECCP / "queries.parquet",
         word_vectors=start_vectors,
+        labels=list(PLAN.downloaded_labels().values()),
     output:
         facets=ECCP / "{task}" / "facets.npz",
         summary=ECCP / "{task}" / "classifiers.json",

@@ -1,11 +1,19 @@
 """Paths, and the input functions that choose among them."""
 
 import json
+import sys
 from pathlib import Path
 
+from snakemake.exceptions import IncompleteCheckpointException
+
+from citelens.config.corpora import REPOSITORIES
 from citelens.config.facets import DEV_TASK
+from citelens.sources.tally import Tally
 from citelens.workflow.stages import pass_on_force
 
+TEXTS = RESULTS / "texts"
+CRAWL = RESULTS / "{corpus}" / "crawl"
+STAGED = RESULTS / "{corpus}" / "staged"
 CORPUS = RESULTS / "{corpus}" / "corpus"
 FORECAST = RESULTS / "{corpus}" / "forecast"
 ECCP = RESULTS / "{corpus}" / "eccp"
@@ -34,21 +42,53 @@ def stage(name, files):
     return inputs
 
 
-def generated_papers(wildcards):
-    return rules.generate_demo.output if CORPORA[wildcards.corpus].synthetic else []
+def made_papers(wildcards):
+    source = CORPORA[wildcards.corpus]
+    return [] if source.folder else RESULTS / wildcards.corpus / ("generated" if source.synthetic else "crawl/papers")
 
 
 def papers_folder(wildcards):
-    return str(CORPORA[wildcards.corpus].folder or RESULTS / wildcards.corpus / "generated")
+    return str(CORPORA[wildcards.corpus].folder or made_papers(wildcards))
+
+
+def wikipedia_text():
+    return TEXTS / "wikipedia.txt" if PLAN.facets.wikipedia_words else []
+
+
+def tallies():
+    found = each_corpus(CRAWL / "papers.json", [name for name in CORPORA if CORPORA[name].repository])
+    found += each_corpus(CRAWL / "citations.json", [name for name in CORPORA if CORPORA[name].service])
+    texts = [*PLAN.downloaded_labels(), *["wikipedia"] * bool(PLAN.facets.wikipedia_words)]
+    return found + [str(TEXTS / f"{name}.json") for name in texts if PLAN.config.corpora_of("eccp")]
+
+
+def crawled():
+    synthetic = [name for name in CORPORA if CORPORA[name].synthetic]
+    return tallies() + each_corpus(rules.generate_demo.output.papers, synthetic)
+
+
+def show_tallies():
+    for path in filter(Path.exists, map(Path, tallies())):
+        print(f"[{path.relative_to(RESULTS).parts[0]}] {Tally.read(path)}", file=sys.stderr)
+
+
+def read_plan(checkpoint, corpus, expected):
+    """Before the checkpoint has run, a dry run goes by what is expected, and so lists the later jobs too."""
+    try:
+        return json.loads(Path(checkpoint.get(corpus=corpus).output.plan).read_text())
+    except IncompleteCheckpointException:
+        if workflow.dryrun and CORPORA[corpus].repository:
+            return expected
+        raise
 
 
 def months_of(corpus):
-    plan = json.loads(Path(checkpoints.make_subsets.get(corpus=corpus).output.plan).read_text())
-    return [subset["month"] for subset in plan["subsets"]]
+    expected = {"subsets": [{"month": month} for month in PLAN.expected_months(corpus)]}
+    return [subset["month"] for subset in read_plan(checkpoints.make_subsets, corpus, expected)["subsets"]]
 
 
 def protocols_of(corpus):
-    plans = json.loads(Path(checkpoints.draw_queries.get(corpus=corpus).output.plan).read_text())
+    plans = read_plan(checkpoints.draw_queries, corpus, dict.fromkeys(PLAN.facets.protocols, {"left_out": None}))
     return [protocol for protocol, plan in plans.items() if not plan["left_out"]]
 
 
@@ -94,18 +134,18 @@ def rankings_of(wildcards):
 
 
 def forecast_plans():
-    return each_corpus(FORECAST / "plan.json") if PLAN.forecast.methods else []
+    return each_corpus(FORECAST / "plan.json", PLAN.config.corpora_of("forecast"))
 
 
 def eccp_plans():
-    return each_corpus(ECCP / "plan.json") if PLAN.facets.rankers else []
+    return each_corpus(ECCP / "plan.json", PLAN.config.corpora_of("eccp"))
 
 
 def predictions():
-    supported = [corpus for corpus in CORPORA if PLAN.forecast.methods and months_of(corpus)]
+    supported = [corpus for corpus in PLAN.config.corpora_of("forecast") if months_of(corpus)]
     return forecast_plans() + each_corpus(FORECAST / "predictions.parquet", supported)
 
 
 def rankings():
-    supported = [corpus for corpus in CORPORA if PLAN.facets.rankers and protocols_of(corpus)]
+    supported = [corpus for corpus in PLAN.config.corpora_of("eccp") if protocols_of(corpus)]
     return eccp_plans() + each_corpus(ECCP / "rankings.parquet", supported)

@@ -10,7 +10,7 @@ rule write_report:
         page=RESULTS / "report" / "index.html",
         tables=[RESULTS / "report" / f"{s}.{kind}" for s in ("forecast", "eccp") for kind in ("csv", "md", "tex")],
     params:
-        config=lambda wildcards: PLAN.config.model_dump(mode="json", exclude={"threads"}),
+        config=lambda wildcards: PLAN.config.model_dump(mode="json", exclude={"threads", "crawl"}),
     log:
         log_of("write_report"),
     benchmark:

@@ -3,7 +3,7 @@
 
 rule crawl:
     input:
-        stage("crawl", lambda: each_corpus(rules.generate_demo.output.papers, [c for c in CORPORA if CORPORA[c].synthetic])),
+        stage("crawl", crawled),
 
 
 rule parse:

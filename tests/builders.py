@@ -6,7 +6,7 @@ import string
 import torch
 import transformers
 
-from citelens.config.root import Synthetic
+from citelens.config.corpora import Synthetic
 from citelens.corpus.build import build_corpus
 from citelens.corpus.staging import stage_folder
 from citelens.sources import synthetic

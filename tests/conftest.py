@@ -5,13 +5,41 @@ os.environ["HF_HUB_OFFLINE"] = "1"  # before transformers loads: tests reach no 
 import pytest
 import torch
 from builders import make_corpus, save_bert, synthetic_records
+from fake.library import Library
+from fake.server import Server
 from hypothesis import settings
 
+from citelens.config.corpora import Synthetic
 from citelens.forecast.neural.tokens import tokenize
+from citelens.sources.synthetic import generate_papers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_environment(tmp_path_factory):
+    """No test sees the user's keys, proxies or record of hosts."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("user")))
+        patch.setenv("no_proxy", "127.0.0.1")
+        for name in ("S2_API_KEY", "OPENALEX_API_KEY", "CITELENS_CONTACT"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def library(tmp_path_factory):
+    return Library(
+        list(generate_papers(Synthetic(papers=240, months=40))), tmp_path_factory.mktemp("library")
+    )
+
+
+@pytest.fixture
+def server(library):
+    with Server(library) as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

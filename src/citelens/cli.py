@@ -34,7 +34,10 @@ def run(
         Path | None, typer.Argument(help="A folder of papers. Without one, the demo runs.")
     ] = None,
     preset: Annotated[
-        str | None, typer.Option(help="laptop (the default for a folder) or full (the published settings).")
+        str | None,
+        typer.Option(
+            help="laptop (a folder's default) or full; cl, bio, acl or paper to crawl the published corpora."
+        ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Where results go. [default: results]")] = None,
 ) -> None:

@@ -1,5 +1,6 @@
 """Months as integers (12 * year + month - 1), so that they subtract. Files spell them YYYY-MM."""
 
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 UNKNOWN = 12 * 10_000  # later than any real month, so an undated thing is in no dated view
@@ -12,6 +13,14 @@ def parse_month(text: str) -> int:
 
 def format_month(month: int) -> str:
     return f"{month // 12:04d}-{month % 12 + 1:02d}"
+
+
+def month_of(moment: datetime) -> int:
+    return 12 * moment.year + moment.month - 1
+
+
+def this_month() -> int:
+    return month_of(datetime.now(UTC))
 
 
 class Date(NamedTuple):

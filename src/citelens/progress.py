@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from typing import TypeVar
 
 log = logging.getLogger("citelens")
@@ -20,7 +21,7 @@ def track(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T
             shown = now
             if total:
                 left = (now - start) * (total - done) / done
-                log.info("%s: %d of %d, %d:%02d left", what, done, total, *divmod(round(left), 60))
+                log.info("%s: %d of %d, %s left", what, done, total, timedelta(seconds=round(left)))
             else:
                 log.info("%s: %d", what, done)
 

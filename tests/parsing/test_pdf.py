@@ -1,7 +1,7 @@
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 
-from citelens.config.root import Synthetic
+from citelens.config.corpora import Synthetic
 from citelens.parsing.files import read_file
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.pdf import lines

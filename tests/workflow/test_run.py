@@ -1,34 +1,18 @@
 """The whole workflow, as users start it."""
 
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
 from builders import make_corpus, paper
+from commands import call
 from snakemake.utils import update_config
 
 from citelens.config.facets import Facets
 from citelens.config.forecast import METHODS
 from citelens.workflow.launch import WORKFLOW, read_config
 from citelens.workflow.stages import STAGES
-
-BIN = Path(sys.executable).parent
-
-
-def call(program, *arguments, cwd, succeeds=True):
-    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(
-        [BIN / program, *arguments], cwd=cwd, env=environment, capture_output=True, text=True
-    )
-    output = done.stdout + done.stderr
-    assert (done.returncode == 0) == succeeds, output[-4000:]
-    assert "Traceback" not in output
-    return output
 
 
 def planned(root, *arguments):
@@ -80,7 +64,7 @@ def test_a_second_run_does_nothing(demo):
 @pytest.mark.parametrize("stage", STAGES)
 def test_a_stage_can_be_forced_alone(demo, stage):
     rules = planned(demo, stage, "--force")
-    assert set(STAGES[stage]) <= rules
+    assert {rule for rule in STAGES[stage] if not rule.startswith("fetch_")} <= rules
     assert not rules & {rule for other, own in STAGES.items() if other != stage for rule in own}
 
 

@@ -1,4 +1,4 @@
-from citelens.config.root import Synthetic
+from citelens.config.corpora import Synthetic
 from citelens.sources.synthetic import generate_corpus
 from citelens.workflow.job import job
 

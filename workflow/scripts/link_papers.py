@@ -4,4 +4,4 @@ from citelens.corpus.build import build_corpus
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    build_corpus(Path(params.folder), inputs.staged, outputs.papers.parent, Path(params.results))
+    build_corpus(Path(params.folder), inputs.staged, outputs.papers.parent, inputs.crawled, inputs.citations)

@@ -5,4 +5,5 @@ from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
     task = Task.open(inputs.papers.parent, inputs.words, inputs.queries, snakemake.wildcards.task)
-    train_word_vectors(task, WordVectors(**params.settings), params.seed, snakemake.threads, outputs.vectors)
+    settings = WordVectors(**params.settings)
+    train_word_vectors(task, settings, params.seed, snakemake.threads, outputs.vectors, inputs.wikipedia)

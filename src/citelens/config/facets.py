@@ -1,16 +1,30 @@
 """Settings of the facet study."""
 
-from typing import Annotated, Literal, get_args
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PlainSerializer, PositiveFloat, PositiveInt, WrapValidator
 
 from citelens.config.base import Choices, ExistingPath, Grid, Seed, Settings
+
+DOWNLOAD = Path("download")  # in place of a label set's path, which is absolute
+
+
+def _download_or_path(given: Any, as_path: Callable[[Any], Path | None]) -> Path | None:
+    return DOWNLOAD if given == str(DOWNLOAD) else as_path(given)
+
+
+def _spelled(path: Path | None) -> str | None:
+    return str(path) if path else None
+
 
 Ranker = Literal["fasttext", "line", "facet_text", "facet_line", "tfidf", "cocitation"]
 Protocol = Literal["sampled", "later"]
 # A task is one state of knowledge with the queries that it must answer. Each protocol's test queries are in
 # the task of the same name, and its development queries are in this one:
 DEV_TASK = {"sampled": "sampled", "later": "later_dev"}
+LabelSet = Annotated[ExistingPath | None, WrapValidator(_download_or_path), PlainSerializer(_spelled)]
 OneOrTwo = Annotated[int, Field(ge=1, le=2)]
 
 
@@ -22,12 +36,12 @@ class Queries(Settings):
 
 
 class Labels(Settings):
-    """The published label sets, each a file or a folder of files."""
+    """The published label sets, each a file, a folder of files, or to be downloaded."""
 
-    nlm: ExistingPath | None = None
-    teufel: ExistingPath | None = None
-    clscisumm: ExistingPath | None = None
-    scicite: ExistingPath | None = None
+    nlm: LabelSet = None
+    teufel: LabelSet = None
+    clscisumm: LabelSet = None
+    scicite: LabelSet = None
 
     def context_sets(self) -> list[str]:
         """The names of the configured sets of citation contexts."""
@@ -90,6 +104,7 @@ class Facets(Settings):
     seed: Seed = 0
     queries: Queries = Queries()
     labels: Labels = Labels()
+    wikipedia_words: NonNegativeInt = 0
     word_vectors: WordVectors = WordVectors()
     section_classifier: Classifier = Classifier()
     context_classifier: Classifier = Classifier()

@@ -6,40 +6,17 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, ValidationError, model_validator
 
-from citelens.config.base import ExistingPath, Month, Seed, Settings
+from citelens.config.base import Settings
+from citelens.config.corpora import Source, Study
+from citelens.config.crawl import Crawl
 from citelens.config.facets import Facets
 from citelens.config.forecast import Forecast
 from citelens.config.parsing import PdfLibrary
 from citelens.errors import CitelensError, describe
 
 CORPUS_NAME = r"\w[\w.-]*"
-RESERVED_NAMES = (
-    "report",
-    "checkpoints",
-    "logs",
-    "benchmarks",
-)  # folders that stand beside the corpora in the results
-
-
-class Synthetic(Settings):
-    papers: int = Field(default=1200, ge=100)
-    months: int = Field(default=48, ge=30)
-    seed: Seed = 0
-
-
-class Source(Settings):
-    folder: ExistingPath | None = None
-    synthetic: Synthetic | None = None
-    dev_month: Month | None = None
-    citations_until: Month | None = None
-
-    @model_validator(mode="after")
-    def _one_origin(self) -> Self:
-        if (self.folder is None) == (self.synthetic is None):
-            raise ValueError("give either 'folder' or 'synthetic'")
-        if self.folder and not self.folder.is_dir():
-            raise ValueError(f"folder: {self.folder} is a file; name the folder that holds it")
-        return self
+# Folders that stand beside the corpora in the results.
+RESERVED_NAMES = ("report", "checkpoints", "logs", "benchmarks", "downloads", "texts")
 
 
 def _unreserved(name: str) -> str:
@@ -55,8 +32,13 @@ class Config(Settings):
     corpora: dict[Annotated[str, Field(pattern=f"^{CORPUS_NAME}$"), AfterValidator(_unreserved)], Source] = (
         Field(min_length=1)
     )
+    crawl: Crawl = Crawl()
     forecast: Forecast = Forecast()
     facets: Facets = Facets()
+
+    def corpora_of(self, study: Study) -> list[str]:
+        methods = self.forecast.methods if study == "forecast" else self.facets.rankers
+        return [name for name, source in self.corpora.items() if methods and study in source.studies]
 
     @model_validator(mode="after")
     def _results_apart_from_papers(self) -> Self:

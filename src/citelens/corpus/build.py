@@ -11,35 +11,53 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from citelens.corpus.catalogue import Catalogue
-from citelens.corpus.citations import BEFORE_CITED, Citation, fault, read_citations, sift
+from citelens.corpus.citations import BEFORE_CITED, Citation, fault, read_citations, read_fetched, sift
 from citelens.corpus.linking import Linker
 from citelens.corpus.schema import FORMAT_VERSION, SCHEMAS, Row, date_of, table_writer
 from citelens.errors import CitelensError
 from citelens.progress import log, track
-from citelens.sources.folder import list_folder
+from citelens.sources.folder import find_tables
+from citelens.sources.tally import Tally
 from citelens.spreadsheet import write_csv
 
 
-def build_corpus(folder: Path, staged: Path, out: Path, results: Path | None = None) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    listing = list_folder(folder, results)
-    with (staged / "skipped.csv").open(newline="", encoding="utf-8") as file:
-        skipped = [(name, reason) for name, reason in csv.reader(file)]
+def open_catalogue(folder: Path, staged: Path) -> Catalogue:
     records = pq.read_table(staged / "papers.parquet").to_pylist()
     if not records:
-        first = " ({}: {})".format(*skipped[0]) if skipped else ""
+        first = "".join(" ({}: {})".format(*row) for row in _unread(staged)[:1])
         raise CitelensError(f"{folder} holds no readable paper{first}. Add PDF, HTML, XML or text files.")
-    catalogue = Catalogue(records, listing.metadata)
+    return Catalogue(records, find_tables(folder)[0])
+
+
+def _unread(staged: Path) -> list[tuple[str, str]]:
+    with (staged / "skipped.csv").open(newline="", encoding="utf-8") as file:
+        return [(name, reason) for name, reason in csv.reader(file)]
+
+
+def build_corpus(
+    folder: Path, staged: Path, out: Path, crawled: Path | None = None, fetched: Path | None = None
+) -> None:
+    """`crawled` is the tally of a crawled folder. `fetched` is a service's citations, beside its tally."""
+    out.mkdir(parents=True, exist_ok=True)
+    catalogue, skipped, table = open_catalogue(folder, staged), _unread(staged), find_tables(folder)[1]
+    crawl = Tally.read(crawled) if crawled else None
+    service = Tally.read(fetched.with_suffix(".json")) if fetched else None
+    unlabelled = service.losses() if service else {}
+    for paper in catalogue.papers:
+        paper["labelled"] = paper["paper_id"] not in unlabelled
     by_place = {paper["file"]: paper for paper in catalogue.papers}
     _write(out, "papers", catalogue.papers)
     with table_writer(out, "sections") as writer:
-        for table in _kept_groups(staged, "sections", by_place):
-            writer.write_table(table)
+        for sections in _kept_groups(staged, "sections", by_place):
+            writer.write_table(sections)
     linked = _link(staged, out, catalogue, by_place)
 
-    citations, dropped = sift(read_citations(listing.citations, catalogue) if listing.citations else linked)
+    given = (
+        read_fetched(fetched, catalogue) if fetched else read_citations(table, catalogue) if table else linked
+    )
+    citations, dropped = sift(given)
     _write(out, "citations", citations)
-    skipped += catalogue.duplicates
+    skipped += [*catalogue.duplicates, *(crawl.losses().items() if crawl else [])]
     write_csv(out / "skipped.csv", ["file", "reason"], sorted(skipped))
     faults = Counter(map(fault, linked))
     summary = {
@@ -50,13 +68,20 @@ def build_corpus(folder: Path, staged: Path, out: Path, results: Path | None = N
         "references": pq.read_metadata(out / "references.parquet").num_rows,
         "linked_references": faults[None],
         "references_to_later_papers": faults[BEFORE_CITED],
-        "citation_source": listing.citations.name if listing.citations else "the linked references",
+        "citation_source": service.source if service else table.name if table else "the linked references",
+        "citations_until": service and service.complete_until,
+        "unlabelled": len(unlabelled),
+        "texts": dict(sorted(Counter(map(_origin, catalogue.papers)).items())) if crawl else {},
         "citations": len(citations),
         "citations_without_month": sum(row["month"] is None for row in citations),
         "dropped_citations": dict(sorted(dropped.items())),
     }
     (out / "summary.json").write_text(json.dumps(summary, indent=1))
     log.info("%d papers, %d citations, %d inputs skipped", summary["papers"], len(citations), len(skipped))
+
+
+def _origin(paper: Row) -> str:
+    return f"{paper['source']}, version {paper['version'] or 'unknown'}"
 
 
 def _write(out: Path, name: str, rows: list[Row]) -> None:

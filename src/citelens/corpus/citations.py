@@ -6,6 +6,8 @@ from datetime import date as calendar
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow.parquet as pq
+
 from citelens.corpus.catalogue import Catalogue
 from citelens.corpus.dates import read_dates, spelled_date
 from citelens.corpus.identifiers import arxiv_month, canonical, restore_zeros
@@ -41,11 +43,26 @@ def read_citations(path: Path, catalogue: Catalogue) -> Iterator[Citation]:
         spellings.setdefault(spelled_date(row), line)
     dates = read_dates(spellings, path)
     for _, row in read_sheet(path, needs):
-        citing = catalogue.find_cell(row["citing"])
-        citing_id = citing["paper_id"] if citing else restore_zeros(canonical(row["citing"]))
-        own, stated = date_of(citing) if citing else Date.of(arxiv_month(citing_id)), dates[spelled_date(row)]
-        sharper = stated.earliest <= own.earliest and own.latest <= stated.latest
-        yield Citation(citing_id, catalogue.find_cell(row["cited"]), own if sharper else stated)
+        yield _citation(
+            catalogue, [row["citing"]], catalogue.find_cell(row["cited"]), dates[spelled_date(row)]
+        )
+
+
+def read_fetched(path: Path, catalogue: Catalogue) -> Iterator[Citation]:
+    """The citations that a service gave."""
+    papers = {paper["paper_id"]: paper for paper in catalogue.papers}
+    for batch in pq.ParquetFile(path).iter_batches():
+        for cited, when, citing in zip(*batch.to_pydict().values(), strict=True):
+            date = Date.of(when) if "-" in when else Date.of(None, int(when or 0))
+            yield _citation(catalogue, citing, papers[cited], date)
+
+
+def _citation(catalogue: Catalogue, citing_ids: list[str], cited: Row | None, stated: Date) -> Citation:
+    citing = next(filter(None, map(catalogue.find_cell, citing_ids)), None)
+    citing_id = citing["paper_id"] if citing else restore_zeros(canonical(citing_ids[0]))
+    own = date_of(citing) if citing else Date.of(arxiv_month(citing_id))
+    sharper = stated.earliest <= own.earliest and own.latest <= stated.latest
+    return Citation(citing_id, cited, own if sharper else stated)
 
 
 def sift(citations: Iterable[Citation]) -> tuple[list[Row], Counter[str]]:

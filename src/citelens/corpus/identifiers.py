@@ -18,6 +18,10 @@ def canonical(identifier: str) -> str:
     return arxiv[1] if arxiv else text
 
 
+def is_arxiv(identifier: str) -> bool:
+    return bool(_ARXIV.fullmatch(identifier))
+
+
 def restore_zeros(identifier: str) -> str:
     """Undo what a spreadsheet does to an arXiv id that it takes for a number: 2004.1 was 2004.10000."""
     number = _NUMBER.fullmatch(identifier)

@@ -33,7 +33,11 @@ def apply_metadata(path: Path, records: list[Row]) -> int:
         unused += not found
         for paper in found:
             fields = _fields(row, dates[spelled_date(row)], paper) | {"listed": True}
-            if identifier and not any(paper is other for other in named):  # the table gives the file its id
+            by_name = len(in_file) == 1 and canonical(paper["paper_id"]) not in (
+                identifier,
+                restore_zeros(identifier),
+            )
+            if identifier and by_name:  # the table gives the file its id
                 fields["paper_id"] = row["id"]
             for field, value in fields.items():
                 if given.setdefault((paper["file"], field), value) != value:
@@ -48,7 +52,13 @@ def apply_metadata(path: Path, records: list[Row]) -> int:
 
 
 def _fields(row: dict[str, str], date: Date, paper: Row) -> Row:
-    fields: Row = {name: row[name] for name in ("title", "doi") if name in row}
+    fields: Row = {
+        name: row[name] for name in ("title", "abstract", "doi", "published", "source") if name in row
+    }
+    if "arxiv" in row:
+        fields["arxiv"] = restore_zeros(canonical(row["arxiv"]))
+    if version := re.fullmatch(r"v?(\d{1,3})(?:\.0)?", row.get("version", "").lower()):
+        fields["version"] = int(version[1])
     if names := row.get("authors"):
         separator = next((mark for mark in (";", "|", " and ") if mark in names), ",")
         fields["authors"] = [name.strip() for name in names.split(separator) if name.strip()]

@@ -26,6 +26,8 @@ SCHEMAS = {
             "doi": _TEXT,
             "format": _TEXT,
             "file": _TEXT,
+            "source": _TEXT,
+            "labelled": pa.bool_(),
         }
     ),
     "sections": pa.schema(

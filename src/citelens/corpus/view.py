@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,15 +31,17 @@ class Corpus:
 
     folder: Path
     until: int
-    papers: pd.DataFrame  # paper_id, month, known
+    papers: pd.DataFrame  # paper_id, month, known, labelled (whether its citations are known)
     citations: pd.DataFrame  # citing (OUTSIDE if not in this view), cited, month, known
 
     @classmethod
     def open(cls, folder: Path) -> "Corpus":
-        version = json.loads((folder / "summary.json").read_text())["format_version"]
+        version = read_summary(folder)["format_version"]
         if version > FORMAT_VERSION:
             raise CitelensError(f"{folder} was written by a later citelens (format {version}). Upgrade it.")
-        papers = _dated(pd.read_parquet(folder / "papers.parquet", columns=["paper_id", "month", "year"]))
+        papers = _dated(
+            pd.read_parquet(folder / "papers.parquet", columns=["paper_id", "month", "year", "labelled"])
+        )
         citations = _dated(pd.read_parquet(folder / "citations.parquet"))
         rows = pd.Index(papers.paper_id).get_indexer
         citations = citations.assign(citing=rows(citations.citing_id), cited=rows(citations.cited_id))
@@ -97,6 +100,10 @@ class Corpus:
                     pieces += [heading, "\n".join(filter(None, rest))]
                 yield row, pieces
         yield from ((row, start(row)) for row in waiting.values())
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    return json.loads((folder / "summary.json").read_text())
 
 
 def _dated(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,7 @@
-"""Step 1: unsupervised fastText on the papers that a task may see."""
+"""Step 1: unsupervised fastText on Wikipedia, if so set, and the papers that a task may see."""
 
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,6 +11,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from citelens.config.facets import WordVectors
 from citelens.facets.task import Task
+from citelens.facets.words import split_words
 from citelens.progress import track
 
 LINE_WORDS = 10_000  # gensim drops what a line holds beyond this
@@ -24,7 +27,15 @@ class _Progress(CallbackAny2Vec):
     on_epoch_end = on_train_begin
 
 
-def train_word_vectors(task: Task, settings: WordVectors, seed: int, threads: int, out: Path) -> None:
+def _articles(path: Path | None) -> Iterator[list[str]]:
+    if path:
+        with path.open(encoding="utf-8") as file:
+            yield from map(split_words, track(file, "Wikipedia articles"))
+
+
+def train_word_vectors(
+    task: Task, settings: WordVectors, seed: int, threads: int, out: Path, wikipedia: Path | None = None
+) -> None:
     """Write `ids` (places in the vocabulary) and their `vectors`."""
     papers = task.words.papers()
     # Under a cap, every paper gives the same share of its text, so that no topic is missed.
@@ -32,10 +43,13 @@ def train_word_vectors(task: Task, settings: WordVectors, seed: int, threads: in
     with TemporaryDirectory(dir=out.parent) as folder:
         text = Path(folder, "text.txt")
         with text.open("w", encoding="utf-8") as file:
-            for row in np.random.default_rng(seed).permutation(task.n_papers):
-                words = papers[row][: int(np.ceil(share * len(papers[row])))]
+            order = np.random.default_rng(seed).permutation(task.n_papers)
+            own = (
+                task.words.vocabulary[papers[row][: int(np.ceil(share * len(papers[row])))]] for row in order
+            )
+            for words in chain(_articles(wikipedia), own):
                 for start in range(0, len(words), LINE_WORDS):
-                    print(task.words.spell(words[start : start + LINE_WORDS]), file=file)
+                    print(" ".join(words[start : start + LINE_WORDS]), file=file)
         model = FastText(
             corpus_file=str(text),
             vector_size=settings.dimension,

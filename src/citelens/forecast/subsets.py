@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from citelens.config.forecast import Imputation
-from citelens.corpus.view import Corpus
+from citelens.corpus.view import Corpus, read_summary
 from citelens.errors import CitelensError
 from citelens.forecast.imputation import YEAR, cumulative_counts, impute
 from citelens.months import UNKNOWN, format_month, parse_month
@@ -28,7 +28,7 @@ class Subset(NamedTuple):
 
 def make_subset(corpus: Corpus, month: int, train_months: int, imputation: Imputation) -> Subset:
     view = corpus.as_of(month)
-    ages = month - view.papers.month.to_numpy()
+    ages = np.where(view.papers.labelled, month - view.papers.month, -1)
     train = np.flatnonzero((ages >= 1) & (ages <= train_months))
     counts = cumulative_counts(corpus if imputation == "use_full" else view)  # the oracle, for ablation
     labels = np.log1p(impute(counts[train], ages[train], imputation))
@@ -64,9 +64,11 @@ def write_subsets(
 ) -> None:
     """Write the subsets and the plan, which lists their months or says why the study is left out."""
     corpus = Corpus.open(corpus_folder)
-    published = corpus.papers.month[corpus.papers.month != UNKNOWN].to_numpy()
+    published = corpus.papers.month[(corpus.papers.month != UNKNOWN) & corpus.papers.labelled].to_numpy()
     cited = corpus.citations.month[corpus.citations.month != UNKNOWN].to_numpy()
     horizon = parse_month(citations_until) if citations_until else last_covered_month(cited)
+    if fetched_until := read_summary(corpus_folder)["citations_until"]:
+        horizon = min(horizon, parse_month(fetched_until))
     usable = [
         int(month)
         for month in np.unique(published[published + YEAR <= horizon])

@@ -15,7 +15,7 @@ from citelens.parsing.limits import (
     UnreadableError,
     check_size,
 )
-from citelens.parsing.markup.documents import read_html, read_meca, read_xml
+from citelens.parsing.markup.documents import meca_article, read_html, read_xml
 from citelens.parsing.pdf.reader import read_pdf
 from citelens.parsing.record import Paper
 from citelens.parsing.text import read_text
@@ -36,7 +36,7 @@ def read_file(path: Path, pdf_library: PdfLibrary = "pdfium") -> Paper:
             file.seek(0)
             # An archive may be far larger than its article, so it is not read whole.
             fields = (
-                read_meca(file) | {"format": "xml"}
+                read_xml(meca_article(file)) | {"format": "xml"}
                 if is_archive
                 else _read(file.read(MAX_FILE_BYTES + 1), plain_name(path), pdf_library)
             )

@@ -15,7 +15,7 @@ _LISTED_APART = {"neural", "overrides", "methods"}
 
 def departures(config: Config, only: str | None = None) -> Table:
     rows = []
-    if config.forecast.methods and only != "eccp":
+    if config.corpora_of("forecast") and only != "eccp":
         dumps = (forecast.model_dump(exclude=_LISTED_APART) for forecast in (config.forecast, _PUBLISHED))
         rows += _differences("forecast", *dumps)
         neural = [method for method in config.forecast.methods if method in NEURAL_METHODS]
@@ -28,8 +28,8 @@ def departures(config: Config, only: str | None = None) -> Table:
             others = [name for name in neural if name not in names]
             scope = f"all but {', '.join(others)}" if len(others) < len(names) else ", ".join(names)
             rows.append((f"{key} ({scope})" if others else key, ours, theirs))
-    if config.facets.rankers and only != "forecast":
-        default = Facets().plain() | {"rankers": config.facets.rankers}
+    if config.corpora_of("eccp") and only != "forecast":
+        default = Facets().plain() | config.facets.model_dump(include={"rankers", "wikipedia_words"})
         rows += [
             row for row in _differences("facets", config.facets.plain(), default) if ".labels." not in row[0]
         ]
@@ -39,7 +39,9 @@ def departures(config: Config, only: str | None = None) -> Table:
             rows.append(("section labels", "citelens's heading table", "the NLM list"))
         if sets != ["teufel", "clscisumm"]:
             rows.append(("context labels", ", ".join(sets) or "each section's facet", "teufel, clscisumm"))
-        rows.append(("text for the word vectors", "the papers", "Wikipedia and the papers"))
+        words = config.facets.wikipedia_words
+        text = f"up to {words:,} words of Wikipedia, and " * bool(words) + "the papers"
+        rows.append(("text for the word vectors", text, "Wikipedia and the papers"))
     note = "Where the studies give no value, the last column is this project's default."
     header = ["Setting", "This run", "Published"]
     return Table("Settings that differ from the published ones", header, [*map(list, rows)], [note], False)

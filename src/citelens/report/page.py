@@ -1,6 +1,5 @@
 """Write the report: each study as CSV, Markdown and LaTeX, and everything as one page."""
 
-import json
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 
 from citelens.config.root import Config
-from citelens.report import eccp, forecast
+from citelens.report import corpus, eccp, forecast
 from citelens.report.departures import departures
 from citelens.report.tables import Table
 from citelens.spreadsheet import write_csv
@@ -22,14 +21,15 @@ def write_report(config: Config, out: Path) -> None:
         folder, synthetic = out.parent / name, source.synthetic is not None
         shown = name + " (synthetic)" * synthetic
         studies = {}
-        if config.forecast.methods:
+        if name in config.corpora_of("forecast"):
             studies["forecast"] = forecast.report(folder / "forecast", name, shown)
-        if config.facets.rankers:
+        if name in config.corpora_of("eccp"):
             studies["eccp"] = eccp.report(folder / "eccp", name, shown, config.facets)
         for study, (found, made) in studies.items():
             records[study] += [[name, synthetic, *(_round(r[c]) for c in columns[study])] for r in found]
+            made[0].notes += corpus.caveats(source)
             tables[study] += made
-        tables["corpus"].append(_corpus_table(folder / "corpus", shown))
+        tables["corpus"].append(corpus.report(folder, source, shown))
 
     settings = departures(config)
     for study, rows in records.items():
@@ -49,22 +49,3 @@ def write_report(config: Config, out: Path) -> None:
 
 def _round(value: Any) -> Any:
     return round(float(value), 4) if isinstance(value, float) else value
-
-
-def _corpus_table(folder: Path, shown: str) -> Table:
-    summary = json.loads((folder / "summary.json").read_text())
-    counts = {
-        "Papers": summary["papers"],
-        "Inputs skipped (see skipped.csv)": summary["skipped"],
-        "Metadata rows that name no paper": summary["unused_metadata_rows"],
-        "References": summary["references"],
-        "References linked to a corpus paper": summary["linked_references"],
-        "References to a later paper, left unlinked": summary["references_to_later_papers"],
-        "Citations": summary["citations"],
-        "Citations without a month, which count in no label": summary["citations_without_month"],
-    } | {f"Citations dropped: {reason}": count for reason, count in summary["dropped_citations"].items()}
-    rows = [
-        [name, f"{count:,}"] for name, count in counts.items() if count or name in ("Papers", "Citations")
-    ]
-    note = f"Forecast labels count the citations from {summary['citation_source']}."
-    return Table(f"Corpus: {shown}", ["What", "Count"], rows, [note])

@@ -46,14 +46,20 @@ def list_folder(folder: Path, results: Path | None = None) -> Listing:
         seen.add(Path(parent).resolve())
         folders[:] = sorted(f for f in folders if f[0] != "." and Path(parent, f).resolve() not in seen)
         files += [Path(parent, name) for name in sorted(names) if name[0] != "."]
-    top = [path for path in files if path.parent == folder and plain_name(path).suffix in _TABLE_FORMATS]
+    tables = find_tables(folder)
+    return Listing([path for path in files if path not in tables], *tables)
+
+
+def find_tables(folder: Path) -> list[Path | None]:
+    """The metadata table and the citations table."""
+    top = sorted(path for path in folder.iterdir() if plain_name(path).suffix in _TABLE_FORMATS)
     tables = []
     for stem in ("metadata", "citations"):
         found = [path for path in top if plain_name(path).stem == stem]
         if len(found) > 1:
             raise CitelensError(f"{folder} has both {found[0].name} and {found[1].name}. Keep one of them.")
         tables.append(found[0] if found else None)
-    return Listing([path for path in files if path not in tables], *tables)
+    return tables
 
 
 def fingerprint(paths: Iterable[Path | None]) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from citelens.config.root import Synthetic
+from citelens.config.corpora import Synthetic
 from citelens.months import format_month, parse_month
 from citelens.parsing.record import Paper
 from citelens.sources.typeset import write_html, write_pdf

@@ -10,6 +10,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from citelens.config.crawl import Crawl
+from citelens.config.root import validate
 from citelens.errors import CitelensError
 from citelens.progress import log, show_on_terminal
 
@@ -34,6 +36,12 @@ def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]
         log.debug("%s", traceback.format_exc())
         log.error("Error: %r. This is a fault in citelens; report it with %s.", error, file.baseFilename)
         sys.exit(1)
+
+
+def crawl_settings(snakemake: Any) -> tuple[Crawl, Path]:
+    """The `crawl` settings, and the cache's folder."""
+    config = validate(snakemake.config)
+    return config.crawl, config.crawl.cache or config.results / "downloads"
 
 
 def _paths(files: Any) -> SimpleNamespace:

@@ -9,10 +9,13 @@ from typing import Any
 
 from snakemake.utils import available_cpu_count
 
+from citelens.config.facets import DOWNLOAD
 from citelens.config.forecast import NEURAL_METHODS
 from citelens.config.root import Config
 from citelens.grid import expand
+from citelens.months import format_month, parse_month, this_month
 from citelens.sources.folder import fingerprint, list_folder
+from citelens.sources.tally import Tally
 
 _READING = {"checkpoint", "chunk_tokens", "overlap", "max_chunks"}
 
@@ -28,6 +31,32 @@ class Plan:
         self.checkpoints = {self.checkpoint(name): r.checkpoint for name, r in self.recipes.items()}
         sources = config.corpora.items()
         self._listings = {name: list_folder(s.folder, config.results) for name, s in sources if s.folder}
+        # Read once, since the crawls rewrite their tallies during the run.
+        self.attempts = {
+            (name, kind): self._attempt(name, kind)
+            for name in config.corpora
+            for kind in ("papers", "citations")
+        }
+
+    def _attempt(self, corpus: str, kind: str) -> str:
+        path = self.config.results / corpus / "crawl" / f"{kind}.json"
+        try:
+            return Tally.read(path).next_attempt()
+        except (OSError, ValueError):  # no crawl has finished, so it runs anyway
+            return ""
+
+    def archives_state(self, corpus: str) -> str:
+        source = self.config.corpora[corpus].biorxiv
+        return fingerprint(list_folder(source.meca).papers if source and source.meca else [])
+
+    def expected_months(self, corpus: str) -> list[str]:
+        """The subsets that a crawl's dates promise, so that a dry run can list the training jobs."""
+        source = self.config.corpora[corpus]
+        if not (period := source.arxiv or source.biorxiv):
+            return []
+        last = min(parse_month(period.until), this_month() - 13)
+        first = parse_month(source.dev_month) if source.dev_month else last + 1 - self.forecast.subsets
+        return [format_month(month) for month in range(first, last + 1)]
 
     def papers_state(self, corpus: str) -> str:
         """Stands in for the folder's files, which may be too many to be a rule's inputs."""
@@ -104,8 +133,17 @@ class Plan:
 
     def facet_settings(self) -> dict[str, Any]:
         used = {"labels", "section_classifier", "context_classifier", "averaging", "seed"}
-        return self.facets.model_dump(mode="json", include=used)
+        settings = self.facets.model_dump(mode="json", include=used)
+        settings["labels"] |= {name: str(path) for name, path in self.downloaded_labels().items()}
+        return settings
+
+    def downloaded_labels(self) -> dict[str, Path]:
+        return {
+            name: self.config.results / "texts" / name
+            for name, path in self.facets.labels
+            if path == DOWNLOAD
+        }
 
     def labels_state(self, headings: Path) -> str:
-        paths = [headings, *(path for _, path in self.facets.labels if path)]
+        paths = [headings, *(path for _, path in self.facets.labels if path and path != DOWNLOAD)]
         return fingerprint(file for path in paths for file in [path, *sorted(path.rglob("*"))])

@@ -3,7 +3,7 @@
 from typing import Any
 
 STAGES = {
-    "crawl": ["generate_demo"],
+    "crawl": ["generate_demo", "fetch_papers", "fetch_citations", "fetch_wikipedia", "fetch_labels"],
     "parse": ["read_papers", "link_papers"],
     "subsets": ["make_subsets"],
     "train": ["try_point", "backtest"],

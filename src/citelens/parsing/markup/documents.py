@@ -57,7 +57,7 @@ def read_xml(content: bytes) -> dict[str, Any]:
     raise UnreadableError(f"the XML is neither JATS nor TEI (its root is <{root.tag}>); use the paper's PDF")
 
 
-def read_meca(package: IO[bytes]) -> dict[str, Any]:
+def meca_article(package: IO[bytes]) -> bytes:
     """The article is read in memory, so nothing is ever unpacked."""
     try:
         with zipfile.ZipFile(package) as archive:
@@ -67,7 +67,7 @@ def read_meca(package: IO[bytes]) -> dict[str, Any]:
                         xml = file.read(MAX_TEXT_BYTES + 1)
                     check_size(len(xml), MAX_TEXT_BYTES)
                     if b"<article" in xml[:5000]:
-                        return read_xml(xml)
+                        return xml
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise UnreadableError(f"the archive cannot be opened ({error}); download it again") from None
     raise UnreadableError("the archive is no MECA package: it has no article in content/; unpack it")

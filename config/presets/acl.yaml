@@ -1,0 +1,10 @@
+# The facet study's corpus, with the published settings. It needs the network: docs/crawling.md.
+corpora:
+  acl:
+    acl: {until: 2016}
+    citation_service: none # the study links the papers' own references
+    studies: [eccp]
+
+facets:
+  labels: {nlm: download, teufel: download, clscisumm: download}
+  wikipedia_words: 1000000000

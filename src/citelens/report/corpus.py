@@ -1,0 +1,41 @@
+"""What a corpus is made of: from the papers listed to the citations counted."""
+
+from pathlib import Path
+
+from citelens.config.corpora import Source
+from citelens.corpus.view import read_summary
+from citelens.report.tables import Table
+from citelens.sources.tally import Tally
+
+AR5IV = (
+    "The texts are ar5iv's, as in the publication. ar5iv may hold a later version of a paper, which can "
+    "reveal its future, and the titles and abstracts are the latest too. `text: v1` gives version 1."
+)
+
+
+def caveats(source: Source) -> list[str]:
+    return [AR5IV] if source.arxiv and source.arxiv.text == "ar5iv" else []
+
+
+def report(folder: Path, source: Source, shown: str) -> Table:
+    summary = read_summary(folder / "corpus")
+    counts = {
+        "Papers": summary["papers"],
+        **{f"Texts from {origin}": count for origin, count in summary["texts"].items()},
+        "Inputs skipped (see skipped.csv)": summary["skipped"],
+        "Papers without a label, since their citations are unknown": summary["unlabelled"],
+        "Metadata rows that name no paper": summary["unused_metadata_rows"],
+        "References": summary["references"],
+        "References linked to a corpus paper": summary["linked_references"],
+        "References to a later paper, left unlinked": summary["references_to_later_papers"],
+        "Citations": summary["citations"],
+        "Citations without a month, which count in no label": summary["citations_without_month"],
+    } | {f"Citations dropped: {reason}": count for reason, count in summary["dropped_citations"].items()}
+    rows = [
+        [name, f"{count:,}"] for name, count in counts.items() if count or name in ("Papers", "Citations")
+    ]
+    crawls = {"papers": source.repository, "citations": source.service}
+    tallies = [Tally.read(folder / "crawl" / f"{kind}.json") for kind, crawled in crawls.items() if crawled]
+    notes = [f"Forecast labels count the citations from {summary['citation_source']}."]
+    notes += [" ".join([f"{tally}.", *tally.notes[:5]]) for tally in tallies]
+    return Table(f"Corpus: {shown}", ["What", "Count"], rows, notes + caveats(source))

@@ -1,0 +1,1 @@
+"""Dated citations from Semantic Scholar or OpenAlex."""

@@ -1,0 +1,46 @@
+"""Download the public label sets. They stay in the user's cache, under their authors' licences."""
+
+import shutil
+from pathlib import Path
+
+from citelens.config.crawl import Crawl
+from citelens.sources.tally import Tally
+from citelens.sources.web.archives import fetch_members
+from citelens.sources.web.cache import open_downloads, whole_file
+from citelens.sources.web.client import Reply, body
+from citelens.sources.web.faults import FailedError
+
+_ARCHIVES = {  # service, path, members
+    "teufel": ("teufel", "", r"[^/]*xml"),
+    "clscisumm": (
+        "github",
+        "/WING-NUS/scisumm-corpus/tar.gz/master",
+        r"data/Training-Set-2017/[^/]+/annotation/[^/]+\.(txt|csv)",
+    ),
+    "scicite": ("scicite", "", r"(train|dev|test)\.jsonl"),
+}
+
+
+def fetch_label_set(name: str, settings: Crawl, cache: Path, out: Path) -> Tally:
+    tally = Tally(f"the {name} labels")
+    with tally.reporting(), open_downloads(cache, "labels", settings) as downloads:
+        if name in _ARCHIVES:
+            files, _ = fetch_members(downloads, *_ARCHIVES[name], name)
+        else:
+            files = [downloads.folder / f"{name}.txt"]
+            if not files[0].exists():
+                content = downloads.client(name).ask("", _read_list)
+                with whole_file(files[0]) as file:
+                    file.write(content)
+    out.mkdir(parents=True, exist_ok=True)
+    for path in files:
+        shutil.copy(path, out)
+    tally.listed = tally.fetched = len(files)
+    return tally
+
+
+def _read_list(reply: Reply) -> bytes:
+    content = body(reply)
+    if b"|METHODS" not in content:
+        raise FailedError("the reply is not the list of headings")
+    return content

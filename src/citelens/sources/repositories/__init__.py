@@ -1,0 +1,1 @@
+"""arXiv, bioRxiv and the ACL Anthology, each crawled into a folder of papers."""

@@ -1,0 +1,107 @@
+"""Fetch one paper's full text by the first route that has it, and check that it is a paper."""
+
+import re
+import time
+import zlib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from citelens.parsing.limits import UnreadableError
+from citelens.parsing.markup.documents import read_html, read_xml
+from citelens.sources.web.cache import DAY, Downloads, keep, recall, whole_file
+from citelens.sources.web.client import BlockedError, Reply, body
+from citelens.sources.web.faults import DoubtfulError, FailedError, UnavailableError
+
+_CHALLENGE = re.compile(rb"(?i)<title>\s*(?:just a moment|attention required|access denied)")
+_SIGNATURES = {
+    "pdf": re.compile(rb"(?s)\A.{0,1024}?%PDF-"),
+    "html": re.compile(rb"ltx_|ar5iv|No content available|fulltext-view|abstract-view"),
+    "xml": re.compile(rb"<front[\s>]"),
+}
+_ENDS = {"pdf": b"%%EOF", "html": b"</html>", "xml": b"</article>"}
+
+
+class Text(NamedTuple):
+    file: Path
+    source: str
+    version: int | None
+
+
+class Listed(NamedTuple):
+    id: str
+    metadata: dict[str, Any]  # a row of a folder's metadata table
+    text: Callable[[], Text]
+
+
+class Route(NamedTuple):
+    service: str
+    path: str
+    format: str
+    version: int | None
+    crc32: str | None = None
+
+    def text(self, downloads: Downloads, paper_id: str, group: str) -> Text:
+        source = f"{self.service} {self.format}"
+        return Text(
+            downloads.folder / self.service / group / file_name(paper_id, self.format), source, self.version
+        )
+
+
+def file_name(paper_id: str, ending: str) -> str:
+    return f"{quote(paper_id, safe='')}.{ending}"
+
+
+def lose(error: Exception) -> Text:
+    """The `text` of a paper that is listed but cannot be had."""
+    raise error
+
+
+def first_text(downloads: Downloads, paper_id: str, group: str, routes: list[Route]) -> Text:
+    """A route that fails is not passed over, or chance would choose the paper's format."""
+    texts = [route.text(downloads, paper_id, group) for route in routes]
+    reasons, since = [], time.time() - downloads.settings.recheck_days * DAY
+    for place, (route, text) in enumerate(zip(routes, texts, strict=True)):
+        if text.file.exists():
+            return text
+        client, note = downloads.client(route.service), text.file.with_name(f"{text.file.name}.unavailable")
+        # Once a later route has served, the paper keeps that text.
+        absent = recall(note, 0 if any(later.file.exists() for later in texts[place:]) else since)
+        if not absent or absent.value["url"] != client.service.url + route.path:
+            try:
+                content = client.ask(route.path, partial(_check, route))
+                if isinstance(content, str):
+                    raise UnavailableError(content)
+            except UnavailableError as error:
+                absent = keep(note, {"url": client.service.url + route.path, "reason": str(error)})
+            else:
+                with whole_file(text.file) as file:
+                    file.write(content)
+                return text
+        reasons.append(f"{text.source}: {absent.value['reason']}")
+    raise UnavailableError("; ".join(reasons))
+
+
+def _check(route: Route, reply: Reply) -> bytes | str:
+    """The paper, or the reason why the page holds none."""
+    content = body(reply)
+    if not _SIGNATURES[route.format].search(content):
+        if _CHALLENGE.search(content):
+            raise BlockedError("a challenge page in place of the paper")
+        raise FailedError(f"the reply is no {route.format.upper()} paper")
+    whole = _ENDS[route.format] in content[-4096:]
+    if route.format != "pdf":
+        try:
+            (read_html if route.format == "html" else read_xml)(content.lstrip())
+        except UnreadableError as error:
+            reason = str(error).partition(";")[0]
+            if whole:
+                return reason
+            raise DoubtfulError(reason, reason) from None
+    if route.crc32 and int(route.crc32, 16) == zlib.crc32(content):
+        return content
+    if route.crc32 or not whole:
+        raise DoubtfulError("the file may be cut short", content)
+    return content

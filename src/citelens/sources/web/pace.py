@@ -1,0 +1,49 @@
+"""One request at a time to each host, with a pause between them, across all of a user's jobs and runs.
+
+The state is a locked file in the user's cache folder, which the nodes of a cluster usually share.
+"""
+
+import fcntl
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from urllib.parse import quote, urlsplit
+
+from platformdirs import user_cache_path
+
+from citelens.progress import log
+from citelens.sources.web.faults import StoppedError
+
+QUIET_SECONDS = 10  # a longer wait is announced
+
+
+@dataclass
+class Turn:
+    pause: float  # before anyone's next request
+    blocked: bool = False  # if so, requests during the pause are refused instead of delayed
+
+
+@contextmanager
+def take_turn(url: str, interval: float) -> Iterator[Turn]:
+    host = re.sub(r".*\.(?=arxiv\.org$)", "", urlsplit(url).netloc)  # arXiv sets one limit for all its hosts
+    folder = user_cache_path("citelens") / "hosts"
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / quote(host, safe="")).open("a+b", buffering=0) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.seek(0)
+        # An empty file was left by a job that died during its request, at a time unknown.
+        state = re.fullmatch(rb"(open|blocked) (\d+\.\d+)", file.read())
+        wait = float(state[2]) - time.time() if state else interval
+        if wait > 0 and state and state[1] == b"blocked":
+            raise StoppedError(f"{host} has blocked this client, so it is left alone for {wait:.0f} s more.")
+        if wait > QUIET_SECONDS:
+            log.info("waiting %.0f s for %s", wait, host)
+        time.sleep(max(0, wait))
+        file.truncate(0)
+        turn = Turn(interval)
+        try:
+            yield turn
+        finally:
+            file.write(f"{'blocked' if turn.blocked else 'open'} {time.time() + turn.pause:.6f}".encode())

@@ -1,0 +1,93 @@
+"""Semantic Scholar and OpenAlex, with their caps and their silent truncation."""
+
+import re
+
+from fake.replies import NOT_FOUND, Reply, redirect
+
+
+def works_of(library):
+    """id -> (work, its citers as (ids, date, year)). Paper 9 is unknown; the others have outside citers."""
+    works = {}
+    for row, paper in enumerate(library.papers):
+        ids = (f"arxiv:{library.arxiv[row]}", f"doi:{library.dois[row]}", f"acl:{library.acl[row]}".lower())
+        year = int(paper.month[:4])
+        citers = [
+            ({"ArXiv": library.arxiv[r], "DOI": library.dois[r]}, f"{library.papers[r].month}-15", 0)
+            for r in library.citers[row]
+        ]
+        citers += [({"DOI": f"10.5555/year.{row}"}, None, year + 1), ({}, f"{year + 1}-12-02", year + 1)]
+        works |= dict.fromkeys(ids if row != 9 else (), (f"W{row}", citers))
+    return works
+
+
+def _s2_citer(citer):
+    ids, day, year = citer
+    return {"paperId": None, "externalIds": ids or None, "publicationDate": day, "year": year or int(day[:4])}
+
+
+def semantic_scholar(server, request):
+    query, by_work = request.query, dict(server.works.values())
+    if request.path == "/paper/batch":
+        ids = request.json["ids"]
+        found = [(name, by_work[name]) if name in by_work else server.works.get(name.lower()) for name in ids]
+        if len(ids) > 500 or not any(found):
+            return Reply({"error": "No valid paper ids given" if len(ids) <= 500 else "Too many ids"}, 400)
+        papers, room = [], server.nested_cap
+        for work in found:
+            papers.append(work and {"paperId": work[0], "citationCount": len(work[1]) + server.overstated})
+            if work and "citations." in query["fields"]:
+                papers[-1]["citations"] = [_s2_citer(citer) for citer in work[1][: min(1000, room)]]
+                room -= len(papers[-1]["citations"])
+        return Reply(papers)
+    offset, limit = int(query["offset"]), int(query["limit"])
+    if offset + limit >= 10_000 or limit > 1000:
+        return Reply({"error": "offset + limit must be < 10000"}, 400)
+    first, last = query.get("publicationDateOrYear", "0:9").split(":")
+    citers = by_work[request.path.split("/")[2]]
+    citers = [citer for citer in citers if first <= (citer[1] or f"{citer[2]}-01-01") <= last]
+    page = citers[offset:][: min(limit, server.page_size or limit)]
+    more = {"next": offset + len(page)} if offset + len(page) < len(citers) else {}
+    return Reply({"offset": offset, **more, "data": [{"citingPaper": _s2_citer(citer)} for citer in page]})
+
+
+def openalex(server, request):
+    def work(doi):
+        name = re.sub(r"^doi:10\.48550/arxiv\.", "arxiv:", f"doi:{doi.lower()}")
+        if found := server.works.get(name):
+            return {
+                "id": f"https://openalex.org/{found[0]}",
+                "doi": f"https://doi.org/{'10.5555/published' if found[0] in server.merged else doi}",
+                "cited_by_count": len(found[1]),
+            }
+
+    if len(request.target) > 4094:
+        return Reply({"error": "URL too long", "message": ""}, 400)
+    if request.path != "/works":
+        found = work(request.path.partition(":")[2])
+        if found and request.path.startswith("/works/doi:"):
+            return redirect(f"{server.url}/openalex{request.path.replace('/doi:', '/moved:')}")
+        return Reply(found) if found else NOT_FOUND
+    kind, _, values = request.query["filter"].partition(":")
+    values, by_work = values.split("|"), dict(server.works.values())
+    if len(values) > 100:
+        return Reply({"error": "Too many values", "message": ""}, 400)
+    if kind == "doi":
+        results = [found for found in map(work, values) if found and "published" not in found["doi"]]
+        return Reply({"meta": {"count": len(results)}, "results": results})
+    citers = {}
+    for name in values:
+        for place, (ids, day, year) in enumerate(by_work[name]):
+            doi = f"10.48550/arxiv.{ids['ArXiv']}" if "ArXiv" in ids else ids.get("DOI")
+            result = {
+                "id": f"https://openalex.org/W{name[1:]}9{place:05d}",
+                "doi": doi and f"https://doi.org/{doi}",
+                "publication_date": day or f"{year}-01-01",
+                "publication_year": year or int(day[:4]),
+                "referenced_works": [],
+            }
+            listed = citers.setdefault(doi or result["id"], result)["referenced_works"]
+            listed.append(f"https://openalex.org/{name}{'-old' * (name in server.merged)}")
+    start = int(request.query["cursor"].strip("*") or 0)
+    page = list(citers.values())[start:][: server.page_size or int(request.query["per_page"])]
+    meta = {"count": len(citers) + server.overstated, "next_cursor": str(start + len(page)) if page else None}
+    return Reply({"meta": meta, "results": page})

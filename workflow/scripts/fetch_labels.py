@@ -1,0 +1,7 @@
+from citelens.sources.label_sets import fetch_label_set
+from citelens.workflow.job import crawl_settings, job
+
+with job(snakemake) as (_, outputs, _):
+    fetch_label_set(snakemake.wildcards.labels, *crawl_settings(snakemake), outputs.labels).write(
+        outputs.tally
+    )
