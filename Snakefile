@@ -1,4 +1,4 @@
-"""citelens: crawl, parse, subsets, train, eccp, embed, report. See docs/architecture.md."""
+"""citelens: crawl, parse, subsets, train, eccp, embed, index, report. See docs/architecture.md."""
 
 import sys
 
@@ -39,6 +39,7 @@ include: "rules/crawl.smk"
 include: "rules/corpus.smk"
 include: "rules/forecast.smk"
 include: "rules/facets.smk"
+include: "rules/current.smk"
 include: "rules/report.smk"
 include: "rules/stages.smk"
 
@@ -47,6 +48,7 @@ rule all:
     default_target: True
     input:
         rules.write_report.output,
+        current(),
 
 
 onsuccess:

@@ -74,8 +74,8 @@ rule learn_facets:
         summary=ECCP / "{task}" / "classifiers.json",
     params:
         settings=PLAN.facet_settings(),
-        headings=f"{workflow.basedir}/resources/headings.txt",
-        state=PLAN.labels_state(Path(workflow.basedir, "resources/headings.txt")),
+        headings=str(HEADINGS),
+        state=PLAN.labels_state(HEADINGS),
     log:
         log_of("{corpus}/learn_facets/{task}"),
     benchmark:
@@ -85,6 +85,28 @@ rule learn_facets:
         mem_mb=4000,
     script:
         "../workflow/scripts/learn_facets.py"
+
+
+rule learn_profiles:
+    input:
+        **TABLES,
+        words=ECCP / "words",
+        queries=ECCP / "queries.parquet",
+    output:
+        profiles=directory(ECCP / "{task}" / "profiles"),
+    params:
+        headings=str(HEADINGS),
+        state=PLAN.files_state(HEADINGS),
+        seed=PLAN.facets.seed,
+    log:
+        log_of("{corpus}/learn_profiles/{task}"),
+    benchmark:
+        benchmark_of("{corpus}/learn_profiles/{task}")
+    threads: PLAN.threads
+    resources:
+        mem_mb=2000,
+    script:
+        "../workflow/scripts/learn_profiles.py"
 
 
 rule tune_ranker:

@@ -60,23 +60,21 @@ rule tokenize:
         "../workflow/scripts/tokenize_papers.py"
 
 
-rule count_terms:
+rule hash_papers:
     input:
         papers=TABLES["papers"],
         sections=TABLES["sections"],
     output:
         terms=directory(FORECAST / "terms"),
-    params:
-        ngrams=PLAN.forecast.tfidf.ngrams,
     log:
-        log_of("{corpus}/count_terms"),
+        log_of("{corpus}/hash_papers"),
     benchmark:
-        benchmark_of("{corpus}/count_terms")
+        benchmark_of("{corpus}/hash_papers")
     threads: 1
     resources:
         mem_mb=1000,
     script:
-        "../workflow/scripts/count_terms.py"
+        "../workflow/scripts/hash_papers.py"
 
 
 rule freeze_features:
@@ -155,6 +153,8 @@ rule backtest:
         grid=rules.choose_point.output.grid,
     output:
         run=FORECAST / "runs" / "{method}" / "{seed}" / "{months}.parquet",
+    wildcard_constraints:
+        method="|".join(["tfidf", *NEURAL_METHODS]),
     params:
         settings=lambda wildcards: PLAN.method_settings(wildcards.method),
         hardware=lambda wildcards: PLAN.hardware(wildcards.method),
@@ -171,11 +171,34 @@ rule backtest:
         "../workflow/scripts/backtest.py"
 
 
+rule fuse:
+    input:
+        **TABLES,
+        subsets=FORECAST / "subsets.parquet",
+        terms=rules.hash_papers.output.terms,
+        encoder=encoder_runs,
+    output:
+        run=FORECAST / "runs" / "{method}" / "{seed}" / "all.parquet",
+    wildcard_constraints:
+        method="|".join(VARIANTS),
+    params:
+        settings=PLAN.fused_settings(),
+    log:
+        log_of("{corpus}/fuse/{method}/{seed}"),
+    benchmark:
+        benchmark_of("{corpus}/fuse/{method}/{seed}")
+    threads: 1
+    resources:
+        mem_mb=2000,
+    script:
+        "../workflow/scripts/fuse.py"
+
+
 rule collect_predictions:
     input:
         papers=TABLES["papers"],
         citations=TABLES["citations"],
-        runs=runs_of,
+        runs=lambda wildcards: runs_of(wildcards.corpus, PLAN.forecast.methods),
     output:
         predictions=FORECAST / "predictions.parquet",
     params:

@@ -8,6 +8,7 @@ from snakemake.exceptions import IncompleteCheckpointException
 
 from citelens.config.corpora import REPOSITORIES
 from citelens.config.facets import DEV_TASK
+from citelens.config.forecast import NEURAL_METHODS, VARIANTS
 from citelens.sources.tally import Tally
 from citelens.workflow.stages import pass_on_force
 
@@ -17,6 +18,8 @@ STAGED = RESULTS / "{corpus}" / "staged"
 CORPUS = RESULTS / "{corpus}" / "corpus"
 FORECAST = RESULTS / "{corpus}" / "forecast"
 ECCP = RESULTS / "{corpus}" / "eccp"
+CURRENT = RESULTS / "{corpus}" / "current"
+HEADINGS = Path(workflow.basedir, "resources/headings.txt")
 TABLES = {
     name: CORPUS / f"{name}.parquet" for name in ("papers", "sections", "references", "mentions", "citations")
 }
@@ -109,13 +112,18 @@ def trials_of(wildcards):
     return [FORECAST / "trials" / wildcards.method / f"{name}.parquet" for name in PLAN.trials(wildcards.method)]
 
 
-def runs_of(wildcards):
-    return [FORECAST / "runs" / f"{run}.parquet" for run in PLAN.runs(months_of(wildcards.corpus))]
+def runs_of(corpus, methods):
+    return [FORECAST / "runs" / f"{run}.parquet" for run in PLAN.runs(methods, months_of(corpus))]
+
+
+def encoder_runs(wildcards):
+    encoder = PLAN.forecast.encoder_of(wildcards.method)
+    return runs_of(wildcards.corpus, [encoder]) if encoder else []
 
 
 def vectors_of(task, ranker):
     kind = PLAN.ranker_vectors(ranker)
-    return ECCP / task / f"{kind}.npz" if kind else []
+    return ECCP / task / kind if kind else []
 
 
 def start_vectors(wildcards):
@@ -144,6 +152,10 @@ def eccp_plans():
 def predictions():
     supported = [corpus for corpus in PLAN.config.corpora_of("forecast") if months_of(corpus)]
     return forecast_plans() + each_corpus(FORECAST / "predictions.parquet", supported)
+
+
+def current():
+    return each_corpus(CURRENT / "forecast") + each_corpus(CURRENT / "search")
 
 
 def rankings():

@@ -7,10 +7,14 @@ rule write_report:
         predictions=lambda wildcards: predictions(),
         rankings=lambda wildcards: rankings(),
     output:
-        page=RESULTS / "report" / "index.html",
-        tables=[RESULTS / "report" / f"{s}.{kind}" for s in ("forecast", "eccp") for kind in ("csv", "md", "tex")],
+        page=report(RESULTS / "report" / "index.html", category="Report"),
+        tables=report(
+            [RESULTS / "report" / f"{s}.{kind}" for s in ("forecast", "eccp") for kind in ("csv", "md", "tex")],
+            category="Tables",
+        ),
     params:
         config=lambda wildcards: PLAN.config.model_dump(mode="json", exclude={"threads", "crawl"}),
+        headings=str(HEADINGS),
     log:
         log_of("write_report"),
     benchmark:

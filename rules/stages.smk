@@ -31,6 +31,11 @@ rule embed:
         stage("embed", rankings),
 
 
+rule index:
+    input:
+        stage("index", current),
+
+
 rule report:
     input:
         stage("report", lambda: rules.write_report.output),

@@ -1,16 +1,71 @@
 """The `citelens` command. Each subcommand imports what it needs when it runs."""
 
+import gc
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
 
 from citelens.config.parsing import PdfLibrary
 from citelens.errors import CitelensError
+from citelens.escapes import printable
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from citelens.answers.lens import Lens
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None)
+
+Results = Annotated[Path, typer.Option(help="The results of a run.")]
+CorpusName = Annotated[str | None, typer.Option("--corpus", help="Needed only when the run has several.")]
+Top = Annotated[int, typer.Option(help="How many papers.")]
+Json = Annotated[bool, typer.Option("--json", help="The same as --format json.")]
+Format = Annotated[Literal["table", "markdown", "csv", "json", "bibtex"], typer.Option("--format")]
+Paper = Annotated[str, typer.Argument(help="An id, a URL, a DOI, a rough title or a file.")]
+Facet = Annotated[str | None, typer.Option(help="objective, method or result.", metavar="FACET")]
+RESULTS = Path("results")
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # typer ends quietly
+    except (CitelensError, OSError) as error:
+        _complain(str(error))
+        raise typer.Exit(1) from None
+
+
+def _complain(message: str) -> None:
+    print("Error: " + "\n  ".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def _answer(results: Path, corpus: str | None, form: str, ask: Callable[["Lens"], "DataFrame"]) -> None:
+    gc.disable()  # it would only walk the modules again and again as they load
+    from citelens.answers.lens import Lens
+    from citelens.progress import show_on_terminal
+
+    show_on_terminal()
+    with _plain_errors():
+        table = ask(Lens(results, corpus))
+        if form == "table":
+            from citelens.answers.terminal import show
+
+            show(table)
+        else:
+            from citelens.answers.exports import EXPORTS
+
+            sys.stdout.buffer.write(EXPORTS[form](table).encode())
+    for fault in table.attrs.get("faults", []):
+        _complain(fault)
+    gc.freeze()  # and once more at the exit
+    raise typer.Exit(1 if table.attrs.get("faults") else 0)
 
 
 class _PassingOn(TyperCommand):
@@ -44,11 +99,8 @@ def run(
     """Run the workflow. What follows -- goes to Snakemake: a stage, --dry-run, --configfile FILE."""
     from citelens.workflow.launch import launch
 
-    try:
+    with _plain_errors():
         raise typer.Exit(launch(folder, preset, out, context.obj))
-    except (CitelensError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        raise typer.Exit(1) from None
 
 
 @app.command()
@@ -63,3 +115,104 @@ def parse(
     from citelens.parsing.printing import print_records
 
     raise typer.Exit(0 if print_records(files, pdf_library, cores) else 1)
+
+
+@app.command()
+def score(
+    papers: Annotated[list[str], typer.Argument(help="Files, folders or arXiv ids.")],
+    month: Annotated[
+        str | None, typer.Option(help="Score as if they appeared in this month, YYYY-MM.")
+    ] = None,
+    top: Annotated[
+        int | None, typer.Option(min=1, help="Only the best, in order. [default: all, as given]")
+    ] = None,
+    results: Results = RESULTS,
+    corpus: CorpusName = None,
+    form: Format = "table",
+    json: Json = False,
+) -> None:
+    """Forecast the first-year citations of papers, a draft too, with the reasons."""
+
+    def ask(lens: "Lens") -> "DataFrame":
+        table = lens.score(*papers, month=month)
+        return table.nlargest(top, "score") if top else table
+
+    _answer(results, corpus, "json" if json else form, ask)
+
+
+@app.command()
+def digest(
+    month: Annotated[str | None, typer.Argument(help="YYYY-MM. Without one, the newest.")] = None,
+    topic: Annotated[str | None, typer.Option(help="Only papers about these words.")] = None,
+    near: Annotated[str | None, typer.Option(help="Only papers near this one.", metavar="PAPER")] = None,
+    top: Top = 20,
+    results: Results = RESULTS,
+    corpus: CorpusName = None,
+    form: Annotated[
+        Literal["table", "markdown", "csv", "json", "bibtex", "atom"], typer.Option("--format")
+    ] = "table",
+    json: Json = False,
+) -> None:
+    """List a month's papers, the most promising first."""
+    _answer(
+        results,
+        corpus,
+        "json" if json else form,
+        lambda lens: lens.digest(month, topic=topic, near=near, top=top),
+    )
+
+
+@app.command()
+def similar(
+    paper: Paper,
+    same: Facet = None,
+    different: Facet = None,
+    text_only: Annotated[
+        bool, typer.Option("--text-only", help="Overall too, leave the citations out.")
+    ] = False,
+    top: Top = 10,
+    results: Results = RESULTS,
+    corpus: CorpusName = None,
+    form: Format = "table",
+    json: Json = False,
+) -> None:
+    """Find papers alike overall, or in objective, method or result."""
+
+    def ask(lens: "Lens") -> "DataFrame":
+        return lens.similar(paper, same=same, different=different, text_only=text_only, top=top)
+
+    _answer(results, corpus, "json" if json else form, ask)
+
+
+@app.command()
+def suggest(
+    paper: Paper,
+    context: Annotated[str | None, typer.Option(help="The sentence that you are writing.")] = None,
+    top: Annotated[
+        int | None, typer.Option(help="How many papers. [default: 10, or 3 for each sentence]")
+    ] = None,
+    results: Results = RESULTS,
+    corpus: CorpusName = None,
+    form: Format = "table",
+    json: Json = False,
+) -> None:
+    """Say what to cite beside a paper, or what a draft's sentences lack."""
+    _answer(
+        results, corpus, "json" if json else form, lambda lens: lens.suggest(paper, context=context, top=top)
+    )
+
+
+@app.command()
+def explore(
+    results: Results = RESULTS,
+    corpus: CorpusName = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="[default: 8642, or any free one]")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+) -> None:
+    """Do all this in a browser. The page is served to this computer only."""
+    from citelens.explorer.server import serve
+
+    with _plain_errors():
+        serve(results, corpus, port, browser)

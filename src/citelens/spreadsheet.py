@@ -3,11 +3,16 @@
 import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import IO
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([header, *([_inert(cell) for cell in row] for row in rows)])
+        write_rows(file, header, rows)
+
+
+def write_rows(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    csv.writer(file).writerows([header, *([_inert(cell) for cell in row] for row in rows)])
 
 
 def _inert(cell: object) -> object:

@@ -10,6 +10,7 @@ from citelens.config.facets import Facets, Queries
 from citelens.config.root import validate
 from citelens.corpus.view import Corpus
 from citelens.facets.facet_vectors import learn_facets
+from citelens.facets.learned.teaching import learn_profiles
 from citelens.facets.queries import write_queries
 from citelens.facets.rankers import RANKERS, Means
 from citelens.facets.task import Task, read_queries
@@ -62,10 +63,11 @@ def all_scores(root, records, queries, name):
     train_word_vectors(task, SETTINGS.word_vectors, 0, 1, root / "word_vectors.npz")
     outputs = (root / "facets.npz", root / "summary")
     learn_facets(task, root / "word_vectors.npz", WORKFLOW / "resources/headings.txt", SETTINGS, 1, *outputs)
+    learn_profiles(task, WORKFLOW / "resources/headings.txt", 0, root / "profiles")
     plan = Plan(validate({"corpora": {"demo": {"synthetic": {}}}, "facets": SETTINGS.plain()}))
     scores = {}
     for ranker in SETTINGS.rankers:
-        means = Means(plan.ranker_points(ranker)[0], root / f"{plan.ranker_vectors(ranker)}.npz", 0, 1)
+        means = Means(plan.ranker_points(ranker)[0], root / str(plan.ranker_vectors(ranker)), 0, 1)
         scores[ranker] = RANKERS[ranker](task, means)(task.queries)
         assert np.isfinite(scores[ranker]).all()
         assert scores[ranker].std() > 0
@@ -100,7 +102,8 @@ def test_no_ranker_changes_when_the_hidden_papers_are_others(tmp_path, records, 
     # The test can tell: with the same links left in view, the graph rankers do change.
     seen = all_scores(tmp_path / "seen", changed, queries, "sampled")
     assert not any(
-        np.array_equal(seen[name], expected[name]) for name in ("line", "facet_line", "cocitation")
+        np.array_equal(seen[name], expected[name])
+        for name in ("line", "facet_line", "cocitation", "reranked")
     )
 
 
@@ -114,3 +117,21 @@ def test_no_ranker_under_later_changes_with_the_papers_after_the_cutoff(tmp_path
     expected = all_scores(tmp_path / "one", records, queries, "later")
     np.testing.assert_equal(all_scores(tmp_path / "other", changed, queries, "later"), expected)
     assert expected["line"].shape == (len(queries), known)
+
+
+def test_a_querys_own_citing_paper_teaches_the_reranker_nothing(tmp_path, records, drawn):
+    queries = read_queries(drawn, "sampled")
+    query = queries.loc[[queries.citing.idxmax()]]
+    citing, changed = query.citing.item(), deepcopy(records)
+    listed = {records[row]["title"] for row in [query.given.item(), *query.hidden.item()]}
+    unused = (r["title"] for r in records[:citing] if r["title"] not in str(records[citing]["references"]))
+    for reference in changed[citing]["references"]:
+        if reference["title"] not in listed:
+            reference["title"] = next(unused)
+    one, other = (
+        all_scores(tmp_path / name, own, query.reset_index(drop=True), "sampled")
+        for name, own in (("one", records), ("other", changed))
+    )
+    assert not np.array_equal(one["cocitation"], other["cocitation"])
+    for ranker in ("facet_learned", "reranked"):
+        np.testing.assert_array_equal(np.delete(one[ranker], citing), np.delete(other[ranker], citing))

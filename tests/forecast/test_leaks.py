@@ -5,14 +5,15 @@ import pandas as pd
 import pytest
 from builders import make_corpus, synthetic_records
 
-from citelens.config.forecast import METHODS, NEURAL_METHODS, Forecast
+from citelens.config.forecast import METHODS, NEURAL_METHODS, VARIANTS, Forecast
+from citelens.forecast.fused.backtest import backtest
 from citelens.forecast.neural.frozen import freeze_features
 from citelens.forecast.neural.tokens import tokenize
 from citelens.forecast.runs import Forecasting
 from citelens.forecast.subsets import read_subsets, write_subsets
-from citelens.forecast.tfidf import count_terms
+from citelens.forecast.terms import hash_papers
 
-DEV, T = "2019-05", "2019-06"
+DEV, T = "2019-04", "2019-06"
 SETTINGS = Forecast(
     neural={"chunk_tokens": 32, "overlap": 4, "max_chunks": 2, "gru_width": 8, "window": 8},
     overrides={"longformer": {"chunk_tokens": 80}},
@@ -25,26 +26,33 @@ def month_t(root, records, checkpoint, imputation="complement", methods=METHODS,
     corpus, table = make_corpus(root, records, **tables), root / "subsets"
     limits = {"subsets": 2, "train_months": 60, "min_train_papers": 5, "citations_until": None}
     write_subsets(corpus, table, root / "plan", imputation=imputation, dev_month=DEV, **limits)
-    subsets = read_subsets(table)[:2]
-    results = {"labels": subsets[1].labels}
+    subsets = read_subsets(table)[:3]
+    results = {"labels": subsets[-1].labels}
     if methods:
         tokenize(corpus, checkpoint, root / "tokens")
-        count_terms(corpus, 1, root / "terms")
+        hash_papers(corpus, root / "terms")
         reading = ("schubert", SETTINGS.recipe("schubert"), SETTINGS.hardware)
         freeze_features(table, root / "tokens", checkpoint, *reading, root / "frozen")
     for name in methods:
+        if name in VARIANTS:
+            encoder = [root / f"{own}.warm" for own in [SETTINGS.encoder_of(name)] if own]
+            backtest(corpus, root / "terms", subsets, name, 0, SETTINGS, encoder, root / "run")
+            results[name] = np.array(pd.read_parquet(root / "run").to_json(double_precision=15))
+            continue
         if name in NEURAL_METHODS:
             prepared = root / ("frozen" if NEURAL_METHODS[name].frozen else "tokens")
             method = Forecasting(
                 name, SETTINGS.recipe(name).plain(), SETTINGS.hardware.plain(), prepared, checkpoint
             )
         else:
-            method = Forecasting(name, SETTINGS.tfidf.plain(), {}, root / "terms", None)
-        for schedule, months in (("warm", subsets), ("scratch", subsets[1:])):
-            method.run({"epochs": 1, "rate": 1e-3, "penalty": 1}, 0, months, root / "run")
-            results[name, schedule] = pd.read_parquet(root / "run").prediction.to_numpy()[
-                -len(months[-1].test) :
-            ]
+            method = Forecasting(
+                name, SETTINGS.tfidf.model_dump(exclude={"penalty"}), {}, root / "terms", None
+            )
+        for schedule, months in (("warm", subsets), ("scratch", subsets[-1:])):
+            method.run(
+                {"epochs": 1, "rate": 1e-3, "penalty": 1}, 0, months, run := root / f"{name}.{schedule}"
+            )
+            results[name, schedule] = pd.read_parquet(run).prediction.to_numpy()[-len(months[-1].test) :]
     return {key: values.tobytes() for key, values in results.items()}
 
 

@@ -54,7 +54,7 @@ def test_ndcg_is_averaged_over_queries_and_compared_only_under_the_published_pro
 
 def test_text_stays_text():
     table = Table("a_b <i>", ["5%@5%"], [[r"x|y \input{z} & $"]])
-    assert r"x\textbar{}y \textbackslash{}input\{z\} \& \$ \\" in table.latex()
+    assert r"x\textbar{}y \textbackslash{}input\textbraceleft{}z\textbraceright{} \& \$ \\" in table.latex()
     assert r"5\%@5\%" in table.latex()
     assert r"## a_b \<i\>" in table.markdown()
-    assert r"| x\|y \\input{z} \& $ |" in table.markdown()
+    assert r"| x\|y \\input{z} \& \$ |" in table.markdown()

@@ -19,7 +19,9 @@ def _spelled(path: Path | None) -> str | None:
     return str(path) if path else None
 
 
-Ranker = Literal["fasttext", "line", "facet_text", "facet_line", "tfidf", "cocitation"]
+Ranker = Literal[
+    "fasttext", "line", "facet_text", "facet_line", "tfidf", "cocitation", "facet_learned", "reranked"
+]
 Protocol = Literal["sampled", "later"]
 # A task is one state of knowledge with the queries that it must answer. Each protocol's test queries are in
 # the task of the same name, and its development queries are in this one:

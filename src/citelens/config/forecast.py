@@ -92,7 +92,25 @@ NEURAL_METHODS = {
     "hier_split_mean": Method("sections", "mean", {}),
     "hier_split_transformer": Method("sections", "transformer", {}),
 }
-METHODS = [*NEURAL_METHODS, "tfidf"]
+
+
+class Variant(NamedTuple):
+    """What a method of the `fused` family leaves out, or adds."""
+
+    text: bool = True
+    authors: bool = True
+    revised_links: bool = True
+    encoder: str | None = None  # `fused.encoder` replaces it
+
+
+VARIANTS = {
+    "history": Variant(text=False),
+    "fused": Variant(),
+    "fused_no_authors": Variant(authors=False),
+    "fused_v1": Variant(revised_links=False),
+    "hier_history": Variant(text=False, encoder="hier_first_transformer"),
+}
+METHODS = [*NEURAL_METHODS, "tfidf", *VARIANTS]
 
 
 def _known_method(name: str) -> str:
@@ -108,6 +126,20 @@ class Tfidf(Settings):
     ngrams: int = Field(default=1, ge=1, le=3)
     min_papers: PositiveInt = 3
     penalty: Grid[PositiveFloat] = Field(default=[1.0])
+
+
+class Fused(Settings):
+    encoder: MethodName | None = None
+    penalty: PositiveFloat = 0.8
+    feature_weight: NonNegativeFloat = 0.25
+    reference_weight: NonNegativeFloat = 0.2
+    half_life: PositiveFloat = 18  # months
+
+    @model_validator(mode="after")
+    def _encoder_is_neural(self) -> Self:
+        if self.encoder and self.encoder not in NEURAL_METHODS:
+            raise ValueError(f"encoder: choose from {', '.join(NEURAL_METHODS)}")
+        return self
 
 
 class Hardware(Settings):
@@ -128,13 +160,15 @@ class Forecast(Settings):
     neural: Recipe = Recipe()
     overrides: dict[str, dict[str, Any]] = Field(default={})
     tfidf: Tfidf = Tfidf()
+    fused: Fused = Fused()
+    current: Literal["fused", "fused_no_authors"] = "fused"
     hardware: Hardware = Hardware()
 
     @model_validator(mode="after")
     def _resolve_overrides(self) -> Self:
         if unknown := sorted(self.overrides.keys() - NEURAL_METHODS.keys()):
             raise ValueError(f"overrides.{unknown[0]}: choose a method from {', '.join(NEURAL_METHODS)}")
-        for method in self.overrides.keys() | NEURAL_METHODS.keys() & self.methods:
+        for method in self.overrides.keys() | set(self.neural_methods()):
             try:
                 recipe = self.recipe(method)
             except ValidationError as error:
@@ -142,6 +176,15 @@ class Forecast(Settings):
             if "checkpoint" in self.overrides.get(method, {}):
                 self.overrides[method]["checkpoint"] = recipe.checkpoint
         return self
+
+    def encoder_of(self, method: str) -> str | None:
+        """The neural method whose predictions this one takes in."""
+        variant = VARIANTS.get(method, Variant(text=False))
+        return (self.fused.encoder or variant.encoder) if variant.text or variant.encoder else None
+
+    def neural_methods(self) -> list[str]:
+        needed = dict.fromkeys([*self.methods, *map(self.encoder_of, self.methods)])
+        return [name for name in needed if name in NEURAL_METHODS]
 
     def recipe(self, method: str) -> Recipe:
         """The shared settings, then the method's own row, then the user's overrides for it."""

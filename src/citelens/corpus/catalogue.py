@@ -27,6 +27,20 @@ class Catalogue:
         # In this order, every "as of" view is a prefix of the list, and a paper keeps its row in all of them.
         self.papers = sorted(papers, key=lambda paper: (date_of(paper).latest, paper["paper_id"]))
 
+    @classmethod
+    def settled(cls, papers: list[Row]) -> "Catalogue":
+        """Of a corpus that is already built."""
+        catalogue = cls([], None)
+        catalogue.papers = papers
+        for paper in papers:
+            catalogue._register(paper, paper)
+        return catalogue
+
+    def _register(self, record: Row, paper: Row) -> None:
+        for name in ("paper_id", "arxiv", "doi"):
+            if record[name]:
+                self._by_id.setdefault(canonical(record[name]), paper)
+
     def find(self, identifier: str | None) -> Row | None:
         """The paper with this id, arXiv id or DOI, in any spelling."""
         return self._by_id.get(canonical(identifier)) if identifier else None
@@ -44,9 +58,7 @@ class Catalogue:
         if not first and paper["format"]:  # a file's name is no sure id
             others = (self.find(paper["doi"]), self._by_title.get(title))
             first = next((other for other in others if other and _same_text(paper, other)), None)
-        for name in ("paper_id", "arxiv", "doi"):
-            if paper[name]:
-                self._by_id.setdefault(canonical(paper[name]), first or paper)
+        self._register(paper, first or paper)
         self._by_title.setdefault(title, first or paper)
         if first:
             self.duplicates.append(

@@ -80,19 +80,19 @@ def _parse_batches(
 ) -> Iterator[tuple[dict[str, Any], Skipped]]:
     """Parse in order, with few batches in flight, so that memory does not grow with the corpus."""
     if threads == 1:
-        yield from map(_parse_batch, batches)
+        yield from map(tabulate, batches)
         return
     # Spawned workers would run the calling Snakemake script again.
     with ProcessPoolExecutor(threads, get_context("fork")) as pool:
         pending: deque[Future[tuple[dict[str, Any], Skipped]]] = deque()
         for batch in batches:
-            pending.append(pool.submit(_parse_batch, batch))
+            pending.append(pool.submit(tabulate, batch))
             if len(pending) > 2 * threads:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
 
 
-def _parse_batch(lines: list[Outcome]) -> tuple[dict[str, pa.Table], Skipped]:
+def tabulate(lines: list[Outcome]) -> tuple[dict[str, pa.Table], Skipped]:
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in STAGED}
     skipped = []
     for line in lines:

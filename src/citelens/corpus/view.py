@@ -1,7 +1,8 @@
 """The one clock: everything that trains reads the corpus through `Corpus.as_of`."""
 
+import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
@@ -10,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
@@ -36,9 +38,7 @@ class Corpus:
 
     @classmethod
     def open(cls, folder: Path) -> "Corpus":
-        version = read_summary(folder)["format_version"]
-        if version > FORMAT_VERSION:
-            raise CitelensError(f"{folder} was written by a later citelens (format {version}). Upgrade it.")
+        check_format(folder)
         papers = _dated(
             pd.read_parquet(folder / "papers.parquet", columns=["paper_id", "month", "year", "labelled"])
         )
@@ -59,6 +59,14 @@ class Corpus:
     def rows(self, paper_ids: "pd.Series | list[str]") -> np.ndarray:
         return pd.Index(self.papers.paper_id).get_indexer(paper_ids)
 
+    def details(self, *columns: str) -> pd.DataFrame:
+        """More columns of `papers`."""
+        return pd.read_parquet(self.folder / "papers.parquet", columns=list(columns))[: len(self)]
+
+    def bibliographies(self) -> pd.DataFrame:
+        """Every reference: citing, cited (OUTSIDE if not linked), title, year, arxiv."""
+        return self._links("references", ["title", "year", "arxiv"])
+
     def references(self) -> pd.DataFrame:
         """The linked references: citing, cited."""
         links = self._links("references", [])
@@ -66,7 +74,22 @@ class Corpus:
 
     def mentions(self) -> pd.DataFrame:
         """All markers in reading order: citing, cited (OUTSIDE if not linked), and where they stand."""
-        return self._links("mentions", ["top_section", "sentence", "enumeration", "context"])
+        mentions = self._links("mentions", ["top_section", "sentence", "enumeration", "context"])
+        return mentions.merge(self._top_sections()[["citing", "top_section", "heading"]], how="left")
+
+    def headings(self) -> list[list[str]]:
+        """By row, those of the sections that `texts` gives."""
+        tops = self._top_sections(appendices=False)
+        headings: list[list[str]] = [[] for _ in range(len(self))]
+        for row, heading in zip(tops.citing.tolist(), tops.heading.tolist(), strict=True):
+            headings[row].append(heading)
+        return headings
+
+    def _top_sections(self, appendices: bool = True) -> pd.DataFrame:
+        columns = ["paper_id", "top_section", "heading", "appendix"]
+        sections = pd.read_parquet(self.folder / "sections.parquet", columns=columns)
+        tops = sections[appendices | ~sections.appendix].drop_duplicates(["paper_id", "top_section"])
+        return tops.assign(citing=self.rows(tops.paper_id)).query(f"citing != {OUTSIDE}")
 
     def _links(self, name: str, columns: list[str]) -> pd.DataFrame:
         table = pd.read_parquet(self.folder / f"{name}.parquet", columns=["paper_id", "cited_id", *columns])
@@ -86,20 +109,39 @@ class Corpus:
         def start(row: int) -> list[str]:
             return [front["title"][row].as_py(), front["abstract"][row].as_py()]
 
-        columns = ["paper_id", "top_section", "heading", "masked_text" if masked else "text"]
-        batches = pq.ParquetFile(self.folder / "sections.parquet").iter_batches(
-            2048, columns=[*columns, "appendix"]
-        )
-        bodies = (batch.filter(pc.invert(batch["appendix"])).select(columns) for batch in batches)
-        sections = (row for body in bodies for row in zip(*body.to_pydict().values(), strict=True))
-        for paper_id, own in groupby(sections, itemgetter(0)):
+        columns = ["paper_id", "top_section", "heading", "appendix", "masked_text" if masked else "text"]
+        batches = pq.ParquetFile(self.folder / "sections.parquet").iter_batches(2048, columns=columns)
+        for paper_id, body in bodies(batches, masked):
             if (row := waiting.pop(paper_id, None)) is not None:
-                pieces = start(row)
-                for _, parts in groupby(own, itemgetter(1)):
-                    heading, *rest = (text for part in parts for text in part[2:])
-                    pieces += [heading, "\n".join(filter(None, rest))]
-                yield row, pieces
+                yield row, start(row) + body
         yield from ((row, start(row)) for row in waiting.values())
+
+    @property
+    def identity(self) -> str:
+        """Of the papers and their order. Whatever names papers by row holds only while it stays the same."""
+        return identify(self.papers.paper_id)
+
+
+def identify(paper_ids: pd.Series) -> str:
+    return hashlib.sha256("\n".join(paper_ids.tolist()).encode()).hexdigest()
+
+
+def bodies(sections: Iterable[pa.RecordBatch], masked: bool) -> Iterator[tuple[str, list[str]]]:
+    """From a sections table, each paper's id with the heading and the text of each top-level section."""
+    columns = ["paper_id", "top_section", "heading", "masked_text" if masked else "text"]
+    kept = (batch.filter(pc.invert(batch["appendix"])).select(columns) for batch in sections)
+    rows = (row for batch in kept for row in zip(*batch.to_pydict().values(), strict=True))
+    for paper_id, own in groupby(rows, itemgetter(0)):
+        pieces = []
+        for _, parts in groupby(own, itemgetter(1)):
+            heading, *rest = (text for part in parts for text in part[2:])
+            pieces += [heading, "\n".join(filter(None, rest))]
+        yield paper_id, pieces
+
+
+def check_format(folder: Path) -> None:
+    if (version := read_summary(folder)["format_version"]) > FORMAT_VERSION:
+        raise CitelensError(f"{folder} was written by a later citelens (format {version}). Upgrade it.")
 
 
 def read_summary(folder: Path) -> dict[str, Any]:

@@ -14,11 +14,10 @@ from citelens.config.facets import Averaging, Classifier, Facets
 from citelens.errors import CitelensError
 from citelens.facets.averaging import average, finish
 from citelens.facets.classifier import FacetClassifier
-from citelens.facets.labels import FACETS, heading_key, read_contexts, read_headings
+from citelens.facets.labels import read_contexts, read_headings
+from citelens.facets.names import FACETS, UNMATCHED, facet_of
 from citelens.facets.task import Task
 from citelens.facets.words import split_words
-
-UNMATCHED = -1
 
 
 def learn_facets(
@@ -66,7 +65,7 @@ def _label_sections(
         ],
         columns=["citing", "top_section", "heading", "text"],
     )
-    facets = np.array([table.get(heading_key(words.spell(ids)), UNMATCHED) for ids in sections.heading])
+    facets = np.array([facet_of(words.spell(ids), table) for ids in sections.heading])
     facets[sections.top_section < 0] = UNMATCHED
     matched = sections[(facets != UNMATCHED) & (sections.text.map(len) > 0)]
     if matched.empty:

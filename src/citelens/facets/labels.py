@@ -9,10 +9,9 @@ from xml.etree import ElementTree
 
 from citelens.config.facets import Labels
 from citelens.errors import CitelensError
+from citelens.facets.names import heading_key
 from citelens.facets.words import split_words
 from citelens.parsing.markers import mask_unmarked
-
-FACETS = ("objective", "method", "result")
 
 
 def _mapping(*labels: str) -> dict[str, int]:
@@ -23,12 +22,7 @@ _NLM = _mapping("background objective", "methods method", "results result conclu
 _TEUFEL = _mapping("PMot Weak", "PBas PUse PModi PSim CoCoGM CoCoXY", "CoCoR0 CoCo- PSup")
 _CLSCISUMM = _mapping("aim hypothesis", "method", "result implication")
 _SCICITE = _mapping("background", "method", "result")
-_NUMBERING = re.compile(r"^(?:[a-z]|[ivx]+) ")
 Examples = Iterator[tuple[str, int]]
-
-
-def heading_key(words: str) -> str:
-    return _NUMBERING.sub("", words)
 
 
 def read_headings(path: Path) -> dict[str, int]:

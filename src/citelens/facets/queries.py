@@ -1,5 +1,6 @@
 """ECCP queries: a sentence with one enumeration, whose first paper is given and whose others are hidden."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -10,34 +11,35 @@ from citelens.config.facets import DEV_TASK, Protocol, Queries
 from citelens.corpus.view import OUTSIDE, Corpus
 from citelens.months import UNKNOWN, format_month
 
-COLUMNS = ["citing", "context", "given", "hidden"]
+COLUMNS = ["citing", "context", "heading", "given", "hidden"]
 
 
-def find_enumerations(view: Corpus) -> pd.DataFrame:
+def find_enumerations(mentions: pd.DataFrame) -> pd.DataFrame:
     """Sentences with exactly one enumeration, all of whose papers are in the view."""
-    mentions = view.mentions().dropna(subset="enumeration")
+    mentions = mentions.dropna(subset="enumeration")
     sentences = mentions.groupby(["citing", "sentence"])
     whole = (sentences.enumeration.transform("nunique") == 1) & (sentences.cited.transform("min") != OUTSIDE)
     listed = mentions[whole].drop_duplicates(["citing", "sentence", "cited"])
-    found: dict[tuple[int, int], tuple[str, list[int]]] = {}
-    for citing, sentence, cited, context in zip(
-        listed.citing, listed.sentence, listed.cited, listed.context, strict=True
+    found: dict[tuple[int, int], tuple[str, str, list[int]]] = {}
+    for citing, sentence, cited, context, heading in zip(
+        listed.citing, listed.sentence, listed.cited, listed.context, listed.heading, strict=True
     ):
-        found.setdefault((citing, sentence), (context, []))[1].append(cited)
-    distinct: dict[tuple[int, frozenset[int]], tuple[int, str, int, list[int]]] = {}
-    for (citing, _), (context, (given, *hidden)) in found.items():
+        found.setdefault((citing, sentence), (context, heading, []))[2].append(cited)
+    distinct: dict[tuple[int, frozenset[int]], tuple[int, str, str, int, list[int]]] = {}
+    for (citing, _), (context, heading, (given, *hidden)) in found.items():
         if hidden:
-            distinct.setdefault((citing, frozenset([given, *hidden])), (citing, context, given, hidden))
-    return pd.DataFrame(distinct.values(), columns=COLUMNS)
+            distinct.setdefault(
+                (citing, frozenset([given, *hidden])), (citing, context, heading, given, hidden)
+            )
+    return pd.DataFrame(distinct.values(), columns=COLUMNS).astype({"citing": np.int64, "given": np.int64})
 
 
 def draw_sampled(corpus: Corpus, settings: Queries, seed: int) -> pd.DataFrame:
-    pool = find_enumerations(corpus).sample(frac=1, random_state=seed)
-    citing = pool.citing.unique()
-    dev_share = settings.dev / (settings.dev + settings.test)
-    is_dev = pool.citing.isin(
-        np.random.default_rng(seed).permutation(citing)[: round(dev_share * len(citing))]
-    )
+    """A citing paper's split follows from its id, so no change to the corpus moves it from dev to test."""
+    pool = find_enumerations(corpus.mentions()).sample(frac=1, random_state=seed)
+    digests = (hashlib.sha256(f"{seed} {name}".encode()).digest() for name in corpus.papers.paper_id)
+    places = np.array([int.from_bytes(digest[:4]) / 2**32 for digest in digests])
+    is_dev = places[pool.citing] < settings.dev / (settings.dev + settings.test)
     splits = [
         pool[~is_dev][: settings.test].assign(split="test"),
         pool[is_dev][: settings.dev].assign(split="dev"),
@@ -55,10 +57,10 @@ def draw_later(corpus: Corpus, settings: Queries, seed: int) -> pd.DataFrame:
     splits = []
     for split, task, size in (("test", "later", settings.test), ("dev", DEV_TASK["later"], settings.dev)):
         until = end - (settings.later_months if monthly else 12)
-        pool, n_known = find_enumerations(corpus.as_of(end)), len(corpus.as_of(until))
+        pool, n_known = find_enumerations(corpus.as_of(end).mentions()), len(corpus.as_of(until))
         answerable = [
             until < dates[citing] <= end and max(given, *hidden) < n_known
-            for citing, _, given, hidden in pool.itertuples(index=False)
+            for citing, _, _, given, hidden in pool.itertuples(index=False)
         ]
         drawn = pool.loc[np.array(answerable, bool)].sample(frac=1, random_state=seed)[:size]
         splits.append(drawn.assign(split=split, task=task, until=until))
@@ -89,6 +91,6 @@ def write_queries(
             "known_until": format_month(test.until.min()) if enough and protocol == "later" else None,
             "left_out": None if enough else reason,
         }
-        drawn.append(queries)
+        drawn.append(queries.assign(month=corpus.papers.known.to_numpy()[queries.citing]))
     pd.concat(drawn, ignore_index=True).to_parquet(table)
     plan.write_text(json.dumps(plans, indent=1))

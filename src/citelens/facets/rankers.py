@@ -9,8 +9,10 @@ import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from citelens import store
 from citelens.config.facets import Averaging
 from citelens.facets.averaging import average, finish, tfidf
+from citelens.facets.learned.reader import Reader
 from citelens.facets.line import Graph, Point, train_line
 from citelens.facets.task import Task
 
@@ -21,7 +23,7 @@ class Means(NamedTuple):
     """What a ranker gets besides its task."""
 
     settings: dict[str, Any]  # one point of its grid
-    vectors: Path | None  # word vectors or facet vectors, for those that start from them
+    vectors: Path | None  # word vectors, facet vectors or profiles, for those that start from them
     seed: int
     threads: int
 
@@ -94,6 +96,26 @@ def cocitation(task: Task, means: Means) -> Scorer:
     return _cosine(normalize(sparse.csr_matrix((np.ones(len(links)), (links.cited, links.citing)), shape)))
 
 
+def facet_learned(task: Task, means: Means) -> Scorer:
+    """The context and its heading weigh the facets."""
+    contents = store.load(Path(str(means.vectors)))
+    reader, facets = Reader.of(contents), contents["facets"]
+
+    def score(queries: pd.DataFrame) -> np.ndarray:
+        under = np.array([*map(reader.facet_of, queries.heading)], int)
+        weights = reader.weights(reader.weigh(map(reader.index, queries.context)), under)
+        return np.hstack(facets[:, queries.given] * weights.T[..., None]) @ np.hstack(facets).T
+
+    return score
+
+
+def reranked(task: Task, means: Means) -> Scorer:
+    from citelens.facets.learned.reranking import Reranker  # it loads torch
+
+    ahead = bool((task.queries.citing >= task.n_papers).all())
+    return Reranker(task, store.load(Path(str(means.vectors))), ahead, means.seed)
+
+
 RANKERS: dict[str, Callable[[Task, Means], Scorer]] = {
     "fasttext": fasttext,
     "line": line,
@@ -101,4 +123,6 @@ RANKERS: dict[str, Callable[[Task, Means], Scorer]] = {
     "facet_line": facet_line,
     "tfidf": tfidf_cosine,
     "cocitation": cocitation,
+    "facet_learned": facet_learned,
+    "reranked": reranked,
 }

@@ -14,7 +14,7 @@ from citelens.grid import write_choice
 from citelens.progress import track
 
 TOP = 100
-QUERIES_AT_ONCE = 256
+QUERIES_AT_ONCE = 1024
 _DISCOUNTS = 1 / np.log2(np.arange(TOP) + 2)
 
 
@@ -62,6 +62,7 @@ def write_rankings(
         "protocol": test.task,
         "citing_id": paper_ids[test.citing],
         "context": test.context,
+        "heading": test.heading,
         "given_id": paper_ids[test.given],
         "hidden_ids": [paper_ids[rows] for rows in test.hidden],
         "method": ranker,

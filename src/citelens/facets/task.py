@@ -10,12 +10,14 @@ import pandas as pd
 from citelens.corpus.view import OUTSIDE, Corpus
 from citelens.facets.words import Words
 
+_ASKED = ["split", "citing", "month", "context", "heading", "given"]
+
 
 @dataclass(frozen=True)
 class Task:
     n_papers: int
     words: Words
-    queries: pd.DataFrame  # split, citing, context, given; never the answers
+    queries: pd.DataFrame  # split, citing, month, context, heading, given; never the answers
     _view: Corpus
     _hidden: pd.MultiIndex
 
@@ -24,7 +26,19 @@ class Task:
         own = read_queries(queries, name)
         view = Corpus.open(corpus_folder).as_of(own.until.min())
         hidden = pd.MultiIndex.from_frame(own[["citing", "hidden"]].explode("hidden").astype(np.int64))
-        return cls(len(view), Words(words, view), own[["split", "citing", "context", "given"]], view, hidden)
+        return cls(len(view), Words(words, view), own[_ASKED], view, hidden)
+
+    @classmethod
+    def whole(cls, corpus_folder: Path, words: Path) -> "Task":
+        """With nothing hidden and nothing asked."""
+        view = Corpus.open(corpus_folder)
+        return cls(
+            len(view),
+            Words(words, view),
+            pd.DataFrame(columns=_ASKED),
+            view,
+            pd.MultiIndex.from_arrays([[], []]),
+        )
 
     @cached_property
     def links(self) -> pd.DataFrame:
@@ -34,8 +48,27 @@ class Task:
 
     @cached_property
     def mentions(self) -> pd.DataFrame:
-        """citing, cited, top_section, context"""
-        return self._visible(self._view.mentions())[["citing", "cited", "top_section", "context"]]
+        """citing, cited, and where each stands: top_section, heading, sentence, enumeration, context."""
+        return self._visible(self._view.mentions())
+
+    @property
+    def months(self) -> np.ndarray:
+        return self._view.papers.known.to_numpy()
+
+    @property
+    def teams(self) -> list[list[str]]:
+        return self._view.details("authors").authors.tolist()
+
+    @cached_property
+    def lessons(self) -> pd.DataFrame:
+        """Enumerations to learn from: citing, context, heading, listed. None is from a paper that asks."""
+        mentions = self.mentions[~self.mentions.citing.isin(self.queries.citing)].dropna(subset="enumeration")
+        mentions = mentions.drop_duplicates(["citing", "enumeration", "cited"])
+        starts = np.flatnonzero(~mentions.duplicated(["citing", "enumeration"]))
+        listed = np.split(mentions.cited.to_numpy(), starts)[1:]
+        lessons = mentions.iloc[starts][["citing", "context", "heading"]]
+        lessons = lessons.assign(listed=pd.Series(listed, lessons.index, object))
+        return lessons[np.diff(starts, append=len(mentions)) > 1].reset_index(drop=True)
 
     def _visible(self, links: pd.DataFrame) -> pd.DataFrame:
         hidden = pd.MultiIndex.from_frame(links[["citing", "cited"]]).isin(self._hidden)

@@ -7,10 +7,10 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from citelens.corpus.pieces import BODY, Pieces, write_pieces
 from citelens.corpus.view import Corpus
+from citelens.matrices import Matrix, stack_counts
 from citelens.parsing.markers import MASK, mask_unmarked
 from citelens.progress import track
 
@@ -22,14 +22,17 @@ def split_words(masked_text: str) -> list[str]:
     return [word for word in _WORD.findall(masked_text.replace(MASK, " ").lower()) if not word.isdigit()]
 
 
+def mask_pieces(pieces: list[str]) -> list[str]:
+    """The corpus masks the sections' text; title, abstract and headings come as they were written."""
+    return [text if i > BODY and i % 2 else mask_unmarked(text) for i, text in enumerate(pieces)]
+
+
 def index_words(corpus_folder: Path, out: Path) -> None:
     corpus = Corpus.open(corpus_folder)
     ids: dict[str, int] = defaultdict(count().__next__)
 
     def index(pieces: list[str]) -> list[list[int]]:
-        # The corpus masks the sections' text; title, abstract and headings come as they were written.
-        masked = (text if i > BODY and i % 2 else mask_unmarked(text) for i, text in enumerate(pieces))
-        return [[ids[word] for word in split_words(text)] for text in masked]
+        return [[ids[word] for word in split_words(text)] for text in mask_pieces(pieces)]
 
     texts = track(corpus.texts(masked=True), "papers indexed", len(corpus))
     write_pieces(out, ((row, index(pieces)) for row, pieces in texts), np.int32)
@@ -57,11 +60,6 @@ class Words:
     def spell(self, ids: np.ndarray) -> str:
         return " ".join(self.vocabulary[ids])
 
-    def counts(self, texts: Iterable[np.ndarray]) -> sparse.csr_matrix:
+    def counts(self, texts: Iterable[np.ndarray]) -> Matrix:
         """[text, word]"""
-        ids, counts = zip(*(np.unique(text, return_counts=True) for text in texts), strict=True)
-        starts = np.cumsum([0, *map(len, ids)])
-        shape = (len(ids), len(self.vocabulary))
-        return sparse.csr_matrix(
-            (np.concatenate(counts, dtype=np.float32), np.concatenate(ids), starts), shape
-        )
+        return stack_counts(texts, len(self.vocabulary))

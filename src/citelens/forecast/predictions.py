@@ -39,4 +39,5 @@ def collect_predictions(corpus_folder: Path, runs: list[Path], imputation: str, 
             "split": np.where(months == months.min(), "dev", "test"),
         }
     )
+    table = table.astype({name: "Int64" for name in ("low", "high") if name in table})
     papers.join(table).assign(label=final_labels(corpus)[rows], imputation=imputation).to_parquet(out)

@@ -8,14 +8,13 @@ from citelens.corpus.pieces import Pieces
 from citelens.forecast.predictions import write_run
 from citelens.forecast.subsets import Subset
 from citelens.grid import Point
-from citelens.progress import track
 
 
 class Forecasting(NamedTuple):
     method: str
     settings: dict[str, Any]
     hardware: dict[str, Any]
-    prepared: Path  # term counts, tokens or frozen features
+    prepared: Path  # hashed words, tokens or frozen features
     checkpoint: Path | None
 
     def run(self, point: Point, seed: int, subsets: list[Subset], out: Path) -> None:
@@ -29,8 +28,9 @@ class Forecasting(NamedTuple):
             )
             forecasts = backtest(run, subsets, Hardware(**self.hardware), out.with_suffix(".resume"))
         else:
-            from citelens.forecast.tfidf import forecast
+            from citelens.forecast import tfidf
 
-            terms, months = Pieces(self.prepared), track(subsets, "months", len(subsets))
-            forecasts = [forecast(terms, s, self.settings["min_papers"], point["penalty"]) for s in months]
+            forecasts = tfidf.backtest(
+                Pieces(self.prepared), subsets, penalty=point["penalty"], **self.settings
+            )
         write_run(out, self.method, seed, subsets, forecasts)

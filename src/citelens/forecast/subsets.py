@@ -50,6 +50,28 @@ def last_covered_month(citation_months: np.ndarray) -> int:
     return int(months[end]) if len(months) else 0
 
 
+def citation_horizon(corpus: Corpus, citations_until: str | None) -> int:
+    """The last month whose citations are complete, or 0 if none has a month."""
+    cited = corpus.citations.month[corpus.citations.month != UNKNOWN].to_numpy()
+    horizon = parse_month(citations_until) if citations_until and len(cited) else last_covered_month(cited)
+    fetched_until = read_summary(corpus.folder)["citations_until"]
+    return min(horizon, parse_month(fetched_until)) if fetched_until else horizon
+
+
+def _published(corpus: Corpus) -> np.ndarray:
+    return corpus.papers.month[(corpus.papers.month != UNKNOWN) & corpus.papers.labelled].to_numpy()
+
+
+def trainable_months(corpus: Corpus, train_months: int, min_train_papers: int) -> list[int]:
+    """Those with papers of their own, and enough training papers that are a year old."""
+    published = _published(corpus)
+    return [
+        month
+        for month in np.unique(published).tolist()
+        if np.sum((published >= month - train_months) & (published <= month - YEAR)) >= min_train_papers
+    ]
+
+
 def write_subsets(
     corpus_folder: Path,
     table: Path,
@@ -64,24 +86,18 @@ def write_subsets(
 ) -> None:
     """Write the subsets and the plan, which lists their months or says why the study is left out."""
     corpus = Corpus.open(corpus_folder)
-    published = corpus.papers.month[(corpus.papers.month != UNKNOWN) & corpus.papers.labelled].to_numpy()
-    cited = corpus.citations.month[corpus.citations.month != UNKNOWN].to_numpy()
-    horizon = parse_month(citations_until) if citations_until else last_covered_month(cited)
-    if fetched_until := read_summary(corpus_folder)["citations_until"]:
-        horizon = min(horizon, parse_month(fetched_until))
+    horizon = citation_horizon(corpus, citations_until)
     usable = [
-        int(month)
-        for month in np.unique(published[published + YEAR <= horizon])
-        if np.sum((published >= month - train_months) & (published <= month - YEAR)) >= min_train_papers
+        month for month in trainable_months(corpus, train_months, min_train_papers) if month + YEAR <= horizon
     ]
     months = (
         [month for month in usable if month >= parse_month(dev_month)] if dev_month else usable[-subsets:]
     )
 
     left_out = None
-    if not len(published):
+    if not len(_published(corpus)):
         left_out = "No paper has a month. Give months in the records or in a metadata table."
-    elif not len(cited):
+    elif not horizon:
         left_out = "No citation has a month. Add a citations table, or references that name the papers."
     elif len(usable) < 2:
         left_out = (

@@ -1,9 +1,10 @@
 """Citation markers in a paragraph: their enumerations, their sentences, and the text with them masked."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from citelens.parsing.record import Paragraph
+if TYPE_CHECKING:
+    from citelens.parsing.record import Paragraph
 
 MASK = "[CITATION]"
 _RUN = "\ue000"  # stands for one run of markers while the paragraph is cut into sentences
@@ -33,11 +34,15 @@ class Mention(NamedTuple):
     context: str
 
 
+def split_sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text)
+
+
 def mask_unmarked(text: str) -> str:
     return _UNMARKED.sub(MASK, text)
 
 
-def read_markers(paragraph: Paragraph) -> tuple[str, list[Mention]]:
+def read_markers(paragraph: "Paragraph") -> tuple[str, list[Mention]]:
     """The masked text and the mentions. A whole enumeration becomes one mask, which hides its length."""
     text = paragraph.text.replace(_RUN, " ")
     runs: list[list[tuple[int, int, str | None]]] = []
@@ -53,7 +58,7 @@ def read_markers(paragraph: Paragraph) -> tuple[str, list[Mention]]:
 
     mentions: list[Mention] = []
     numbered_runs = enumerate(runs)
-    for number, sentence in enumerate(_SENTENCE_END.split(masked) if runs else ()):
+    for number, sentence in enumerate(split_sentences(masked) if runs else ()):
         context = sentence.replace(_RUN, MASK).strip()
         for _ in range(sentence.count(_RUN)):
             index, run = next(numbered_runs)

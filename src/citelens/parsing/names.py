@@ -13,6 +13,15 @@ def fold(text: str) -> str:
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
+def person(name: str) -> str:
+    """The same for "Ada Okoro", "Ada B. Okoro" and "Okoro, Ada". Empty for "Anonymous Authors"."""
+    if "anonym" in name.lower():
+        return ""
+    family, comma, given = name.partition(",")
+    words = (f"{given} {family}" if comma else name).replace(".", " ").split()
+    return fold(" ".join(words[:1] + words[1:][-1:]))
+
+
 @lru_cache(maxsize=2**16)
 def surname(name: str) -> str:
     """The folded last word of the family name in "Ada Okoro", "Okoro, A." or "Okoro AB"."""

@@ -1,13 +1,13 @@
 """`citelens parse`: records on standard output, faults on standard error."""
 
+import os
 import sys
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-import psutil
-
 from citelens.config.parsing import PdfLibrary
+from citelens.escapes import printable
 from citelens.parsing.jsonl import Outcome, dump_record, holds_records, read_records, validate_record
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.workers import parse_files
@@ -20,17 +20,17 @@ def print_records(paths: list[Path], pdf_library: PdfLibrary, cores: int | None)
     show_on_terminal()
     files = [file for path in paths for file in (list_folder(path).papers if path.is_dir() else [path])]
     whole = True
-    for outcome in _outcomes(files, pdf_library, cores or psutil.cpu_count() or 1):
+    for outcome in read_outcomes(files, pdf_library, cores):
         if outcome.fault:
             whole = False
-            message = f"{outcome.place}: {outcome.fault}"
-            print("".join(c if c.isprintable() else "?" for c in message), file=sys.stderr)
+            print(printable(f"{outcome.place}: {outcome.fault}"), file=sys.stderr)
         else:
             sys.stdout.buffer.write(outcome.record + b"\n")
     return whole
 
 
-def _outcomes(files: list[Path], pdf_library: PdfLibrary, cores: int) -> Iterator[Outcome]:
+def read_outcomes(files: list[Path], pdf_library: PdfLibrary, cores: int | None) -> Iterator[Outcome]:
+    cores = cores or len(os.sched_getaffinity(0))
     for are_records, paths in groupby(files, holds_records):
         named = [(plain_text(path), path) for path in paths]
         if are_records:

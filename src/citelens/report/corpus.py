@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from citelens.config.corpora import Source
-from citelens.corpus.view import read_summary
+from citelens.corpus.view import Corpus, read_summary
+from citelens.months import UNKNOWN
 from citelens.report.tables import Table
 from citelens.sources.tally import Tally
 
@@ -15,6 +18,18 @@ AR5IV = (
 
 def caveats(source: Source) -> list[str]:
     return [AR5IV] if source.arxiv and source.arxiv.text == "ar5iv" else []
+
+
+def funnel(folder: Path, forecasts: bool) -> list[tuple[str, int]]:
+    """How many papers are left after each step."""
+    summary, papers = read_summary(folder / "corpus"), Corpus.open(folder / "corpus").papers
+    steps = [("Listed", summary["papers"] + summary["skipped"]), ("Read, without duplicates", len(papers))]
+    if forecasts:
+        subsets, dated = pd.read_parquet(folder / "forecast/subsets.parquet"), papers.month != UNKNOWN
+        steps += [("With a month", dated.sum()), ("With known citations", (dated & papers.labelled).sum())]
+        tested = (subsets.age == 0) & (subsets.subset > subsets.subset.min())
+        steps += [("In a subset", subsets.row.nunique()), ("Tested on", tested.sum())]
+    return [(name, int(count)) for name, count in steps]
 
 
 def report(folder: Path, source: Source, shown: str) -> Table:

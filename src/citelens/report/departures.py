@@ -1,5 +1,6 @@
 """Every setting in which a run departs from the published studies."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -10,7 +11,7 @@ from citelens.report.published import LONGFORMER
 from citelens.report.tables import Table
 
 _PUBLISHED = Forecast(overrides={"longformer": {"checkpoint": LONGFORMER}})
-_LISTED_APART = {"neural", "overrides", "methods"}
+_LISTED_APART = {"neural", "overrides", "methods", "fused", "current"}
 
 
 def departures(config: Config, only: str | None = None) -> Table:
@@ -55,5 +56,9 @@ def _differences(key: str, ours: Any, theirs: Any) -> list[tuple[str, str, str]]
 
 def _spell(value: Any) -> str:
     return (
-        ", ".join(map(_spell, value)) if isinstance(value, list) else "none" if value is None else str(value)
+        ", ".join(map(_spell, value))
+        if isinstance(value, list)
+        else "none"
+        if value is None
+        else re.sub("^/.*/", "…/", str(value))
     )

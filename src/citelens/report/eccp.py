@@ -8,25 +8,39 @@ import numpy as np
 import pandas as pd
 
 from citelens.config.facets import DEV_TASK, Facets
+from citelens.facets.labels import read_headings
+from citelens.facets.names import FACETS, facet_of
 from citelens.facets.ranking import TOP, ndcg
 from citelens.grid import expand, read_choice, spell
 from citelens.report import published
 from citelens.report.bootstrap import interval, resamples
+from citelens.report.plots import Plot, ndcg_by_facet
 from citelens.report.tables import Table
 
 COLUMNS = ["protocol", "method", "queries", "ndcg", "ndcg_sd", "ndcg_low", "ndcg_high", "ndcg_published"]
+COLUMNS += ["best_ratio", "best_ratio_low", "best_ratio_high"]  # the best ranker's nDCG over this one's
 
 
 def measure(rankings: pd.DataFrame, corpus: str) -> list[dict[str, Any]]:
     """Citing papers are resampled, not queries: one paper's queries are not independent."""
-    records = []
+    records: list[dict[str, Any]] = []
+    resampled = {}
     for (protocol, method), queries in rankings.groupby(["protocol", "method"], sort=False):
         gains, (paper, papers) = ndcg(queries.ranked_ids, queries.hidden_ids), pd.factorize(queries.citing_id)
         picks = resamples(len(papers))
         means = np.bincount(paper, gains)[picks].sum(1) / np.bincount(paper)[picks].sum(1)
         theirs = published.ECCP.get((corpus, protocol), {}).get(method)
         values = [protocol, method, len(gains), gains.mean(), means.std(), *interval(means), theirs]
-        records.append(dict(zip(COLUMNS, values, strict=True)))
+        records.append(dict(zip(COLUMNS, values, strict=False)))
+        resampled[protocol, method] = np.maximum(means, 1e-9)
+    for record in records:
+        protocol = record["protocol"]
+        best = max(
+            (other for other in records if other["protocol"] == protocol), key=lambda other: other["ndcg"]
+        )
+        low, high = interval(resampled[protocol, best["method"]] / resampled[protocol, record["method"]])
+        ratio = max(best["ndcg"], 1e-9) / max(record["ndcg"], 1e-9)
+        record |= {"best_ratio": ratio, "best_ratio_low": low, "best_ratio_high": high}
     return records
 
 
@@ -44,14 +58,16 @@ def report(
             table.notes = [f"Left out. {plan['left_out']}"]
             continue
         compared = (corpus, protocol) in published.ECCP
-        table.header = ["Ranker", f"nDCG@{TOP}", "Interval", *["Published"] * compared]
+        table.header = ["Ranker", f"nDCG@{TOP}", "Interval", "The best is", *["Published"] * compared]
         for r in (record for record in records if record["protocol"] == protocol):
             cells = [f"{r['ndcg']:.3f} ± {r['ndcg_sd']:.3f}", f"{r['ndcg_low']:.3f} to {r['ndcg_high']:.3f}"]
+            ratio = "{best_ratio:.2f}x ({best_ratio_low:.2f} to {best_ratio_high:.2f})".format(**r)
+            cells.append(ratio * int(r["best_ratio"] > 1))
             table.rows.append([r["method"], *cells, *[str(r["ndcg_published"] or "")] * compared])
         known = f"Rankers know nothing after {plan['known_until']}." if plan["known_until"] else ""
         table.notes = [
             f"{plan['test']:,} queries. {known or 'Their hidden links are removed from the graph.'} "
-            "The deviation and the 95% interval are from a bootstrap over citing papers."
+            "The deviation and the 95% intervals are a bootstrap over citing papers, paired for the ratio."
         ]
         for ranker in ("line", "facet_line"):
             if ranker in settings.rankers and len(expand(getattr(settings, ranker).plain())) > 1:
@@ -60,6 +76,22 @@ def report(
     if run and {"facet_text", "facet_line"} & set(settings.rankers):
         tables.append(_classifiers(folder, run, shown))
     return records, tables
+
+
+def figures(folder: Path, headings: Path) -> list[Plot]:
+    rankings, table = pd.read_parquet(folder / "rankings.parquet"), read_headings(headings)
+    facets = [facet_of(heading, table) for heading in rankings.heading]
+    rankings = rankings.assign(
+        gain=ndcg(rankings.ranked_ids, rankings.hidden_ids), facet=np.array(facets) % 4
+    )
+    made = []
+    for protocol, own in rankings.groupby("protocol", sort=False):
+        best = own.groupby("method").gain.mean().nlargest(4).index
+        gains = own.pivot_table("gain", "facet", "method")[best]
+        sizes = own[own.method == best[0]].facet.value_counts()
+        gains.index = [f"{[*FACETS, 'other'][facet]} ({sizes[facet]})" for facet in gains.index]
+        made.append(ndcg_by_facet(gains, protocol))
+    return made
 
 
 def _classifiers(folder: Path, protocols: list[str], shown: str) -> Table:

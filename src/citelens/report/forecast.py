@@ -7,20 +7,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from citelens.config.forecast import NEURAL_METHODS, VARIANTS
 from citelens.forecast.metrics import METRICS, score
 from citelens.grid import read_choice, spell
-from citelens.report import published
+from citelens.report import plots, published
 from citelens.report.bootstrap import interval, resamples
+from citelens.report.plots import Plot
+from citelens.report.reliability import chance_bins, coverage, imputation_errors
 from citelens.report.tables import Table
 
 COLUMNS = ["method", "imputation", "papers", "seeds"]
 COLUMNS += [metric + part for metric in METRICS for part in ("", "_sd", "_low", "_high", "_published")]
+COLUMNS += ["rho_behind", "rho_behind_low", "rho_behind_high"]  # the best method
 ORACLE = "ORACLE: training labels count citations from after the test month (use_full). For ablation only."
 
 
 def measure(predictions: pd.DataFrame, corpus: str) -> list[dict[str, Any]]:
     """One record per method. All but the squared errors are x100, as published."""
-    records = []
+    records, rhos = [], {}
     for method, runs in predictions.groupby("method", sort=False):
         whole, resampled = [], []
         for _, run in runs.sort_values("paper_id").groupby("seed"):
@@ -45,6 +49,11 @@ def measure(predictions: pd.DataFrame, corpus: str) -> list[dict[str, Any]]:
             record |= {metric + part: value for part, value in parts.items()}
             record[f"{metric}_published"] = theirs.get(metric)
         records.append(record)
+        rhos[method] = 100 * np.mean([seed["rho"] for seed in resampled], axis=0)
+    best = max(records, key=lambda record: record["rho"])
+    for record in records:
+        low, high = interval(rhos[best["method"]] - rhos[record["method"]])
+        record |= {"rho_behind": best["rho"] - record["rho"], "rho_behind_low": low, "rho_behind_high": high}
     return records
 
 
@@ -53,28 +62,59 @@ def report(folder: Path, corpus: str, shown: str) -> tuple[list[dict[str, Any]],
     plan = json.loads((folder / "plan.json").read_text())
     if plan["left_out"]:
         return [], [Table(title, notes=[f"Left out. {plan['left_out']}"])]
-    records = measure(pd.read_parquet(folder / "predictions.parquet"), corpus)
+    predictions = pd.read_parquet(folder / "predictions.parquet")
+    records = measure(predictions, corpus)
     oracle = records[0]["imputation"] == "use_full"
     rows = []
     for record in records:
         rho, *others = (_cell(record, metric) for metric in METRICS)
         name = record["method"] + " (oracle)" * oracle
-        rows.append([name, rho, f"{record['rho_low']:.1f} to {record['rho_high']:.1f}", *others])
+        behind = "{rho_behind:.1f} ({rho_behind_low:.1f} to {rho_behind_high:.1f})".format(**record)
+        rows.append(
+            [
+                name,
+                rho,
+                "{rho_low:.1f} to {rho_high:.1f}".format(**record),
+                behind * bool(record["rho_behind"]),
+                *others,
+            ]
+        )
         if record["rho_published"] is not None:
             rho, *others = (_number(record[f"{metric}_published"], metric) for metric in METRICS)
-            rows.append([f"{record['method']}, published", rho, "", *others])
+            rows.append([f"{record['method']}, published", rho, "", "", *others])
     dev, *test = plan["subsets"]
     notes = [ORACLE] * oracle + [
         f"{records[0]['papers']:,} test papers of {test[0]['month']} to {test[-1]['month']}, pooled; "
         f"the development month is {dev['month']}. A month trains on "
         f"{np.mean([subset['train'] for subset in test]):,.0f} papers on average.",
         "All but MSE and MSE* are x100. Where a method has several seeds, ± is the deviation over them. "
-        "The interval is a 95% bootstrap over papers; forecast.csv has one for every metric.",
+        "Intervals are a 95% bootstrap over papers, paired for the difference; "
+        "forecast.csv has one for every metric.",
     ]
-    header = ["Method", "rho", "Interval", "MSE", "MSE*", *METRICS[3:]]
-    points = [[r["method"], spell(read_choice(folder / "grid" / f"{r['method']}.json"))] for r in records]
+    header = ["Method", "rho", "Interval", "Behind the best", "MSE", "MSE*", *METRICS[3:]]
+    tuned = (record["method"] for record in records if record["method"] not in VARIANTS)
+    points = [[method, spell(read_choice(folder / "grid" / f"{method}.json"))] for method in tuned]
     chosen = Table(f"Grid points used: {shown}", ["Method", "Point"], points, numeric=False)
-    return records, [Table(title, header, rows, notes), chosen]
+    held = [coverage(predictions[predictions.split == "test"], shown)] if "top_chance" in predictions else []
+    return records, [Table(title, header, rows, notes), *held, *[chosen] * bool(points)]
+
+
+def figures(folder: Path, records: list[dict[str, Any]], train_months: int) -> list[Plot]:
+    """They show the best method, beside the best published one and the plainest baselines."""
+    predictions = pd.read_parquet(folder / "predictions.parquet")
+    tested = predictions[predictions.split == "test"]
+    ranked = [record["method"] for record in sorted(records, key=lambda record: -record["rho"])]
+    published_best = [method for method in ranked if method in NEURAL_METHODS][:1]
+    compared = dict.fromkeys([ranked[0], *(m for m in ("history", "tfidf") if m in ranked), *published_best])
+    best = tested[tested.method == ranked[0]]
+    made = [
+        plots.rho_by_month(tested, [*compared]),
+        plots.predicted_against_actual(best[best.seed == best.seed.min()], ranked[0]),
+    ]
+    for method in [method for method in ranked if method in VARIANTS][:1]:
+        made.append(plots.calibration(chance_bins(tested[tested.method == method]), method))
+    errors = imputation_errors(folder.parent / "corpus", sorted(set(predictions.month)), train_months)
+    return [*made, plots.imputation_error(errors)]
 
 
 def _number(value: float, metric: str) -> str:

@@ -30,4 +30,5 @@ _FORECAST = {
 FORECAST = {corpus: dict(zip(NEURAL_METHODS, rows, strict=False)) for corpus, rows in _FORECAST.items()}
 
 # Kobayashi and Matsumoto, table 3, by corpus and protocol.
-ECCP = {("acl", "sampled"): {"fasttext": 0.44, "line": 0.46, "facet_text": 0.51, "facet_line": 0.58}}
+RANKERS = ("fasttext", "line", "facet_text", "facet_line")
+ECCP = {("acl", "sampled"): dict(zip(RANKERS, (0.44, 0.46, 0.51, 0.58), strict=True))}

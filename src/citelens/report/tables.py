@@ -1,10 +1,8 @@
 """A table for people to read, and its Markdown and LaTeX forms."""
 
-import re
 from dataclasses import dataclass, field
 
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"} | {c: f"\\{c}" for c in "&%$#_{}"}
+from citelens import escapes
 
 
 @dataclass
@@ -16,8 +14,7 @@ class Table:
     numeric: bool = True  # of all columns but the first
 
     def markdown(self) -> str:
-        def escape(text: str) -> str:
-            return re.sub(r"[\\`*<>\[\]|&]|(?<!\w)_|_(?!\w)", r"\\\g<0>", text)
+        escape = escapes.markdown
 
         def line(cells: list[str]) -> str:
             return f"| {' | '.join(map(escape, cells))} |"
@@ -27,8 +24,7 @@ class Table:
         return "\n\n".join([f"## {escape(self.title)}", *grid, *map(escape, self.notes)]) + "\n"
 
     def latex(self) -> str:
-        def escape(text: str) -> str:
-            return text.translate(str.maketrans(_LATEX))
+        escape = escapes.latex
 
         def line(cells: list[str]) -> str:
             return " & ".join(map(escape, cells)) + r" \\"

@@ -18,6 +18,13 @@ from citelens.sources.folder import fingerprint, list_folder
 from citelens.sources.tally import Tally
 
 _READING = {"checkpoint", "chunk_tokens", "overlap", "max_chunks"}
+_VECTORS = {
+    "fasttext": "word_vectors.npz",
+    "facet_text": "facets.npz",
+    "facet_line": "facets.npz",
+    "facet_learned": "profiles",
+    "reranked": "profiles",
+}
 
 
 class Plan:
@@ -27,7 +34,7 @@ class Plan:
         self.threads = min(config.threads, self.cores)  # more would only spin
         device = self.forecast.hardware.device
         self._has_gpu = device == "cuda" or (device == "auto" and bool(shutil.which("nvidia-smi")))
-        self.recipes = {name: self.forecast.recipe(name) for name in self.forecast.methods if name != "tfidf"}
+        self.recipes = {name: self.forecast.recipe(name) for name in self.forecast.neural_methods()}
         self.checkpoints = {self.checkpoint(name): r.checkpoint for name, r in self.recipes.items()}
         sources = config.corpora.items()
         self._listings = {name: list_folder(s.folder, config.results) for name, s in sources if s.folder}
@@ -70,7 +77,10 @@ class Plan:
         shared = self.forecast.model_dump(
             include={"subsets", "train_months", "min_train_papers", "imputation"}
         )
-        return shared | self.config.corpora[corpus].model_dump(include={"dev_month", "citations_until"})
+        return shared | self.dates(corpus)
+
+    def dates(self, corpus: str) -> dict[str, Any]:
+        return self.config.corpora[corpus].model_dump(include={"dev_month", "citations_until"})
 
     def checkpoint(self, method: str) -> str:
         """The folder name of the method's checkpoint. It changes when a local checkpoint's files do."""
@@ -111,10 +121,20 @@ class Plan:
         points = list(self.method_points(method))
         return points if len(points) > 1 else []
 
-    def runs(self, months: list[str]) -> list[str]:
+    def fused_settings(self) -> dict[str, Any]:
+        used = {"fused", "train_months", "min_train_papers", "imputation"}
+        return self.forecast.model_dump(mode="json", include=used)
+
+    def current_settings(self) -> dict[str, Any]:
+        """The current model is linear, so that answers need no torch, and it never learns from the oracle."""
+        settings = self.fused_settings() | self.forecast.model_dump(include={"current", "subsets"})
+        imputation = "complement" if self.forecast.imputation == "use_full" else self.forecast.imputation
+        return settings | {"imputation": imputation, "fused": settings["fused"] | {"encoder": None}}
+
+    def runs(self, methods: list[str], months: list[str]) -> list[str]:
         """One per job. A job takes one month where months are independent and costly, and else all."""
         runs = []
-        for method in self.forecast.methods:
+        for method in methods:
             neural = method in self.recipes
             spans = months if neural and self.forecast.schedule == "scratch" else ["all"]
             seeds = self.forecast.seeds if neural else self.forecast.seeds[:1]
@@ -129,7 +149,7 @@ class Plan:
         return [{}]
 
     def ranker_vectors(self, ranker: str) -> str | None:
-        return {"fasttext": "word_vectors", "facet_text": "facets", "facet_line": "facets"}.get(ranker)
+        return _VECTORS.get(ranker)
 
     def facet_settings(self) -> dict[str, Any]:
         used = {"labels", "section_classifier", "context_classifier", "averaging", "seed"}
@@ -145,5 +165,9 @@ class Plan:
         }
 
     def labels_state(self, headings: Path) -> str:
-        paths = [headings, *(path for _, path in self.facets.labels if path and path != DOWNLOAD)]
+        return self.files_state(
+            headings, *(path for _, path in self.facets.labels if path and path != DOWNLOAD)
+        )
+
+    def files_state(self, *paths: Path) -> str:
         return fingerprint(file for path in paths for file in [path, *sorted(path.rglob("*"))])

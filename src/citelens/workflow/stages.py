@@ -6,9 +6,10 @@ STAGES = {
     "crawl": ["generate_demo", "fetch_papers", "fetch_citations", "fetch_wikipedia", "fetch_labels"],
     "parse": ["read_papers", "link_papers"],
     "subsets": ["make_subsets"],
-    "train": ["try_point", "backtest"],
+    "train": ["try_point", "backtest", "fuse"],
     "eccp": ["draw_queries"],
-    "embed": ["train_word_vectors", "learn_facets", "tune_ranker", "rank"],
+    "embed": ["train_word_vectors", "learn_facets", "learn_profiles", "tune_ranker", "rank"],
+    "index": ["train_current", "build_index"],
     "report": ["write_report"],
 }
 

@@ -1,0 +1,38 @@
+"""The references that a draft's citing sentences seem to lack."""
+
+import numpy as np
+import pandas as pd
+
+from citelens.answers.holdings import Holdings
+from citelens.answers.search import Search
+from citelens.answers.visitors import Visitors
+from citelens.errors import CitelensError
+from citelens.facets.learned.shelf import NONE
+
+LIKELY = 0.04  # of the reranker's belief, which the papers already cited share in
+
+
+def missing_references(holdings: Holdings, search: Search, draft: Visitors, top: int) -> pd.DataFrame:
+    """Each sentence asks with the first corpus paper that it cites, or by its words alone."""
+    references, mentions = draft.references([search.month]), draft.mentions()
+    if mentions.empty:
+        raise CitelensError(
+            f"No citing sentence was found in {draft.papers.file[0]}. Give a sentence with --context, or see "
+            "what was read with `citelens parse`."
+        )
+    linked = references[references.cited != NONE].dropna(subset="key").drop_duplicates("key")
+    mentions = mentions.merge(linked[["key", "cited"]], "left").sort_values("sentence", kind="stable")
+    sentences = mentions.groupby("sentence")[["context", "heading", "cited"]].first()
+    given, twin = sentences.cited.fillna(NONE).to_numpy(int), draft.twins[0]
+    answers = search.beside(
+        given, None, [*sentences.context], [*sentences.heading], NONE if twin is None else twin, top
+    )
+    kept = [
+        np.flatnonzero(~np.isin(rows, references.cited) & (shares >= LIKELY))[:top]
+        for rows, shares in answers
+    ]
+    rows, shares = (
+        np.concatenate([answer[i][own] for answer, own in zip(answers, kept, strict=True)]) for i in (0, 1)
+    )
+    where = sentences.iloc[np.repeat(np.arange(len(kept)), [*map(len, kept)])]
+    return holdings.show(rows, score=shares, section=where.heading.tolist(), sentence=where.context.tolist())

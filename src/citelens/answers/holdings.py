@@ -1,0 +1,104 @@
+"""What a run left for one corpus. Each part is opened when it is first needed."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+
+from citelens import store
+from citelens.corpus.identifiers import canonical, is_arxiv
+from citelens.corpus.pieces import Pieces
+from citelens.corpus.view import Corpus, check_format, identify
+from citelens.errors import CitelensError
+
+SHOWN = ["paper_id", "title", "authors", "month", "year", "arxiv", "doi"]
+
+
+class Holdings:
+    def __init__(self, results: Path, corpus: str | None) -> None:
+        names = sorted(path.parents[1].name for path in results.glob("*/corpus/summary.json"))
+        if not names:
+            raise CitelensError(
+                f"{results} holds no results. Make them with `citelens run FOLDER` (or `citelens run` for a "
+                "demo), or say where they are with --results."
+            )
+        if corpus not in names and (corpus or len(names) > 1):
+            lack = f"has no corpus '{corpus}'" if corpus else "has several corpora"
+            raise CitelensError(f"{results} {lack}. Give --corpus with one of: {', '.join(names)}.")
+        self.results, self.name = results, corpus or names[0]
+        self.folder = results / self.name
+        check_format(self.folder / "corpus")
+
+    @cached_property
+    def papers(self) -> pd.DataFrame:
+        return pq.ParquetFile(self.folder / "corpus/papers.parquet").read(SHOWN).to_pandas()
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus.open(self.folder / "corpus")
+
+    @cached_property
+    def search(self) -> dict[str, Any]:
+        return self._saved("search", "search index")
+
+    @cached_property
+    def forecast(self) -> dict[str, Any]:
+        saved = self._saved("forecast", "current model")
+        if saved["left_out"]:
+            raise CitelensError(f"The corpus {self.name} has no forecasts. {saved['left_out']}")
+        return saved
+
+    def part(self, name: str) -> dict[str, Any]:
+        return store.load(self.folder / "current" / name)
+
+    def _saved(self, name: str, what: str) -> dict[str, Any]:
+        again = "Repeat the command that made these results, with the target `index` or with none."
+        if not (self.folder / "current" / name / "contents.json").exists():
+            raise CitelensError(f"The {what} of {self.name} has not been made yet. {again}")
+        saved = self.part(name)
+        if saved["corpus"] != identify(self.papers.paper_id):
+            raise CitelensError(f"The corpus {self.name} has changed since its {what} was made. {again}")
+        return saved
+
+    def forecasts(self, column: str, value: int) -> pd.DataFrame:
+        """The stored forecasts whose `month` or `row` is this one."""
+        _ = self.forecast
+        file = pq.ParquetFile(self.folder / "current/forecast/forecasts.parquet")
+        place = next(i for i in range(len(file.schema)) if file.schema.column(i).path == column)
+        ranges = (file.metadata.row_group(i).column(place).statistics for i in range(file.num_row_groups))
+        table = file.read_row_groups([i for i, own in enumerate(ranges) if own.min <= value <= own.max])
+        return table.filter(table[column].to_numpy() == value).to_pandas()
+
+    @cached_property
+    def _excerpts(self) -> Pieces:
+        _ = self.search
+        return Pieces(self.folder / "current/search/excerpts")
+
+    def excerpts(self, row: int) -> dict[str, Any]:
+        return json.loads(self._excerpts.whole(row).tobytes())
+
+    def abstract(self, row: int) -> str:
+        return self._abstracts[row].as_py()
+
+    @cached_property
+    def _abstracts(self) -> Any:
+        return pq.ParquetFile(self.folder / "corpus/papers.parquet").read(["abstract"])["abstract"]
+
+    def show(self, rows: np.ndarray | list[int], **columns: Any) -> pd.DataFrame:
+        """An answer's first columns, then the given ones."""
+        return present(self.papers.iloc[rows]).assign(**columns)
+
+
+def present(papers: pd.DataFrame) -> pd.DataFrame:
+    papers = papers[SHOWN].reset_index(drop=True)
+    arxiv = papers.arxiv.fillna(papers.paper_id).map(canonical).astype(object)
+    arxiv = arxiv.where(arxiv.map(is_arxiv).astype(bool), None)
+    doi = papers.doi.fillna(papers.paper_id).map(canonical).astype(object)
+    doi = doi.where(doi.map(lambda name: name.startswith("10.") and "/" in name).astype(bool), None)
+    return papers.assign(
+        authors=papers.authors.map(list), year=papers.year.astype("Int64"), arxiv=arxiv, doi=doi
+    )

@@ -1,0 +1,191 @@
+"""The Python API. The commands and the explorer ask through it too."""
+
+import re
+from functools import cached_property
+from os import PathLike, path
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from citelens.answers.holdings import Holdings
+from citelens.errors import CitelensError
+from citelens.facets.names import FACETS
+from citelens.months import format_month, parse_month
+
+# The rest loads when a question needs it: imports are most of a command's time.
+if TYPE_CHECKING:
+    from citelens.answers.naming import Names
+    from citelens.answers.search import Search
+    from citelens.answers.visitors import Visitors
+
+Name = str | PathLike[str]
+MAX_TOP, MAX_CONTEXT_CHARS = 10_000, 20_000
+DEFAULT_TOP, DEFAULT_PER_SENTENCE = 10, 3
+
+
+class Lens:
+    """Questions to the results of a run. Each answer is a DataFrame whose `attrs["about"]` says what it is.
+
+    A paper is named by an id, a URL, a DOI, a rough title or a file. With `files=False`, no string is taken
+    for a path. A fault that the caller can mend raises CitelensError.
+    """
+
+    def __init__(self, results: Name = "results", corpus: str | None = None, *, files: bool = True) -> None:
+        self.holdings, self._files = Holdings(Path(results).expanduser(), corpus), files
+
+    @cached_property
+    def names(self) -> "Names":
+        from citelens.answers.naming import Names
+
+        return Names(self.holdings)
+
+    @cached_property
+    def index(self) -> "Search":
+        from citelens.answers.search import Search
+
+        return Search(self.holdings)
+
+    def find(self, text: str, top: int = DEFAULT_TOP) -> pd.DataFrame:
+        """The paper with this id, then those with a title like the text, then those about its words."""
+        _check(top, text)
+        found = {} if (row := self.names.by_id(text)) is None else {row: 1.0}
+        if not found:
+            found = {row: min(1, percent / 100) for percent, row in self.names.alike(text) if percent > 92}
+            for row, score in zip(*self.index.about(text, top), strict=True):
+                found.setdefault(row, score)
+            for percent, row in [] if len(found) >= top else self.names.alike(text):
+                found.setdefault(row, percent / 1000)
+        table = self.holdings.show([*found][:top], score=[*found.values()][:top])
+        return _about(table, f"Papers for '{text}'")
+
+    def score(self, *papers: Name, month: str | None = None) -> pd.DataFrame:
+        """First-year citations of files, folders of files, arXiv ids and corpus papers, in the order given.
+
+        Inputs that give no forecast are listed in `attrs["faults"]`; if none gives one, that is an error.
+        """
+        from citelens.answers.batch import score_all
+
+        inputs = [(paper, self._is_path(paper)) for paper in papers]
+        table, faults = score_all(self.holdings, self.names, inputs, _month(month))
+        table.attrs["faults"] = faults
+        return _about(table, f"Forecast of first-year {self.holdings.forecast['counted']}")
+
+    def digest(
+        self, month: str | None = None, *, topic: str | None = None, near: Name | None = None, top: int = 20
+    ) -> pd.DataFrame:
+        """A month's papers, the most promising first, from what was known in that month."""
+        from citelens.answers.digest import digest
+
+        _check(top, topic)
+        saved, when = self.holdings.forecast, _month(month)
+        words, scope = [topic, ""] if topic else None, f" on '{topic}'" if topic else ""
+        if near is not None:
+            row, visitor = self._paper(near)
+            front = (
+                visitor.pieces(False)[0][:2] if visitor else [self._title(row), self.holdings.abstract(row)]
+            )
+            words, scope = [f"{topic or ''} {front[0]}", front[1]], f"{scope} near '{front[0]}'"
+        table, month = digest(self.holdings, when, words, top), format_month(when or saved["months"][-1])
+        table.attrs |= {"month": month, "scope": self.holdings.name + scope}
+        return _about(table, f"Papers of {month}{scope}, by first-year {saved['counted']}")
+
+    def similar(
+        self,
+        paper: Name,
+        *,
+        same: str | None = None,
+        different: str | None = None,
+        text_only: bool = False,
+        top: int = DEFAULT_TOP,
+    ) -> pd.DataFrame:
+        """Papers alike overall or in a facet. Overall, citations count too, unless `text_only`."""
+        _check(top)
+        same, different = _facet(same), _facet(different)
+        if same and same == different:
+            raise CitelensError(f"Papers cannot be both alike and unlike in {same}. Name two facets.")
+        row, visitor = self._paper(paper)
+        title = visitor.papers.title[0] if visitor else self._title(row)
+        given = (
+            self.index.shelve(visitor.pieces(True)[0], [])
+            if visitor
+            else self.index.shelf.take(np.array([row]))
+        )
+        if same or different or text_only or visitor:
+            rows, scores = self.index.alike(given, row, same, different, top)
+            how = f"in {same or 'text'}" + f", unlike it in {different}" * bool(different)
+        else:
+            rows, scores = self.index.beside(np.array([row]), None, [""], [""], row, top)[0]
+            how = "in text and citations"
+        return _about(
+            self.index.explain(rows[:top], scores[:top], given, same), f"Papers like '{title}' {how}"
+        )
+
+    def suggest(self, paper: Name, *, context: str | None = None, top: int | None = None) -> pd.DataFrame:
+        """What to cite beside a paper, in the sentence `context`.
+
+        A file without a context is a draft: the answer is what each of its citing sentences seems to lack.
+        """
+        _check(1 if top is None else top, context)
+        row, visitor = self._paper(paper)
+        title, given, asked = visitor.papers.title[0] if visitor else self._title(row), None, np.array([row])
+        if visitor and context is None:
+            from citelens.answers.drafts import missing_references
+
+            table = missing_references(self.holdings, self.index, visitor, top or DEFAULT_PER_SENTENCE)
+            return _about(table, f"References that '{title}' may lack")
+        if visitor and row < 0:
+            cited = visitor.references([self.index.month]).cited
+            given = self.index.shelve(visitor.pieces(True)[0], visitor.papers.authors[0], cited[cited >= 0])
+        top = top or DEFAULT_TOP
+        rows, scores = self.index.beside(asked, given, [context or ""], [""], row, top)[0]
+        table = self.index.explain(rows[:top], scores[:top], given or self.index.shelf.take(asked), None)
+        return _about(table, f"To cite beside '{title}'")
+
+    def _title(self, row: int) -> str:
+        return self.holdings.papers.title.iloc[row] or self.holdings.papers.paper_id.iloc[row]
+
+    def _is_path(self, name: Name) -> bool:
+        # Path.exists raises on a name as long as a title may be.
+        return not isinstance(name, str) or (self._files and path.exists(name))  # noqa: PTH110
+
+    def _paper(self, name: Name) -> tuple[int, "Visitors | None"]:
+        """Its row in the corpus, or -1; and for a file, what was read from it."""
+        if isinstance(name, str) and (not self._is_path(name) or Path(name).is_dir()):
+            return self.names.resolve(name), None
+        from citelens.answers.visitors import Visitors
+
+        visitor = Visitors(self.holdings, self.names, [Path(name)])
+        if len(visitor) > 1:
+            raise CitelensError(f"{name} holds {len(visitor)} papers. Give a file with one.")
+        return -1 if visitor.twins[0] is None else visitor.twins[0], visitor
+
+
+def _about(table: pd.DataFrame, about: str) -> pd.DataFrame:
+    table.attrs["about"] = about
+    return table
+
+
+def _check(top: int, text: str | None = None) -> None:
+    if not 1 <= top <= MAX_TOP:
+        raise CitelensError(f"top is {top}. Ask for 1 to {MAX_TOP:,} papers.")
+    if len(text or "") > MAX_CONTEXT_CHARS:
+        raise CitelensError(
+            f"The text is over {MAX_CONTEXT_CHARS:,} characters. Give a sentence or a paragraph."
+        )
+
+
+def _facet(name: str | None) -> str | None:
+    facet = name and name.strip().lower().removesuffix("s")
+    if facet and facet not in FACETS:
+        raise CitelensError(f"No facet is called '{name}'. Choose from {', '.join(FACETS)}.")
+    return facet or None
+
+
+def _month(text: str | None) -> int | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"([12]\d{3})[-/.](0?[1-9]|1[0-2])(?:[-/.]\d\d?)?", text.strip())):
+        raise CitelensError(f"'{text}' is no month. Write it as YYYY-MM, such as 2021-04.")
+    return parse_month(f"{found[1]}-{found[2]}")

@@ -1,0 +1,1 @@
+"""`citelens explore`: one page, and the server that answers it."""

@@ -1,0 +1,111 @@
+"""What the page asks for, as plain data."""
+
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from citelens.answers.digest import stored
+from citelens.answers.exports import as_bibtex, records
+from citelens.answers.holdings import present
+from citelens.answers.lens import Lens
+from citelens.answers.score import score_visitors
+from citelens.answers.visitors import Visitors
+from citelens.errors import CitelensError
+from citelens.facets.learned.excerpts import openings
+from citelens.facets.learned.shelf import Shelf
+from citelens.facets.names import FACETS
+from citelens.forecast.fused.model import FRONT
+from citelens.months import format_month
+
+NEIGHBOURS, LISTED, MAP_PAPERS = 5, 25, 20_000
+MAX_UPLOAD_BYTES = 50 * 2**20
+
+
+class Views:
+    def __init__(self, lens: Lens) -> None:
+        self._lens, self._holdings = lens, lens.holdings
+        self._no_forecasts, _ = None, lens.index  # without an index there is nothing to show
+        try:
+            _ = self._holdings.forecast
+        except CitelensError as error:
+            self._no_forecasts = str(error)
+
+    def warm_up(self) -> None:
+        """So that the first question is as quick as the others."""
+        first = self._holdings.papers.paper_id.iloc[0]
+        for view in (self.search, self.paper, self.suggest):
+            view(first)
+
+    def about(self) -> dict[str, Any]:
+        months = [] if self._no_forecasts else self._holdings.forecast["months"]
+        counts = {"name": self._holdings.name, "papers": len(self._holdings.papers)}
+        return counts | {
+            "months": [*map(format_month, months)],
+            "no_forecasts": self._no_forecasts,
+            "max_upload": MAX_UPLOAD_BYTES,
+        }
+
+    def search(self, q: str) -> dict[str, Any]:
+        return {"papers": records(self._lens.find(q, LISTED))}
+
+    def digest(self, month: str | None = None, topic: str | None = None) -> dict[str, Any]:
+        table = self._lens.digest(month, topic=topic, top=LISTED)
+        return {"papers": records(table), "about": table.attrs["about"]}
+
+    def paper(self, id: str) -> dict[str, Any]:
+        row = self._lens.names.resolve(id)
+        table = self._holdings.show([row])
+        if not self._no_forecasts and len(forecasts := self._holdings.forecasts("row", row)):
+            table = stored(self._holdings, forecasts)
+        sections = [[FRONT, self._holdings.abstract(row)], *self._holdings.excerpts(row)["sections"]]
+        neighbours = self._neighbours(self._lens.index.shelf.take(np.array([row])), row)
+        return {"paper": records(table)[0], "sections": sections, "neighbours": neighbours}
+
+    def similar(self, id: str, same: str | None = None, different: str | None = None) -> dict[str, Any]:
+        return {"papers": records(self._lens.similar(id, same=same, different=different))}
+
+    def suggest(self, id: str, context: str = "") -> dict[str, Any]:
+        table = self._lens.suggest(id, context=context)
+        return {"papers": records(table), "bibtex": as_bibtex(table)}
+
+    def map(self) -> dict[str, Any]:
+        saved, papers = self._holdings.search, self._holdings.papers
+        rows = np.unique(np.linspace(0, len(papers) - 1, MAP_PAPERS).round().astype(int))
+        x, y = saved["map.places"][rows].astype(float).round(4).T.tolist()
+        shown = {"id": papers.paper_id.iloc[rows].tolist(), "title": papers.title.iloc[rows].tolist()}
+        return shown | {
+            "x": x,
+            "y": y,
+            "region": saved["map.regions"][rows].tolist(),
+            "names": saved["map.names"],
+        }
+
+    def upload(self, content: bytes, name: str = "paper") -> dict[str, Any]:
+        """The file is read and deleted. Its name is kept only as far as the readers go by it."""
+        name = re.sub(r"[^A-Za-z0-9.-]+", "_", name)[-100:].lstrip(".") or "paper"
+        with TemporaryDirectory() as folder:
+            (file := Path(folder, name)).write_bytes(content)
+            try:
+                visitor = Visitors(self._holdings, self._lens.names, [file])
+            except CitelensError as error:
+                raise CitelensError(str(error).replace(f"{folder}/", "")) from None
+        if len(visitor) > 1:
+            raise CitelensError(f"{name} holds {len(visitor)} papers. Drop a file with one.")
+        table = (
+            present(visitor.papers) if self._no_forecasts else score_visitors(self._holdings, visitor, None)
+        )
+        pieces, twin = visitor.pieces(masked=False)[0], visitor.twins[0]
+        sections = [[FRONT, pieces[1]], *openings(pieces)]
+        given = self._lens.index.shelve(visitor.pieces(masked=True)[0], [])
+        neighbours = self._neighbours(given, -1 if twin is None else twin)
+        return {"paper": records(table)[0], "sections": sections, "neighbours": neighbours}
+
+    def _neighbours(self, given: Shelf, itself: int) -> dict[str, Any]:
+        index = self._lens.index
+        found = {facet: index.alike(given, itself, facet, None, NEIGHBOURS) for facet in FACETS}
+        return {
+            facet: records(self._holdings.show(rows, score=scores)) for facet, (rows, scores) in found.items()
+        }

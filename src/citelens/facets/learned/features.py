@@ -1,0 +1,144 @@
+"""Gather a query's candidates from text, facets and graph, and describe each to the network."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from citelens.facets.learned.evidence import LEVELS, Evidence
+from citelens.facets.learned.reader import Reader
+from citelens.facets.learned.shelf import NONE, Shelf, choose
+from citelens.facets.names import FACETS
+from citelens.matrices import Matrix, rarity, row_of, strongest, sums, top_columns, unit, with_data
+
+CANDIDATES = 256
+NEAR_SENTENCES = 40
+FADING = 9  # months, over which a citation's weight falls to 1/e
+MAX_MONTHS = 360
+# The signals that gather candidates, each at most 1 for a query, and their weights.
+_GATHERING = {
+    "enumeration": 2,
+    "paper cosine": 1.5,
+    "company": 1,
+    "facets": 2,
+    "whole": 0.7,
+    "described": 1,
+    "context, described": 1,
+    "context, abstract": 0.7,
+    "near sentences": 0.7,
+    "cites": 0.2,
+}
+
+
+class Asked(NamedTuple):
+    """Queries. Any of the given paper, the context and the heading may be blank."""
+
+    rows: np.ndarray  # of the given papers, or NONE for one outside the corpus
+    given: Shelf
+    contexts: Matrix
+    under: np.ndarray  # the facet of each context's heading
+    months: np.ndarray  # in which they are asked
+    barred: Matrix  # [query, paper]: no candidates
+
+
+def gather(
+    asked: Asked, papers: Shelf, evidence: Evidence, reader: Reader, n_known: int, wanted: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """[query, candidate] rows among the first `n_known` of the turned `papers`, and their features."""
+    signals = _text(asked, papers, evidence, reader) | _graph(asked, papers, evidence)
+    barred = (asked.barred + choose(asked.rows, len(papers.months))).toarray()[:, :n_known] > 0
+    appeal = np.float32(0.02) * np.log1p(evidence["paper.counts"][:n_known]) - np.float32(99) * barred
+    for name, weight in _GATHERING.items():
+        values = np.where(barred, 0, signals[name][:, :n_known])
+        appeal += values * (weight / (values.max(1, keepdims=True) + 1e-6))
+    rows = np.sort(
+        top_columns(appeal, min(max(CANDIDATES, wanted), max(1, n_known - barred.sum(1).max()))), axis=1
+    )
+    flat = rows + len(papers.months) * np.arange(len(rows))[:, None]
+    found = [np.take_along_axis(appeal, rows, 1) / 10]
+    found += [np.log1p(3 * np.maximum(values.ravel()[flat], 0)) for values in signals.values()]
+    found += [
+        found[i] / (found[i].max(1, keepdims=True) + 0.01)
+        for i, name in enumerate(signals, 1)
+        if name in _GATHERING
+    ]
+    features = np.broadcast_arrays(*found, *_standing(asked, papers, evidence, rows))
+    return rows, np.stack(features, dtype=np.float16, casting="unsafe").transpose(1, 2, 0)
+
+
+def _text(asked: Asked, papers: Shelf, evidence: Evidence, reader: Reader) -> dict[str, np.ndarray]:
+    given, contexts = asked.given, asked.contexts
+    cosines = given.facets @ papers.facets.transpose(0, 2, 1)
+    hinted = np.stack([reader.place(reader.lean(contexts, f), f) for f in range(len(FACETS))])
+    hinted *= np.diff(contexts.indptr)[:, None] > 0
+    described = choose(asked.rows, len(papers.months)) @ evidence["described"]
+    near = strongest(contexts @ evidence["contexts.turned"], NEAR_SENTENCES)
+    products = {
+        "whole": given.whole @ papers.whole,
+        "abstract": given.abstract @ papers.abstract,
+        "title": given.title @ papers.title,
+        "described": described @ evidence["described.turned"],
+        "described, abstract": described @ papers.abstract,
+        "context, described": contexts @ evidence["described.turned"],
+        "context, abstract": contexts @ papers.abstract,
+        "context, title": contexts @ papers.title,
+        "context, whole": contexts @ papers.whole,
+        "near sentences": with_data(near, 10 * near.data**3) @ evidence["sentence"],
+        "authors": unit(given.authors) @ papers.authors,
+    }
+    return {name: product.toarray() for name, product in products.items()} | {
+        **dict(zip(FACETS, cosines, strict=True)),
+        "facets": np.einsum("qf,fqp->qp", reader.weights(contexts, asked.under), cosines),
+        "context, facets": (hinted @ papers.facets.transpose(0, 2, 1)).sum(0),
+    }
+
+
+def _graph(asked: Asked, papers: Shelf, evidence: Evidence) -> dict[str, np.ndarray]:
+    given, signals = choose(asked.rows, len(papers.months)), {}
+    for level in LEVELS:
+        members, counts = evidence[level], evidence[f"{level}.counts"]
+        groups = given @ evidence[f"{level}.turned"]  # [query, group]: those that hold the given paper
+        queries = row_of(groups)
+        signals[level] = (groups @ members).toarray()
+        signals[f"{level} cosine"] = signals[level] / np.sqrt((given @ counts + 1)[:, None] * (counts + 1))
+        if level in ("enumeration", "paper"):
+            apart = np.abs(evidence[f"{level}.months"][groups.indices] - asked.months[queries])
+            signals[f"{level} lately"] = (with_data(groups, np.exp(-apart / FADING)) @ members).toarray()
+        if level == "enumeration":
+            alike = sums(evidence["enumeration.contexts"][groups.indices].multiply(asked.contexts[queries]))
+            signals["said alike"] = (with_data(groups, 10 * alike**2) @ members).toarray()
+            sizes = np.diff(members.indptr)[groups.indices]
+            signals["short lists"] = (with_data(groups, 1 / sizes**2) @ members).toarray()
+    references = asked.given.cites
+    weights = rarity(evidence["paper.counts"], len(papers.months))
+    coupled = unit(with_data(references, weights[references.indices] ** 2)) @ papers.cites
+    products = {
+        "company": given @ evidence["company"] @ evidence["company.turned"],
+        "follows": given @ evidence["follows"],
+        "precedes": given @ evidence["follows.turned"],
+        "cites": references,
+        "cited by": given @ papers.cites,
+        "coupled": coupled,
+    }
+    return signals | {name: product.toarray() for name, product in products.items()}
+
+
+def _standing(asked: Asked, papers: Shelf, evidence: Evidence, rows: np.ndarray) -> list[np.ndarray]:
+    """Of the candidates: how often and how lately they are cited, and their age. Then of the query."""
+    features = [np.log1p(evidence[f"{level}.counts"])[rows] for level in ("enumeration", "sentence", "paper")]
+    months, which = np.unique(asked.months, return_inverse=True)
+    fading = np.exp(-np.abs(evidence["paper.months"][:, None] - months) / FADING, dtype=np.float32)
+    lately = (evidence["paper.turned"] @ fading)[rows, which[:, None]]
+    features += [np.log1p(lately), np.log1p(1000 * lately / (fading.sum(0)[which, None] + 10))]
+    ages = np.clip(asked.months[:, None] - papers.months[rows], -MAX_MONTHS, MAX_MONTHS)
+    blank = ~asked.given.facets.any((0, 2)).reshape(-1, 1)
+    gaps = np.clip(papers.months[rows] - asked.given.months[:, None], -MAX_MONTHS, MAX_MONTHS) * ~blank
+    features += [
+        np.log1p(np.maximum(ages, 0)),
+        np.log1p(np.maximum(-ages, 0)),
+        ages < 0,
+        np.log1p(np.abs(gaps)),
+    ]
+    features += [np.tanh(gaps / 12), blank, np.log1p(np.diff(asked.contexts.indptr))[:, None]]
+    for level in ("enumeration", "paper"):
+        features.append(np.log1p(evidence[f"{level}.counts"][asked.rows] * (asked.rows != NONE))[:, None])
+    return features + [(asked.under == facet)[:, None] for facet in range(len(FACETS))]

@@ -1,0 +1,81 @@
+"""Train the reranker on a task's exercises, and answer its queries."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from citelens.facets.learned.contrast import Contrast
+from citelens.facets.learned.evidence import Witnesses
+from citelens.facets.learned.features import gather
+from citelens.facets.learned.lessons import FOLDS, ask, exercises
+from citelens.facets.learned.network import WIDTHS, forward
+from citelens.facets.learned.reader import Profiles, Reader
+from citelens.facets.learned.shelf import Shelf
+from citelens.facets.task import Task
+from citelens.matrices import incidence
+from citelens.progress import track
+
+EPOCHS, BATCH, RATE = 6, 32, 5e-3
+ANSWER_FOLDS = 3 * FOLDS
+
+
+def train(batches: Iterable[tuple[np.ndarray, np.ndarray]], seed: int) -> list[np.ndarray]:
+    """A listwise softmax: each answer against the candidates that are none. Without exercises, no layers."""
+    random = np.random.default_rng(seed)
+    parts = [
+        (features[start : start + BATCH], answers[start : start + BATCH])
+        for features, answers in batches
+        for start in range(0, len(answers), BATCH)
+    ]
+    if not parts:
+        return []
+    sample = np.vstack([np.vstack(parts[i][0]) for i in random.permutation(len(parts))[:40]], dtype=float)
+    start = [sample.mean(0), 1 / (sample.std(0) + 0.02)]
+    for inputs, outputs in pairwise([sample.shape[1], *WIDTHS]):
+        start += [random.normal(0, inputs**-0.5, (inputs, outputs)), np.zeros(outputs)]
+    layers = [torch.tensor(own, dtype=torch.float32, requires_grad=i > 1) for i, own in enumerate(start)]
+    order = np.concatenate([random.permutation(len(parts)) for _ in range(max(EPOCHS, 200 // len(parts)))])
+    optimizer = torch.optim.AdamW(layers[2:], RATE, weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, len(order), pct_start=0.15)
+    for index in track(order, "reranker steps", len(order)):
+        features, answers = map(torch.from_numpy, parts[index])
+        scores = forward(layers, features.float())
+        rest = (scores - 1e4 * answers).logsumexp(1, keepdim=True)
+        losses = torch.nn.functional.softplus(rest - scores) * answers / answers.sum(1, keepdim=True)
+        optimizer.zero_grad()
+        (losses.sum() / BATCH).backward()
+        optimizer.step()
+        schedule.step()
+    return [layer.detach().numpy() for layer in layers]
+
+
+class Reranker:
+    """`taught` is what `teach` gives. With `ahead`, it trains for queries from after the task's papers."""
+
+    def __init__(self, task: Task, taught: dict[str, Any], ahead: bool, seed: int) -> None:
+        self._n, self.reader = task.n_papers, Reader.of(taught)
+        cites = incidence(task.links.citing, task.links.cited, (self._n, self._n))
+        self.shelf = Shelf.of(
+            Profiles._make(map(taught.get, Profiles._fields)), cites, task.teams, task.months
+        )
+        self.witnesses, self.papers = Witnesses(task, self.reader), self.shelf.turned()
+        contrast = Contrast(taught["topics"], task.lessons, self.reader, seed)
+        self.layers = train(
+            exercises(task, self.shelf, self.reader, self.witnesses, contrast, ahead, seed), seed
+        )
+
+    def __call__(self, queries: pd.DataFrame) -> np.ndarray:
+        """A query hears no evidence from its own citing paper, nor from the others of that paper's fold."""
+        scores = np.full((len(queries), self._n), -1e9, np.float32)
+        folds = np.where(queries.citing < self._n, queries.citing % ANSWER_FOLDS, -1)
+        for fold in np.unique(folds):
+            evidence = self.witnesses.hear(np.arange(self._n) % ANSWER_FOLDS != fold)
+            (own,) = np.nonzero(folds == fold)
+            asked = ask(queries.iloc[own], self.shelf, self.reader)
+            rows, features = gather(asked, self.papers, evidence, self.reader, self._n)
+            scores[own[:, None], rows] = forward(self.layers, features)
+        return scores

@@ -1,0 +1,34 @@
+"""A method of the `fused` family over the monthly subsets."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from citelens.config.forecast import Forecast
+from citelens.corpus.view import Corpus
+from citelens.forecast.fused.walk import Walk
+from citelens.forecast.subsets import Subset
+
+
+def backtest(
+    corpus_folder: Path,
+    words: Path,
+    subsets: list[Subset],
+    method: str,
+    seed: int,
+    settings: Forecast,
+    encoder_runs: list[Path],
+    out: Path,
+) -> None:
+    """The encoder's predictions are averaged over its seeds. Each was made before its month was known."""
+    encoder = (
+        pd.concat(map(pd.read_parquet, encoder_runs)).groupby("row").prediction.mean()
+        if encoder_runs
+        else None
+    )
+    months = [subset.month for subset in subsets]
+    walk = Walk(Corpus.open(corpus_folder), words, months[-1], method, settings, encoder)
+    table = pd.concat(forecasts for _, _, forecasts in walk.forecasts(months))
+    tested = table.row.isin(np.concatenate([subset.test for subset in subsets]))
+    table[tested].assign(method=method, seed=seed).to_parquet(out, index=False)

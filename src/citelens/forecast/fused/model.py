@@ -1,0 +1,57 @@
+"""One month's whole model, and its forecasts with their reasons."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from citelens.forecast.fused.counts import Counts
+from citelens.forecast.fused.design import Design, Vocabulary
+from citelens.forecast.fused.linear import PARTS, Linear
+from citelens.forecast.terms import Text
+
+FRONT = "Title and abstract"
+
+
+class Model(NamedTuple):
+    linear: Linear
+    counts: Counts
+    recent: np.ndarray  # the sorted scores of the year's papers before the month
+    term_holders: np.ndarray
+
+    def contents(self) -> dict[str, Any]:
+        own = {"recent": self.recent, "term_holders": self.term_holders}
+        return self.linear._asdict() | self.counts._asdict() | own
+
+    @classmethod
+    def of(cls, contents: dict[str, Any]) -> "Model":
+        linear, counts = ([contents[name] for name in kind._fields] for kind in (Linear, Counts))
+        return cls(Linear(*linear), Counts(*counts), contents["recent"], contents["term_holders"])
+
+    def forecast(
+        self,
+        design: Design,
+        texts: Sequence[Text],
+        headings: Sequence[Sequence[str]],
+        vocabulary: Vocabulary,
+        encoder: np.ndarray | float = 0,
+    ) -> pd.DataFrame:
+        """A reason's effect is the log of the factor by which it moves the expected count. They add up."""
+        parts, encoder = self.linear.parts(design), np.broadcast_to(encoder, len(texts))
+        scores, reasons = parts.sum(1) + encoder, []
+        for paper, (text, own) in enumerate(zip(texts, headings, strict=True)):
+            sections = self.linear.sections(design, paper, text, vocabulary)
+            found: list[tuple[str, str, int | None, float]]
+            found = [("feature", name, None, part) for name, part in zip(PARTS, parts[paper], strict=False)]
+            found.append(("feature", "the encoder's reading", None, encoder[paper]))
+            found += [("section", name, i, sections[i]) for i, name in enumerate([FRONT, *own])]
+            reasons.append(
+                [
+                    {"kind": kind, "name": name, "section": place, "effect": float(self.counts.slope * part)}
+                    for kind, name, place, part in sorted(found, key=lambda reason: -abs(reason[-1]))
+                    if part
+                ]
+            )
+        percentiles = 100 * np.searchsorted(self.recent, scores) / len(self.recent)
+        return self.counts.forecast(scores).assign(percentile=percentiles, reasons=reasons)

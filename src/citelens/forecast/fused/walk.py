@@ -1,0 +1,124 @@
+"""Walk forward through the months: fit on what is known, forecast, and calibrate on the earlier forecasts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from citelens.config.forecast import VARIANTS, Forecast
+from citelens.corpus.pieces import Pieces
+from citelens.corpus.view import Corpus
+from citelens.forecast.fused.calibration import calibrate, window
+from citelens.forecast.fused.design import Design, Vocabulary, design
+from citelens.forecast.fused.history import AUTHORS, THEMES, Past
+from citelens.forecast.fused.linear import Linear
+from citelens.forecast.fused.model import Model
+from citelens.forecast.fused.ridge import fit
+from citelens.forecast.fused.traits import describe
+from citelens.forecast.imputation import YEAR
+from citelens.forecast.subsets import make_subset
+from citelens.forecast.terms import Text
+from citelens.matrices import holders
+from citelens.months import UNKNOWN
+from citelens.progress import track
+
+MIN_PAPERS = 10  # to fit anything on
+
+
+class Walk:
+    """Over the papers up to month `last`. `encoder` holds a neural method's predictions, by row."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        words: Path,
+        last: int,
+        method: str,
+        settings: Forecast,
+        encoder: pd.Series | None = None,
+    ) -> None:
+        self._corpus = self._teacher = corpus
+        self._settings, variant = settings, VARIANTS[method]
+        view, pieces, trusted = corpus.as_of(last), Pieces(words), None
+        if not variant.revised_links:
+            trusted = (corpus.details("version").version.fillna(1) <= 1).to_numpy()
+            kept = np.append(trusted, True)[corpus.citations.citing]
+            self._teacher = replace(corpus, citations=corpus.citations[kept])
+        self.texts, self._headings = [Text.stored(pieces, row) for row in range(len(view))], view.headings()
+        papers = view.details("title", "abstract", "authors").assign(known=view.papers.known)
+        self.traits = describe(papers, view.bibliographies(), self.texts, view, None)
+        self.vocabulary = Vocabulary.of(self.texts if variant.text else [])
+        self._known, parts = view.papers.known.to_numpy(), []
+        self._months = np.where(view.papers.labelled, view.papers.month, UNKNOWN)
+        self._holders = {}  # by month: the papers before it that have each term
+        holding = np.zeros(len(self.vocabulary.terms) + 1, np.int32)
+        for month in track(months := np.unique(self._known), "months described", len(months)):
+            start, end = self._span(month)
+            counts, past = (
+                self.vocabulary.count(self.texts[start:end]),
+                Past(self._teacher, self.traits, month, trusted),
+            )
+            parts.append(design(past, self.traits.part(start, end), counts, holding))
+            self._holders[month], holding = holding, holding + holders(counts).astype(np.int32)
+        self._holders[last + 1] = holding
+        self.design = Design.stack(parts)
+        self._used = variant.authors | (self.design.themes != THEMES.index(AUTHORS))
+        self._scores = np.zeros(len(view))
+        self._encoder = (
+            (pd.Series(dtype=float) if encoder is None else encoder).reindex(range(len(view))).to_numpy()
+        )
+
+    def forecasts(
+        self, months: Sequence[int], horizon: int = UNKNOWN
+    ) -> Iterator[tuple[int, Model, pd.DataFrame]]:
+        """For each month, the model and a forecast for each of its papers. Citations end with `horizon`."""
+        walked = np.union1d(window(self._months, months[0]), self._known[self._known >= months[0]])
+        for month in track(walked.tolist(), "months fitted", len(walked)):
+            (start, end), now = self._span(month), min(month, horizon)
+            if linear := self._fit(now):
+                self._scores[start:end] = linear.parts(self.design.part(start, end)).sum(1)
+            if month in months:
+                assert linear, "the months asked for have training papers"
+                model, hints = self._calibrated(linear, month, now)
+                own = (self.design.part(start, end), self.texts[start:end], self._headings[start:end])
+                table = model.forecast(*own, self.vocabulary, hints[start:end]).assign(row=range(start, end))
+                yield month, model, table[self._corpus.papers.month.to_numpy()[start:end] == month]
+
+    def next_model(self, horizon: int) -> Model:
+        """For papers after the last month, once `forecasts` has walked there."""
+        last = int(self._known[-1])
+        linear = self._fit(now := min(horizon, last + YEAR))
+        assert linear, "the last month has training papers"
+        return self._calibrated(linear, last + 1, now)[0]
+
+    def _span(self, month: int) -> tuple[int, int]:
+        start, end = np.searchsorted(self._known, [month, month + 1])
+        return int(start), int(end)
+
+    def _fit(self, month: int) -> Linear | None:
+        settings, ages = self._settings, month - self._months
+        grown = np.any((ages >= YEAR) & (ages <= settings.train_months))  # imputation learns from these
+        subset = make_subset(
+            self._teacher, month, settings.train_months, settings.imputation if grown else "no_complement"
+        )
+        return (
+            fit(self.design, subset, settings.fused, self._used)
+            if len(subset.train) >= min(MIN_PAPERS, settings.min_train_papers)
+            else None
+        )
+
+    def _calibrated(self, linear: Linear, month: int, now: int) -> tuple[Model, np.ndarray]:
+        """Also what the encoder adds to each paper's score: that part of its prediction which is news."""
+        rows = np.flatnonzero(np.isin(self._months, window(self._months, now)))
+        hints, seen = np.zeros(len(self._scores)), rows[~np.isnan(self._encoder[rows])]
+        if len(seen) >= MIN_PAPERS:
+            basis = np.column_stack([np.ones(len(hints)), self._scores])
+            hints = np.nan_to_num(
+                self._encoder - basis @ np.linalg.lstsq(basis[seen], self._encoder[seen])[0]
+            )
+        counts, weight = calibrate(self._corpus.as_of(now), rows, self._scores[rows], hints[rows])
+        recent = rows[self._months[rows] > self._months[rows].max() - YEAR]
+        scores = np.sort((self._scores + weight * hints)[recent])
+        return Model(linear, counts, scores, self._holders[month]), weight * hints

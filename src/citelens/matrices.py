@@ -1,0 +1,105 @@
+"""Row-wise operations on sparse and dense matrices, without the import time of scikit-learn."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+from zlib import crc32
+
+import numpy as np
+from scipy import sparse
+
+Matrix: TypeAlias = sparse.csr_matrix
+
+
+def incidence(rows: Any, columns: Any, shape: tuple[int, int]) -> Matrix:
+    """1 at each (row, column), however often it is given."""
+    matrix = Matrix((np.ones(len(rows), np.float32), (rows, columns)), shape)
+    matrix.data[:] = 1
+    return matrix
+
+
+def hashed_incidence(rows: Iterable[Iterable[str]], width: int) -> Matrix:
+    return stack_counts(
+        (np.array([crc32(name.encode()) % width for name in {*row}], int) for row in rows), width
+    )
+
+
+def stack_counts(rows: Iterable[np.ndarray], width: int) -> Matrix:
+    """How often each column is named in each row."""
+    columns, counts = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
+    for row in rows:
+        distinct, times = np.unique(row, return_counts=True)
+        columns.append(distinct.astype(np.int32))
+        counts.append(times.astype(np.float32))
+    starts = np.cumsum([*map(len, columns)])
+    return Matrix((np.concatenate(counts), np.concatenate(columns), starts), (len(starts) - 1, width))
+
+
+def row_range(matrix: Matrix, start: int, end: int) -> Matrix:
+    """`matrix[start:end]` without a copy."""
+    own = slice(matrix.indptr[start], matrix.indptr[end])
+    part = Matrix((end - start, matrix.shape[1]), dtype=np.float32)
+    part.data, part.indices = matrix.data[own], matrix.indices[own]
+    part.indptr = matrix.indptr[start : end + 1] - own.start
+    return part
+
+
+def holders(matrix: Matrix) -> np.ndarray:
+    """How many rows hold each column."""
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
+def rarity(holding: np.ndarray, rows: int, least: int = 1) -> np.ndarray:
+    """The inverse document frequency, or 0 for a column that fewer than `least` rows hold."""
+    return (np.log((1 + rows) / (1 + holding), dtype=np.float32) + 1) * (holding >= least)
+
+
+def with_data(matrix: Matrix, data: np.ndarray) -> Matrix:
+    return Matrix((data, matrix.indices, matrix.indptr), matrix.shape, np.float32, copy=True)
+
+
+def row_of(matrix: Matrix) -> np.ndarray:
+    """The row of each stored value."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def sums(matrix: Any, axis: int = 1) -> np.ndarray:
+    return np.asarray(matrix.sum(axis)).ravel()
+
+
+def scale_rows(matrix: Matrix, factors: np.ndarray) -> Matrix:
+    return with_data(matrix, matrix.data * np.repeat(factors, np.diff(matrix.indptr)))
+
+
+def unit(matrix: Any) -> Any:
+    """Each row at length 1, or left at 0."""
+    if sparse.issparse(matrix):
+        return scale_rows(matrix, 1 / np.sqrt(sums(with_data(matrix, matrix.data**2)) + 1e-20))
+    return matrix / (np.linalg.norm(matrix, axis=-1, keepdims=True) + 1e-20)
+
+
+def weigh(counts: Matrix, weights: np.ndarray) -> Matrix:
+    """Sublinear TF-IDF, in unit rows."""
+    return unit(with_data(counts, (1 + np.log(counts.data)) * weights[counts.indices]))
+
+
+def strongest(matrix: Matrix, most: int) -> Matrix:
+    """Only the `most` largest positive values of each row."""
+    kept = matrix.data > 0
+    for row in np.flatnonzero(np.diff(matrix.indptr) > most):
+        own = slice(matrix.indptr[row], matrix.indptr[row + 1])
+        kept[own] &= matrix.data[own] >= np.partition(matrix.data[own], -most)[-most]
+    starts = np.append(0, np.cumsum(kept))[matrix.indptr]
+    return Matrix((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
+
+
+def without_common(matrix: Matrix, most: int) -> Matrix:
+    """Without the columns that more than `most` rows hold. They tell little, at a quadratic cost."""
+    kept = with_data(matrix, matrix.data * (holders(matrix) <= most)[matrix.indices])
+    kept.eliminate_zeros()
+    return kept
+
+
+def top_columns(scores: np.ndarray, most: int) -> np.ndarray:
+    """[row, most]: where each row is largest, in no order."""
+    most = min(most, scores.shape[1])
+    return np.argpartition(-scores, most - 1, axis=1)[:, :most]

@@ -1,0 +1,7 @@
+from citelens.config.forecast import Forecast
+from citelens.forecast.fused.current import train_current
+from citelens.workflow.job import job
+
+with job(snakemake) as (inputs, outputs, params):
+    settings = Forecast(**params.settings)
+    train_current(inputs.papers.parent, inputs.terms, settings, out=outputs.model, **params.dates)
