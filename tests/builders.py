@@ -7,9 +7,17 @@ import torch
 import transformers
 
 from citelens.config.corpora import Synthetic
+from citelens.config.forecast import Forecast
 from citelens.corpus.build import build_corpus
 from citelens.corpus.staging import stage_folder
+from citelens.facets.learned.index import build_index
+from citelens.facets.words import index_words
+from citelens.forecast.fused.current import train_current
+from citelens.forecast.terms import hash_papers
 from citelens.sources import synthetic
+from citelens.workflow.launch import WORKFLOW
+
+HOSTILE = '=1+1 <img src=x onerror="window.hit=1"> [bold]\x1b[31m\\input{a} & 100% }|* galaxy'
 
 SMALL_MODEL = {
     "hidden_size": 16,
@@ -59,6 +67,16 @@ def synthetic_records(**settings):
     for record in records:
         record["references"] = [reference | {"year": None} for reference in record["references"]]
     return records
+
+
+def make_results(folder, records):
+    """A corpus with its current model and search index, as the workflow leaves them."""
+    corpus = make_corpus(folder, records)
+    hash_papers(corpus, folder / "terms")
+    index_words(corpus, folder / "words")
+    train_current(corpus, folder / "terms", Forecast(), None, None, folder / "current/forecast")
+    build_index(corpus, folder / "words", WORKFLOW / "resources/headings.txt", 0, folder / "current/search")
+    return folder.parent
 
 
 def save_bert(folder):

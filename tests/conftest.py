@@ -1,13 +1,15 @@
 import os
+import shutil
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # before transformers loads: tests reach no network
 
 import pytest
 import torch
-from builders import make_corpus, save_bert, synthetic_records
+from builders import HOSTILE, make_corpus, make_results, save_bert, synthetic_records
 from fake.library import Library
 from fake.server import Server
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from citelens.config.corpora import Synthetic
 from citelens.forecast.neural.tokens import tokenize
@@ -62,3 +64,39 @@ def corpus(tmp_path_factory, records):
 def tokens(corpus, checkpoint):
     tokenize(corpus, checkpoint, corpus.parent / "tokens")
     return corpus.parent / "tokens"
+
+
+@pytest.fixture(scope="session")
+def published():
+    """Twelve papers a month to 2021-04, with teams, and a last one whose title is hostile."""
+    records = synthetic_records(papers=480, months=40)
+    for row, record in enumerate(records):
+        record["authors"] = [f"Team{row % 37} Lead", f"Team{row % 23} Helper"]
+        for reference in record["references"]:
+            reference["authors"] = []
+    records[400] |= {"arxiv": "2010.01230", "doi": "10.1101/2020.10.01.5"}
+    records[-1] |= {"title": HOSTILE, "authors": ["A {b} and C"]}
+    records[-1]["sections"][0]["heading"] = HOSTILE
+    return records
+
+
+@pytest.fixture(scope="session")
+def results(tmp_path_factory, published):
+    return make_results(tmp_path_factory.mktemp("results") / "field", published)
+
+
+@pytest.fixture
+def page():
+    """A tab in headless Chromium. Any script error, or request beyond loopback, fails the test."""
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        tab, faults = playwright.chromium.launch(executable_path=program).new_page(), []
+        tab.on("pageerror", faults.append)
+        own = ("http://127.0.0.1:", "file:", "data:")
+        tab.route(
+            lambda url: not url.startswith(own),
+            lambda route: (faults.append(route.request.url), route.abort()),
+        )
+        yield tab
+    assert not faults

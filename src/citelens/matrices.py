@@ -79,7 +79,9 @@ def unit(matrix: Any) -> Any:
 
 def weigh(counts: Matrix, weights: np.ndarray) -> Matrix:
     """Sublinear TF-IDF, in unit rows."""
-    return unit(with_data(counts, (1 + np.log(counts.data)) * weights[counts.indices]))
+    weighted = with_data(counts, (1 + np.log(counts.data)) * weights[counts.indices])
+    weighted.eliminate_zeros()  # even they would change how a sum is rounded
+    return unit(weighted)
 
 
 def strongest(matrix: Matrix, most: int) -> Matrix:

@@ -52,6 +52,7 @@ def arxiv_oai(server, request):
 
 def arxiv_api(server, request):
     names, entries = request.query["id_list"].split(","), ""
+    names = [name for name in names if name[:-2] in server.library.arxiv]
     for name in names[: min(int(request.query.get("max_results", 10)), server.page_size or 2000)]:
         paper = server.library.papers[server.library.arxiv.index(name[:-2])]
         entries += (

@@ -1,5 +1,6 @@
 """The whole workflow, as users start it."""
 
+import json
 import re
 
 import pandas as pd
@@ -55,6 +56,41 @@ def test_every_method_answers_and_the_report_says_that_the_corpus_is_synthetic(d
     scores = pd.read_csv(results / "report/eccp.csv").set_index(["protocol", "method"])
     assert scores.synthetic.all()
     assert scores.ndcg["sampled", "facet_text"] > 0.2  # the planted facets; a random order gives about 0.12
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_the_report_is_one_page_with_its_figures(demo, page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto((demo / "results/report/index.html").as_uri())
+    text = page.inner_text("body")
+    for part in (
+        "Rho by month",
+        "against actual",
+        "error by age",
+        "nDCG by facet",
+        "papers used",
+        "Cost per",
+        "Versions",
+    ):
+        assert part in text
+    assert page.locator("figure svg").count() == 6
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert str(demo.parent) not in page.content()
+
+
+def test_snakemakes_own_report_holds_ours(demo):
+    call("citelens", "run", "--", "--report", demo / "all.html", "--configfile", "small.yaml", cwd=demo)
+    assert "eccp.csv" in (demo / "all.html").read_text()
+
+
+def test_the_run_answers_questions_with_the_backtests_forecasts(demo):
+    predictions = pd.read_parquet(demo / "results/demo/forecast/predictions.parquet").query(
+        "method == 'fused'"
+    )
+    month = predictions[predictions.month == predictions.month.max()]
+    answers = json.loads(call("citelens", "digest", month.month.iloc[0], "--json", cwd=demo))
+    expected = dict(zip(month.paper_id, month.prediction, strict=True))
+    assert {answer["paper_id"]: answer["score"] for answer in answers} == pytest.approx(expected)
 
 
 def test_a_second_run_does_nothing(demo):

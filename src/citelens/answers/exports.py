@@ -118,8 +118,7 @@ def as_bibtex(table: pd.DataFrame) -> str:
         key = re.sub(
             "[^a-z0-9]", "", f"{''.join(map(surname, paper['authors'][:1]))}{paper['year'] or ''}{word}"
         )
-        while not key or key in entries:
-            key += "x"
+        key += f"-{len(entries) + 1}" * (not key or key in entries)
         authors = (escapes.latex(name) for name in paper["authors"])
         fields = {
             "title": f"{{{escapes.latex(paper['title'])}}}",

@@ -46,7 +46,7 @@ def train_current(
     store.save(out / format_month(last + 1), walk.next_model(horizon).contents())
     forecasts = pa.concat_tables(tables, promote_options="permissive")
     pq.write_table(forecasts, out / "forecasts.parquet", row_group_size=1024, compression="zstd")
-    start = max(0, len(walk.texts) - SAMPLE)
+    start = max(len(walk.texts) * 3 // 4, len(walk.texts) - SAMPLE)
     usual = familiarity(walk.design.part(start, len(walk.texts)), walk.texts[start:])
     source = read_summary(corpus_folder)["citation_source"]
     inside = (corpus.citations.citing >= 0).all()

@@ -67,6 +67,4 @@ def design(past: Past, traits: Traits, counts: Matrix, term_holders: np.ndarray)
     features, themes = past.features(traits)
     works = weigh(traits.cites(), rarity(past.work_counts, past.n_papers, MIN_WORK_PAPERS))
     text = weigh(counts, rarity(term_holders, past.n_papers, MIN_TERM_PAPERS))
-    for matrix in (works, text):
-        matrix.eliminate_zeros()
     return Design(features, works, text, themes)

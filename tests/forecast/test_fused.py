@@ -1,0 +1,127 @@
+import numpy as np
+import pandas as pd
+import pytest
+from builders import make_corpus
+from scipy import sparse, stats
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import Ridge
+
+from citelens.config.forecast import Forecast, Fused
+from citelens.corpus.view import Corpus
+from citelens.forecast.fused import ridge
+from citelens.forecast.fused.calibration import calibrate
+from citelens.forecast.fused.counts import Counts
+from citelens.forecast.fused.history import AUTHORS
+from citelens.forecast.fused.linear import standardise
+from citelens.forecast.fused.walk import Walk
+from citelens.forecast.subsets import final_labels, make_subset
+from citelens.forecast.terms import Text, count_terms, hash_papers
+from citelens.months import parse_month
+
+T = parse_month("2020-04")
+
+
+def walk(folder, method="fused", encoder=None):
+    return Walk(Corpus.open(folder / "corpus"), folder / "terms", T, method, Forecast(), encoder)
+
+
+def forecasts(folder, method="fused", encoder=None):
+    return pd.concat(table for *_, table in walk(folder, method, encoder).forecasts(range(T - 5, T + 1)))
+
+
+def rebuilt(root, records):
+    hash_papers(make_corpus(root, records), root / "terms")
+    return root
+
+
+@pytest.mark.parametrize("ngrams", [1, 2, 3])
+def test_hashed_terms_give_scikit_learns_products(ngrams):
+    texts = ["Deep nets, deep trees and DEEP nets.", "nets deep a trees", "étude", ""]
+    plain = CountVectorizer(ngram_range=(1, ngrams)).fit_transform(texts)
+    hashed = count_terms((Text.of([text]) for text in texts), ngrams)
+    np.testing.assert_array_equal((hashed @ hashed.T).toarray(), (plain @ plain.T).toarray())
+
+
+def test_the_fit_is_scikit_learns_weighted_ridge(results):
+    design, settings = walk(results / "field").design, Fused()
+    subset = make_subset(Corpus.open(results / "field/corpus"), T, 60, "complement")
+    model = ridge.fit(design, subset, settings, used := np.ones(len(design.themes), bool))
+    dense = (
+        standardise(design.features, model.centre, model.scale) * (settings.feature_weight / len(used)) ** 0.5
+    )
+    inputs = sparse.hstack([dense, design.works * settings.reference_weight**0.5, design.text]).toarray()
+    target, weights = ridge._target(subset), ridge._trust(subset.ages, settings.half_life)
+    plain = Ridge(settings.penalty).fit(inputs[subset.train], target, weights).predict(inputs[subset.test])
+    scores = model.parts(design).sum(1)[subset.test] + np.average(target, weights=weights)
+    np.testing.assert_allclose(scores, plain, atol=0.01)
+
+
+def test_it_finds_the_planted_quality_and_its_reasons_add_up(results):
+    labels, table = final_labels(Corpus.open(results / "field/corpus")), forecasts(results / "field")
+    assert stats.spearmanr(table.prediction, labels[table.row]).statistic > 0.6
+    ((_, model, table),) = walk(results / "field").forecasts([T])
+    totals = [sum(reason["effect"] for reason in reasons) for reasons in table.reasons]
+    np.testing.assert_allclose(np.log(table.expected), model.counts.level + np.array(totals), atol=1e-4)
+    sizes = pd.DataFrame(table.reasons.explode().tolist()).groupby("section").effect.std()
+    assert sizes[0] < sizes[1:].min()  # the quality shows in the sections, never in the abstract
+
+
+def test_without_authors_no_name_matters(tmp_path, results, published):
+    renamed = rebuilt(
+        tmp_path, [record | {"authors": [f"Name{i % 5} X"]} for i, record in enumerate(published)]
+    )
+    for method in ("fused", "fused_no_authors"):
+        one, other = (forecasts(folder, method) for folder in (results / "field", renamed))
+        assert one.prediction.equals(other.prediction) == (method == "fused_no_authors")
+    assert AUTHORS not in str(one.reasons.tolist())
+
+
+def test_links_made_by_revised_texts_do_not_shape_fused_v1(tmp_path, published):
+    """The revised papers are too old to be trained on or compared with, so only their links could matter."""
+    old = [record | {"version": 2, "month": "2014-06"} for record in published[-40:]]
+    earliest = [record | {"month": "2014-01"} for record in published[:30]]
+    cited = [[{"title": record["title"]} for record in part] for part in (earliest[:15], earliest[15:])]
+    folders = [
+        rebuilt(tmp_path / str(i), [*earliest, *(r | {"references": own} for r in old), *published[30:-40]])
+        for i, own in enumerate(cited)
+    ]
+    for method in ("fused", "fused_v1"):
+        one, other = (walk(folder, method).design.features[-100:] for folder in folders)
+        assert np.array_equal(one, other) == (method == "fused_v1")
+
+
+def test_a_telling_encoder_is_used_and_a_random_one_is_not(results):
+    labels = final_labels(Corpus.open(results / "field/corpus"))
+
+    def error(encoder):
+        table = forecasts(results / "field", "history", encoder)
+        return np.mean((table.prediction - labels[table.row]) ** 2)
+
+    assert error(pd.Series(labels)) < 0.5 * error(None)
+    assert error(pd.Series(np.random.default_rng(0).normal(size=len(labels)))) < 1.1 * error(None)
+
+
+@pytest.mark.parametrize("level", [0.5, 5])
+def test_intervals_and_predictions_follow_the_distribution(level):
+    scores = np.random.default_rng(0).normal(0, 0.5, 20_000)
+    counts = stats.nbinom.rvs(1.2, 1.2 / (1.2 + np.exp(level + 1.5 * scores)), random_state=0)
+    table = Counts(level, 1.5, 1.2, -2, 2).forecast(scores[:4000])
+    assert np.mean((table.low <= counts[:4000]) & (counts[:4000] <= table.high)) == pytest.approx(
+        0.8, abs=0.025
+    )
+    assert table.prediction.mean() == pytest.approx(np.log1p(counts).mean(), abs=0.04)
+
+
+def test_calibration_recovers_the_truth_from_unfinished_years():
+    random, months = np.random.default_rng(0), np.repeat(np.arange(T - 48, T), 150)
+    scores = random.normal(0, 0.5, len(months))
+    cited = np.repeat(np.arange(len(months)), random.poisson(random.gamma(2, np.exp(1 + 1.4 * scores) / 2)))
+    dates = months[cited] + random.choice(13, len(cited), p=np.arange(1, 14) / 91)
+    papers = pd.DataFrame({"month": months, "known": months, "labelled": True})
+    citations = pd.DataFrame({"citing": -1, "cited": cited, "month": dates, "known": dates})
+    rows = np.flatnonzero(months >= T - 24)
+    counts, _ = calibrate(
+        Corpus(None, T, papers, citations).as_of(T), rows, scores[rows], np.zeros(len(rows))
+    )
+    assert counts[:3] == pytest.approx((1, 1.4, 2), rel=0.15)
+    assert counts.forecast(scores).top_chance.mean() == pytest.approx(0.1, abs=0.02)
