@@ -1,6 +1,7 @@
 """The `citelens` command. Each subcommand imports what it needs when it runs."""
 
 import gc
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -47,6 +48,7 @@ def _complain(message: str) -> None:
 
 
 def _answer(results: Path, corpus: str | None, form: str, ask: Callable[["Lens"], "DataFrame"]) -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting a pool takes longer than it would save
     gc.disable()  # it would only walk the modules again and again as they load
     from citelens.answers.lens import Lens
     from citelens.progress import show_on_terminal

@@ -38,7 +38,8 @@ export function choice(label, name, options, value) {
 
 export function byline(paper, most = 3) {
   const names = paper.authors.slice(0, most).join(", ") + (paper.authors.length > most ? " and others" : "");
-  return [names, paper.month ?? paper.year].filter(Boolean).join(" · ");
+  const date = paper.month ?? paper.year;
+  return [names, names && date && " · ", date && el("time", {}, date)];
 }
 
 export function paperList(papers) {

@@ -4,11 +4,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.manifold import TSNE
 
-from citelens.facets.learned.reader import Reader
-from citelens.facets.learned.shelf import Shelf
 from citelens.matrices import incidence, sums, top_columns
 
 LANDMARKS, NEIGHBOURS = 2500, 5
@@ -16,9 +14,9 @@ REGIONS, PAPERS_PER_REGION = 28, 60
 AT_ONCE = 2048
 
 
-def draw_map(shelf: Shelf, reader: Reader, seed: int) -> dict[str, Any]:
+def draw_map(facets: np.ndarray, titles: list[str], seed: int) -> dict[str, Any]:
     """t-SNE places a sample, and each paper stands among its nearest there, so the time is linear."""
-    vectors, random = np.hstack([*shelf.facets]), np.random.default_rng(seed)
+    vectors, random = np.hstack([*facets]), np.random.default_rng(seed)
     marks = vectors[random.permutation(len(vectors))[:LANDMARKS]]
     places = random.random((len(vectors), 2))
     if len(np.unique(marks, axis=0)) > NEIGHBOURS:
@@ -34,11 +32,7 @@ def draw_map(shelf: Shelf, reader: Reader, seed: int) -> dict[str, Any]:
         places = (places - places.min(0)) / np.ptp(places, axis=0)
     count = min(REGIONS, 1 + len(places) // PAPERS_PER_REGION)
     regions = KMeans(count, n_init=3, random_state=seed).fit(places)
-    weights = incidence(regions.labels_, np.arange(len(places)), (count, len(places))) @ shelf.title
-    words = np.array(reader.spelling.split(), object)
-    usable = np.array([word not in ENGLISH_STOP_WORDS and len(word) > 1 for word in words], bool)
-    telling = weights.toarray() ** 2 / (sums(weights, 0) + 1) * usable
-    names = [", ".join(words[np.argsort(-own, kind="stable")[:2]]) for own in telling]
+    names = _names(titles, regions.labels_, count)
     return {
         "map.places": places.astype(np.float32),
         "map.regions": regions.labels_,
@@ -46,3 +40,13 @@ def draw_map(shelf: Shelf, reader: Reader, seed: int) -> dict[str, Any]:
             [name, *centre] for name, centre in zip(names, regions.cluster_centers_.tolist(), strict=True)
         ],
     }
+
+
+def _names(titles: list[str], regions: np.ndarray, count: int) -> list[str]:
+    """The pair of words that is most common in a region's titles, and most its own."""
+    pairs = CountVectorizer(ngram_range=(2, 2), stop_words="english", token_pattern=r"\w[\w-]+", binary=True)
+    if not any(map(pairs.build_analyzer(), titles)):
+        return [""] * count
+    counts = incidence(regions, np.arange(len(titles)), (count, len(titles))) @ pairs.fit_transform(titles)
+    telling = counts.power(2).multiply(1 / sums(counts, 0)).tocsr()
+    return pairs.get_feature_names_out()[np.asarray(telling.argmax(1)).ravel()].tolist()

@@ -29,5 +29,10 @@ def build_index(corpus_folder: Path, words: Path, headings: Path, seed: int, out
         f"{name}.turned": matrix for name, matrix in zip(shelf._fields, reranker.papers[:5], strict=False)
     }
     dates = task.months[task.months != UNKNOWN] if (task.months != UNKNOWN).any() else task.months
-    contents = reader.contents() | shelf._asdict() | turned | draw_map(shelf, reader, seed)
+    contents = (
+        reader.contents()
+        | shelf._asdict()
+        | turned
+        | draw_map(shelf.facets, corpus.details("title").title.tolist(), seed)
+    )
     store.save(out, contents | {"corpus": corpus.identity, "last_month": int(dates.max())})

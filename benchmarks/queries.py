@@ -1,0 +1,103 @@
+"""Time the query commands as whole processes, and the explorer's answers over HTTP.
+
+python benchmarks/queries.py RESULTS PDF_FOLDER
+"""
+
+import argparse
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import requests
+
+from citelens import Lens
+
+PROGRAM = Path(sys.executable).with_name("citelens")
+SENTENCE = "Several methods have been proposed to reduce the cost of training such models"
+
+
+def show(name: str, calls: list[Callable[[], object]], unit: str = "s") -> None:
+    times = []
+    for call in calls:
+        start = time.perf_counter()
+        call()
+        times.append((time.perf_counter() - start) * (1000 if unit == "ms" else 1))
+    digits = 0 if unit == "ms" else 2
+    print(
+        f"| {name} | {statistics.median(times):.{digits}f} {unit} | {max(times):.{digits}f} {unit} |",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path)
+    parser.add_argument("pdfs", type=Path)
+    parser.add_argument("--repeats", type=int, default=5)
+    given = parser.parse_args()
+    lens = Lens(given.results)
+    papers = lens.holdings.papers.sample(30, random_state=0)
+    few = papers[: given.repeats]
+    files = sorted(given.pdfs.rglob("*.pdf"))
+    readable = [Path(own).name for own in lens.score(*files).paper_id]
+    files = [file for file in files if file.stem in readable]
+    drafts = random.Random(0).sample(files, given.repeats)
+
+    def command(*arguments: object) -> Callable[[], object]:
+        words = [PROGRAM, *map(str, arguments), "--results", given.results]
+        return partial(subprocess.run, words, check=True, capture_output=True)
+
+    print("| Question | Median | Slowest |\n|---|---:|---:|")
+    show("`--help`", [partial(subprocess.run, [PROGRAM, "--help"], capture_output=True)] * given.repeats)
+    show("`digest`", [command("digest")] * given.repeats)
+    show("`digest --topic`", [command("digest", "--topic", title) for title in few.title])
+    show("`similar TITLE`", [command("similar", title) for title in few.title])
+    contrast = ("--same", "method", "--different", "objective")
+    show("`similar ID --same --different`", [command("similar", name, *contrast) for name in few.paper_id])
+    show("`suggest ID --context`", [command("suggest", name, "--context", SENTENCE) for name in few.paper_id])
+    for name in ("similar", "suggest", "score"):
+        show(f"`{name} PDF`", [command(name, file) for file in drafts])
+    with TemporaryDirectory() as folder:
+        for index, file in enumerate(islice(cycle(files), 100)):
+            shutil.copy(file, Path(folder, f"{index}.pdf"))
+        show("`score` of 100 PDFs", [command("score", folder)])
+
+    start = [PROGRAM, "explore", "--results", given.results, "--port", "0", "--no-browser"]
+    with subprocess.Popen(start, stderr=subprocess.PIPE, text=True) as server:
+        url = next(word for word in server.stderr.readline().split() if word.startswith("http"))
+
+        def ask(view: str, **query: str) -> None:
+            requests.get(f"{url}api/{view}", query, timeout=60).raise_for_status()
+
+        try:
+            show("Explorer: search", [partial(ask, "search", q=title[:40]) for title in papers.title], "ms")
+            for view, more in (
+                ("paper", {}),
+                ("similar", {"same": "method"}),
+                ("suggest", {"context": SENTENCE}),
+            ):
+                show(
+                    f"Explorer: {view}",
+                    [partial(ask, view, id=name, **more) for name in papers.paper_id],
+                    "ms",
+                )
+            months = requests.get(f"{url}api/about", timeout=60).json()["months"][-30:]
+            show("Explorer: digest", [partial(ask, "digest", month=month) for month in months], "ms")
+            show(
+                "Explorer: digest by topic", [partial(ask, "digest", topic=own) for own in papers.title], "ms"
+            )
+            show("Explorer: map", [partial(ask, "map")] * given.repeats, "ms")
+        finally:
+            server.terminate()
+
+
+if __name__ == "__main__":
+    main()
