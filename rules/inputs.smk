@@ -113,12 +113,18 @@ def trials_of(wildcards):
 
 
 def runs_of(corpus, methods):
-    return [FORECAST / "runs" / f"{run}.parquet" for run in PLAN.runs(methods, months_of(corpus))]
+    return [FORECAST / "runs" / f"{run}.parquet" for run in PLAN.runs(methods, methods and months_of(corpus))]
 
 
 def encoder_runs(wildcards):
     encoder = PLAN.forecast.encoder_of(wildcards.method)
     return runs_of(wildcards.corpus, [encoder]) if encoder else []
+
+
+def current_encoder(corpus):
+    """None or one. Its weight is learned from its backtest, and the oracle's would not hold."""
+    encoder, oracle = PLAN.forecast.encoder_of(PLAN.forecast.current), PLAN.forecast.imputation == "use_full"
+    return [encoder] if encoder and not oracle and months_of(corpus) else []
 
 
 def vectors_of(task, ranker):

@@ -79,7 +79,7 @@ def interrupted(monkeypatch, after, *arguments):
 
     monkeypatch.setattr(backtesting, "take_step", dying_step)
     try:
-        return backtest(*arguments), len(taken)
+        return backtest(*arguments)[0], len(taken)
     except KeyboardInterrupt:
         return None, len(taken)
 

@@ -10,8 +10,11 @@ from builders import make_corpus, paper
 from commands import call
 from snakemake.utils import update_config
 
+from citelens import Lens
 from citelens.config.facets import Facets
 from citelens.config.forecast import METHODS
+from citelens.corpus.view import Corpus
+from citelens.forecast.neural.current import read_papers
 from citelens.workflow.launch import WORKFLOW, read_config
 from citelens.workflow.stages import STAGES
 
@@ -100,7 +103,7 @@ def test_a_second_run_does_nothing(demo):
 @pytest.mark.parametrize("stage", STAGES)
 def test_a_stage_can_be_forced_alone(demo, stage):
     rules = planned(demo, stage, "--force")
-    assert {rule for rule in STAGES[stage] if not rule.startswith("fetch_")} <= rules
+    assert {rule for rule in STAGES[stage] if not rule.startswith(("fetch_", "train_encoder"))} <= rules
     assert not rules & {rule for other, own in STAGES.items() if other != stage for rule in own}
 
 
@@ -119,7 +122,13 @@ def test_snakemake_alone_runs_the_scratch_schedule_with_a_grid_and_seeds(tmp_pat
     }
     config = {
         "corpora": {"cl": {"synthetic": {"papers": 240, "months": 40}}},
-        "forecast": {"methods": ["bert_first"], "subsets": 2, "seeds": [0, 1], "neural": neural},
+        "forecast": {
+            "methods": ["bert_first"],
+            "subsets": 2,
+            "seeds": [0, 1],
+            "neural": neural,
+            "fused": {"encoder": "bert_first"},
+        },
         "facets": {"rankers": []},
     }
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
@@ -130,6 +139,18 @@ def test_snakemake_alone_runs_the_scratch_schedule_with_a_grid_and_seeds(tmp_pat
     (row,) = pd.read_csv(tmp_path / "results/report/forecast.csv").itertuples()
     assert (row.seeds, row.rho_published) == (2, 38.5)
     assert row.mse_sd > 0
+
+    # The saved encoder reads a file as it read the corpus's own copy.
+    folder, corpus = (
+        tmp_path / "results/cl/current/encoders/bert_first",
+        Corpus.open(tmp_path / "results/cl/corpus"),
+    )
+    run, texts = pd.read_parquet(folder / "run.parquet"), dict(corpus.texts())
+    again = read_papers(folder, tmp_path / "results/checkpoints", [texts[row] for row in run.row])
+    assert again == pytest.approx(run.prediction.to_numpy(), abs=0.02)
+    lens, file = Lens(tmp_path / "results"), tmp_path / "results/cl/generated/synthetic-000239.html"
+    assert "encoder of that month" in str(lens.score(file).warnings[0])
+    assert "encoder" not in str(lens.score(file, month="2021-05").warnings[0])
 
 
 def test_a_study_that_the_folder_cannot_support_is_left_out_with_its_reason(tmp_path):

@@ -4,4 +4,5 @@ from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
     settings = Forecast(**params.settings)
-    train_current(inputs.papers.parent, inputs.terms, settings, out=outputs.model, **params.dates)
+    encoder = {"encoder_runs": inputs.encoder_runs, "encoder": next(iter(inputs.encoder), None)}
+    train_current(inputs.papers.parent, inputs.terms, settings, out=outputs.model, **params.dates, **encoder)

@@ -1,1 +1,1 @@
-"""Questions to a finished run. Nothing here loads torch, transformers or scikit-learn."""
+"""Questions to a finished run. Only a model with an encoder loads torch."""

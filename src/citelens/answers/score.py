@@ -46,7 +46,8 @@ def score_visitors(holdings: Holdings, visitors: Visitors, month: int | None) ->
             visitors.papers.iloc[places].assign(known=own), listed, read, holdings.corpus, known
         )
         made = design(Past(holdings.corpus, known, own), traits, vocabulary.count(read), model.term_holders)
-        table = model.forecast(made, read, [pieces[i][BODY::2] for i in places], vocabulary)
+        readings = _readings(holdings, [pieces[i] for i in places]) if own == models[-1] else np.nan
+        table = model.forecast(made, read, [pieces[i][BODY::2] for i in places], vocabulary, readings)
         tables.append(
             table.assign(month=own, strange=familiarity(made, read) < saved["strange_below"]).set_axis(places)
         )
@@ -55,10 +56,22 @@ def score_visitors(holdings: Holdings, visitors: Visitors, month: int | None) ->
     warnings = [
         _lacks(pieces[i], visitors.papers.authors[i], i in set(references.citing), table.strange[i])
         + _distance(months[i], None if month else stated[i], newest[i])
+        + ["The encoder of that month is not kept, so its part is left out."]
+        * bool(saved["encoder"] and months[i] < models[-1])
         for i in table.index
     ]
     return with_forecasts(present(visitors.papers), table.drop(columns="strange"), saved["counted"]).assign(
         warnings=warnings
+    )
+
+
+def _readings(holdings: Holdings, papers: list[list[str]]) -> np.ndarray | float:
+    if not (method := holdings.forecast["encoder"]):
+        return np.nan
+    from citelens.forecast.neural.current import read_papers  # it loads torch
+
+    return read_papers(
+        holdings.folder / "current/encoders" / method, holdings.results / "checkpoints", papers
     )
 
 

@@ -1,5 +1,6 @@
 """The saved index at work: papers alike in a facet, to cite beside one, or about some words."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -11,15 +12,16 @@ from citelens.answers.holdings import Holdings
 from citelens.facets.learned.features import Asked, gather
 from citelens.facets.learned.network import forward
 from citelens.facets.learned.reader import Reader
-from citelens.facets.learned.shelf import NONE, Shelf, choose
+from citelens.facets.learned.shelf import NONE, Shelf, choose, cites_matrix
 from citelens.facets.names import FACETS
 from citelens.facets.words import mask_pieces
-from citelens.matrices import Matrix, incidence, top_columns
-from citelens.parsing.markers import mask_unmarked
+from citelens.matrices import top_columns
+from citelens.parsing.markers import MASK, mask_unmarked
 
 DIFFERENCE = 0.5  # the weight of the facet that should differ
 AHEAD = 3  # months after the corpus's end in which a question is taken to be asked
 AT_ONCE = 64
+_TYPED_MARKER = re.compile(r"\[[\d\s,;?–-]{0,40}\]|\\cite\w{0,10}\{[^{}]{0,400}\}")
 
 
 class Search:
@@ -32,7 +34,7 @@ class Search:
     def shelve(self, pieces: list[str], authors: Sequence[str], cited: Any = ()) -> Shelf:
         """A paper from outside, by its masked pieces."""
         profiles = self.reader.profiles(self.reader.bags([self.reader.sections(mask_pieces(pieces))]))
-        cites = incidence(np.zeros(len(cited), int), np.array(cited, int), (1, self._n))
+        cites = cites_matrix(pd.DataFrame({"citing": 0, "cited": np.array(cited, int)}), 1, self._n)
         return Shelf.of(profiles, cites, [authors], np.array([self.month - AHEAD]))
 
     def alike(
@@ -73,7 +75,7 @@ class Search:
         answers = []
         for start in range(0, len(rows), AT_ONCE):
             own = slice(start, start + AT_ONCE)
-            said: Matrix = self.reader.weigh(self.reader.index(mask_unmarked(text)) for text in contexts[own])
+            said = self.reader.contexts(map(_masked, contexts[own]))
             under, n = np.array([*map(self.reader.facet_of, headings[own])]), len(rows[own])
             barred, shelf = choose(np.full(n, itself), self._n), given or self.shelf.take(rows[own])
             asked = Asked(rows[own], shelf, said, under, np.full(n, self.month), barred)
@@ -100,6 +102,10 @@ class Search:
         return self._holdings.show(
             rows, score=scores, **dict(zip(FACETS, cosines.astype(float), strict=True)), passage=chosen
         )
+
+
+def _masked(sentence: str) -> str:
+    return mask_unmarked(_TYPED_MARKER.sub(MASK, sentence))
 
 
 def _best(scores: np.ndarray, top: int, itself: int) -> tuple[np.ndarray, np.ndarray]:

@@ -137,8 +137,9 @@ class Fused(Settings):
 
     @model_validator(mode="after")
     def _encoder_is_neural(self) -> Self:
-        if self.encoder and self.encoder not in NEURAL_METHODS:
-            raise ValueError(f"encoder: choose from {', '.join(NEURAL_METHODS)}")
+        tuned = [name for name, method in NEURAL_METHODS.items() if not method.frozen]
+        if self.encoder and self.encoder not in tuned:
+            raise ValueError(f"encoder: choose from {', '.join(tuned)}")
         return self
 
 
@@ -183,7 +184,7 @@ class Forecast(Settings):
         return (self.fused.encoder or variant.encoder) if variant.text or variant.encoder else None
 
     def neural_methods(self) -> list[str]:
-        needed = dict.fromkeys([*self.methods, *map(self.encoder_of, self.methods)])
+        needed = dict.fromkeys([*self.methods, *map(self.encoder_of, [*self.methods, self.current])])
         return [name for name in needed if name in NEURAL_METHODS]
 
     def recipe(self, method: str) -> Recipe:

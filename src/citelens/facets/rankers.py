@@ -103,7 +103,7 @@ def facet_learned(task: Task, means: Means) -> Scorer:
 
     def score(queries: pd.DataFrame) -> np.ndarray:
         under = np.array([*map(reader.facet_of, queries.heading)], int)
-        weights = reader.weights(reader.weigh(map(reader.index, queries.context)), under)
+        weights = reader.weights(reader.contexts(queries.context), under)
         return np.hstack(facets[:, queries.given] * weights.T[..., None]) @ np.hstack(facets).T
 
     return score

@@ -26,7 +26,7 @@ class Forecasting(NamedTuple):
             run = Run(
                 self.method, recipe, seed, point["epochs"], point["rate"], self.checkpoint, self.prepared
             )
-            forecasts = backtest(run, subsets, Hardware(**self.hardware), out.with_suffix(".resume"))
+            forecasts, _ = backtest(run, subsets, Hardware(**self.hardware), out.with_suffix(".resume"))
         else:
             from citelens.forecast import tfidf
 

@@ -126,10 +126,10 @@ class Plan:
         return self.forecast.model_dump(mode="json", include=used)
 
     def current_settings(self) -> dict[str, Any]:
-        """The current model is linear, so that answers need no torch, and it never learns from the oracle."""
+        """The current model never learns from the oracle."""
         settings = self.fused_settings() | self.forecast.model_dump(include={"current", "subsets"})
         imputation = "complement" if self.forecast.imputation == "use_full" else self.forecast.imputation
-        return settings | {"imputation": imputation, "fused": settings["fused"] | {"encoder": None}}
+        return settings | {"imputation": imputation}
 
     def runs(self, methods: list[str], months: list[str]) -> list[str]:
         """One per job. A job takes one month where months are independent and costly, and else all."""

@@ -20,7 +20,7 @@ class Contrast:
     def __init__(self, topics: np.ndarray, lessons: pd.DataFrame, reader: Reader, seed: int) -> None:
         """`topics` is [facet, paper, topic], centred."""
         self._topics, self._lessons, self._seed = topics, lessons, seed
-        contexts = reader.weigh(map(reader.index, lessons.context))
+        contexts = reader.contexts(lessons.context)
         self._n_words, self._cues = contexts.shape[1], np.argsort(-holders(contexts), kind="stable")[:CUES]
         self._contexts = contexts[:, self._cues]
         self._under = np.array([*map(reader.facet_of, lessons.heading)], int)

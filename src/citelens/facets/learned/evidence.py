@@ -28,7 +28,7 @@ class Witnesses:
             "section": self._group(mentions, "top_section"),
             "paper": self._group(task.links.assign(whole=0), "whole"),
         }
-        said = reader.weigh(map(reader.index, mentions.context.unique()))
+        said = reader.contexts(mentions.context.unique())
         self._contexts = {level: said[self._groups[level][1].sentence.to_numpy()] for level in LEVELS[:2]}
         following = listed.groupby(["citing", "enumeration"]).cited.shift(-1)
         self._order = listed.assign(following=following).dropna(subset="following")
@@ -53,7 +53,7 @@ class Witnesses:
             }
             if level in self._contexts:
                 evidence[f"{level}.contexts"] = self._contexts[level][kept]
-        lists, contexts = evidence["enumeration"], evidence.pop("sentence.contexts")
+        lists, contexts = evidence["enumeration"], evidence["sentence.contexts"]
         company = evidence["enumeration.turned"] @ scale_rows(lists, 1 / np.sqrt(sums(lists)))
         company = unit(with_data(company, np.sqrt(company.data)))
         described = evidence["sentence.turned"] @ scale_rows(

@@ -8,10 +8,10 @@ from citelens.facets.learned.evidence import LEVELS, Evidence
 from citelens.facets.learned.reader import Reader
 from citelens.facets.learned.shelf import NONE, Shelf, choose
 from citelens.facets.names import FACETS
-from citelens.matrices import Matrix, rarity, row_of, strongest, sums, top_columns, unit, with_data
+from citelens.matrices import Matrix, incidence, rarity, row_of, strongest, sums, top_columns, unit, with_data
 
-CANDIDATES = 256
-NEAR_SENTENCES = 40
+CANDIDATES = 320
+NEAR_SENTENCES, NEAR_PAPERS = 40, 20
 FADING = 9  # months, over which a citation's weight falls to 1/e
 MAX_MONTHS = 360
 # The signals that gather candidates, each at most 1 for a query, and their weights.
@@ -26,6 +26,8 @@ _GATHERING = {
     "context, abstract": 0.7,
     "near sentences": 0.7,
     "cites": 0.2,
+    "borrowed company": 0.3,
+    "company, facets": 0.3,
 }
 
 
@@ -71,6 +73,13 @@ def _text(asked: Asked, papers: Shelf, evidence: Evidence, reader: Reader) -> di
     hinted = np.stack([reader.place(reader.lean(contexts, f), f) for f in range(len(FACETS))])
     hinted *= np.diff(contexts.indptr)[:, None] > 0
     described = choose(asked.rows, len(papers.months)) @ evidence["described"]
+    facets = np.einsum("qf,fqp->qp", reader.weights(contexts, asked.under), cosines)
+    # A paper that few have cited borrows the company of those like it, and lends its own to such candidates.
+    alike = top_columns(facets, NEAR_PAPERS)
+    alike = incidence(np.arange(len(alike)).repeat(alike.shape[1]), alike.ravel(), facets.shape)
+    borrowed = unit(alike.multiply(np.maximum(facets, 0) ** 3).tocsr()) @ evidence["company"]
+    company = choose(asked.rows, len(papers.months)) @ evidence["company"]
+    centres = unit(np.stack([with_data(company, company.data**2) @ own for own in papers.facets]))
     near = strongest(contexts @ evidence["contexts.turned"], NEAR_SENTENCES)
     products = {
         "whole": given.whole @ papers.whole,
@@ -83,11 +92,13 @@ def _text(asked: Asked, papers: Shelf, evidence: Evidence, reader: Reader) -> di
         "context, title": contexts @ papers.title,
         "context, whole": contexts @ papers.whole,
         "near sentences": with_data(near, 10 * near.data**3) @ evidence["sentence"],
+        "borrowed company": borrowed,
         "authors": unit(given.authors) @ papers.authors,
     }
     return {name: product.toarray() for name, product in products.items()} | {
         **dict(zip(FACETS, cosines, strict=True)),
-        "facets": np.einsum("qf,fqp->qp", reader.weights(contexts, asked.under), cosines),
+        "facets": facets,
+        "company, facets": (centres @ papers.facets.transpose(0, 2, 1)).mean(0),
         "context, facets": (hinted @ papers.facets.transpose(0, 2, 1)).sum(0),
     }
 
@@ -103,14 +114,15 @@ def _graph(asked: Asked, papers: Shelf, evidence: Evidence) -> dict[str, np.ndar
         if level in ("enumeration", "paper"):
             apart = np.abs(evidence[f"{level}.months"][groups.indices] - asked.months[queries])
             signals[f"{level} lately"] = (with_data(groups, np.exp(-apart / FADING)) @ members).toarray()
-        if level == "enumeration":
-            alike = sums(evidence["enumeration.contexts"][groups.indices].multiply(asked.contexts[queries]))
-            signals["said alike"] = (with_data(groups, 10 * alike**2) @ members).toarray()
+        if level in ("enumeration", "sentence"):
+            alike = sums(evidence[f"{level}.contexts"][groups.indices].multiply(asked.contexts[queries]))
+            signals[f"{level} said alike"] = (with_data(groups, 10 * alike**2) @ members).toarray()
+        if level in ("enumeration", "section"):
             sizes = np.diff(members.indptr)[groups.indices]
-            signals["short lists"] = (with_data(groups, 1 / sizes**2) @ members).toarray()
+            signals[f"short {level}"] = (with_data(groups, 1 / sizes**2) @ members).toarray()
     references = asked.given.cites
     weights = rarity(evidence["paper.counts"], len(papers.months))
-    coupled = unit(with_data(references, weights[references.indices] ** 2)) @ papers.cites
+    coupled = unit(with_data(references, references.data * weights[references.indices] ** 2)) @ papers.cites
     products = {
         "company": given @ evidence["company"] @ evidence["company.turned"],
         "follows": given @ evidence["follows"],
@@ -118,6 +130,7 @@ def _graph(asked: Asked, papers: Shelf, evidence: Evidence) -> dict[str, np.ndar
         "cites": references,
         "cited by": given @ papers.cites,
         "coupled": coupled,
+        "listed with its references": unit(references) @ evidence["company"],
     }
     return signals | {name: product.toarray() for name, product in products.items()}
 

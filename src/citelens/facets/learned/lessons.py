@@ -36,7 +36,7 @@ def ask(queries: pd.DataFrame, shelf: Shelf, reader: Reader) -> Asked:
     rows, citing, n_papers = queries.given.to_numpy(), queries.citing.to_numpy(), len(shelf.months)
     under = np.array([*map(reader.facet_of, queries.heading)], int)
     barred = choose(np.where(citing < n_papers, citing, NONE), n_papers)
-    contexts = reader.weigh(map(reader.index, queries.context))
+    contexts = reader.contexts(queries.context)
     return Asked(rows, shelf.take(rows), contexts, under, queries.month.to_numpy(), barred)
 
 

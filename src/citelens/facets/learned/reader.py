@@ -10,8 +10,10 @@ import numpy as np
 from citelens.facets.names import FACETS, facet_of
 from citelens.facets.words import split_words
 from citelens.matrices import Matrix, stack_counts, strongest, unit, weigh, with_data
+from citelens.parsing.markers import MASK
 
 Sections = Sequence[tuple[int, np.ndarray, np.ndarray]]  # facet, heading, text; title and abstract first
+LEAD_WORDS = 4
 KEPT_WORDS = 300  # of a paper
 SECTION_SHARES = (0.25, 0.25, 3.0)  # of a facet's own sections, beside the words that lean to it
 
@@ -66,6 +68,15 @@ class Reader:
 
     def weigh(self, texts: Iterable[np.ndarray]) -> Matrix:
         return weigh(stack_counts(texts, len(self.rarity)), self.rarity)
+
+    def contexts(self, sentences: Iterable[str]) -> Matrix:
+        """The words just before a marker say most about what it cites, so they count thrice."""
+
+        def stressed(sentence: str) -> np.ndarray:
+            parts = [*map(self.index, sentence.split(MASK))]
+            return np.concatenate(parts + [part[-LEAD_WORDS:] for part in parts[:-1]] * 2)
+
+        return self.weigh(map(stressed, sentences))
 
     def bags(self, papers: Sequence[Sections]) -> Bags:
         def joined(sections: Sections) -> np.ndarray:

@@ -14,26 +14,39 @@ from citelens.facets.learned.features import gather
 from citelens.facets.learned.lessons import FOLDS, ask, exercises
 from citelens.facets.learned.network import WIDTHS, forward
 from citelens.facets.learned.reader import Profiles, Reader
-from citelens.facets.learned.shelf import Shelf
+from citelens.facets.learned.shelf import Shelf, cites_matrix
 from citelens.facets.task import Task
-from citelens.matrices import incidence
 from citelens.progress import track
 
-EPOCHS, BATCH, RATE = 6, 32, 5e-3
-ANSWER_FOLDS = 3 * FOLDS
+HARD, EASY = 40, 24  # candidates of an exercise: the answers and likeliest others; a sample of the rest
+EPOCHS, BATCH, RATE = 8, 32, 5e-3
+ANSWER_FOLDS = 5 * FOLDS
+
+
+def _thin(features: np.ndarray, answers: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
+    """With the log of how many candidates each of those kept stands for."""
+    order = np.argsort(-(features[..., 0] + 99.0 * answers), axis=1, kind="stable")
+    kept = np.hstack([order[:, :HARD], random.permuted(order[:, HARD:], axis=1)[:, :EASY]])
+    weights = np.where(np.arange(kept.shape[1]) < HARD, 1, max(1, (order.shape[1] - HARD) / EASY))
+    rows = np.arange(len(kept))[:, None]
+    return [
+        np.ascontiguousarray(features[rows, kept]),
+        answers[rows, kept],
+        np.log(weights, dtype=np.float32),
+    ]
 
 
 def train(batches: Iterable[tuple[np.ndarray, np.ndarray]], seed: int) -> list[np.ndarray]:
     """A listwise softmax: each answer against the candidates that are none. Without exercises, no layers."""
     random = np.random.default_rng(seed)
     parts = [
-        (features[start : start + BATCH], answers[start : start + BATCH])
+        _thin(features[start : start + BATCH], answers[start : start + BATCH], random)
         for features, answers in batches
         for start in range(0, len(answers), BATCH)
     ]
     if not parts:
         return []
-    sample = np.vstack([np.vstack(parts[i][0]) for i in random.permutation(len(parts))[:40]], dtype=float)
+    sample = np.vstack([np.vstack(parts[i][0]) for i in random.permutation(len(parts))[:160]], dtype=float)
     start = [sample.mean(0), 1 / (sample.std(0) + 0.02)]
     for inputs, outputs in pairwise([sample.shape[1], *WIDTHS]):
         start += [random.normal(0, inputs**-0.5, (inputs, outputs)), np.zeros(outputs)]
@@ -42,9 +55,9 @@ def train(batches: Iterable[tuple[np.ndarray, np.ndarray]], seed: int) -> list[n
     optimizer = torch.optim.AdamW(layers[2:], RATE, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, len(order), pct_start=0.15)
     for index in track(order, "reranker steps", len(order)):
-        features, answers = map(torch.from_numpy, parts[index])
+        features, answers, stand_for = map(torch.from_numpy, parts[index])
         scores = forward(layers, features.float())
-        rest = (scores - 1e4 * answers).logsumexp(1, keepdim=True)
+        rest = (scores + stand_for - 1e4 * answers).logsumexp(1, keepdim=True)
         losses = torch.nn.functional.softplus(rest - scores) * answers / answers.sum(1, keepdim=True)
         optimizer.zero_grad()
         (losses.sum() / BATCH).backward()
@@ -58,7 +71,7 @@ class Reranker:
 
     def __init__(self, task: Task, taught: dict[str, Any], ahead: bool, seed: int) -> None:
         self._n, self.reader = task.n_papers, Reader.of(taught)
-        cites = incidence(task.links.citing, task.links.cited, (self._n, self._n))
+        cites = cites_matrix(pd.concat([task.links, task.mentions[["citing", "cited"]]]), self._n, self._n)
         self.shelf = Shelf.of(
             Profiles._make(map(taught.get, Profiles._fields)), cites, task.teams, task.months
         )

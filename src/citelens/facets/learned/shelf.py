@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from citelens.facets.learned.reader import Profiles
-from citelens.matrices import Matrix, hashed_incidence, incidence
+from citelens.matrices import Matrix, hashed_incidence, incidence, with_data
 from citelens.parsing.names import person
 
 NONE = -1  # as a row
@@ -38,6 +39,12 @@ class Shelf(NamedTuple):
     def turned(self) -> "Shelf":
         """With the papers as the columns of its matrices: the form of candidates."""
         return Shelf._make([*(matrix.T.tocsr() for matrix in self[:5]), *self[5:]])
+
+
+def cites_matrix(links: pd.DataFrame, n_citing: int, n_cited: int) -> Matrix:
+    """`links` has a row for each reference and for each mention, so what a paper dwells on weighs more."""
+    counts = Matrix((np.ones(len(links), np.float32), (links.citing, links.cited)), (n_citing, n_cited))
+    return with_data(counts, np.sqrt(counts.data) / 2)
 
 
 def choose(rows: np.ndarray, n_papers: int) -> Matrix:

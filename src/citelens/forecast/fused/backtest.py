@@ -11,6 +11,11 @@ from citelens.forecast.fused.walk import Walk
 from citelens.forecast.subsets import Subset
 
 
+def read_encoder(runs: list[Path]) -> pd.Series | None:
+    """By row, the mean over seeds. Each prediction was made before its month's citations were known."""
+    return pd.concat(map(pd.read_parquet, runs)).groupby("row").prediction.mean() if runs else None
+
+
 def backtest(
     corpus_folder: Path,
     words: Path,
@@ -21,14 +26,8 @@ def backtest(
     encoder_runs: list[Path],
     out: Path,
 ) -> None:
-    """The encoder's predictions are averaged over its seeds. Each was made before its month was known."""
-    encoder = (
-        pd.concat(map(pd.read_parquet, encoder_runs)).groupby("row").prediction.mean()
-        if encoder_runs
-        else None
-    )
     months = [subset.month for subset in subsets]
-    walk = Walk(Corpus.open(corpus_folder), words, months[-1], method, settings, encoder)
+    walk = Walk(Corpus.open(corpus_folder), words, months[-1], method, settings, read_encoder(encoder_runs))
     table = pd.concat(forecasts for _, _, forecasts in walk.forecasts(months))
     tested = table.row.isin(np.concatenate([subset.test for subset in subsets]))
     table[tested].assign(method=method, seed=seed).to_parquet(out, index=False)

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 from citelens import store
 from citelens.config.forecast import Forecast
 from citelens.corpus.view import Corpus, read_summary
+from citelens.forecast.fused.backtest import read_encoder
 from citelens.forecast.fused.design import familiarity
 from citelens.forecast.fused.walk import Walk
 from citelens.forecast.imputation import YEAR
@@ -25,7 +26,10 @@ def train_current(
     dev_month: str | None,
     citations_until: str | None,
     out: Path,
+    encoder_runs: list[Path] | None = None,
+    encoder: Path | None = None,
 ) -> None:
+    """`encoder` is the folder of the current encoder, and `encoder_runs` are its method's backtest."""
     corpus = Corpus.open(corpus_folder)
     horizon = citation_horizon(corpus, citations_until)
     months = trainable_months(corpus, settings.train_months, settings.min_train_papers)
@@ -37,13 +41,18 @@ def train_current(
         return store.save(out, {"corpus": corpus.identity, "left_out": reason})
     last = months[-1]
     first_kept = parse_month(dev_month) if dev_month else min(last, horizon - YEAR) + 1 - settings.subsets
-    walk, kept, tables = Walk(corpus, words, last, settings.current, settings), [], []
+    walk, kept, tables = (
+        Walk(corpus, words, last, settings.current, settings, read_encoder(encoder_runs or [])),
+        [],
+        [],
+    )
     for month, model, table in walk.forecasts(months, horizon):
         tables.append(pa.Table.from_pandas(table.assign(month=month), preserve_index=False))
         if month >= first_kept:
             store.save(out / format_month(month), model.contents())
             kept.append(month)
-    store.save(out / format_month(last + 1), walk.next_model(horizon).contents())
+    readings = read_encoder([encoder / "run.parquet"] if encoder else [])
+    store.save(out / format_month(last + 1), walk.next_model(model, horizon, readings).contents())
     forecasts = pa.concat_tables(tables, promote_options="permissive")
     pq.write_table(forecasts, out / "forecasts.parquet", row_group_size=1024, compression="zstd")
     start = max(len(walk.texts) * 3 // 4, len(walk.texts) - SAMPLE)
@@ -54,6 +63,7 @@ def train_current(
         "corpus": corpus.identity,
         "left_out": None,
         "method": settings.current,
+        "encoder": encoder and encoder.name,
         "months": months,
         "models": [*kept, last + 1],
         "counted": "citations from inside the corpus" if inside else f"citations as {source} lists them",

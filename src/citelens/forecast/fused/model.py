@@ -14,20 +14,27 @@ from citelens.forecast.terms import Text
 FRONT = "Title and abstract"
 
 
+def news(blend: np.ndarray, scores: np.ndarray, readings: np.ndarray | float) -> np.ndarray:
+    """What an encoder's predictions add: the part that the scores do not foretell. NaN adds nothing."""
+    level, slope, weight = blend
+    return weight * np.nan_to_num(readings - level - slope * scores)
+
+
 class Model(NamedTuple):
     linear: Linear
     counts: Counts
+    blend: np.ndarray  # for `news`
     recent: np.ndarray  # the sorted scores of the year's papers before the month
     term_holders: np.ndarray
 
     def contents(self) -> dict[str, Any]:
-        own = {"recent": self.recent, "term_holders": self.term_holders}
+        own = {"blend": self.blend, "recent": self.recent, "term_holders": self.term_holders}
         return self.linear._asdict() | self.counts._asdict() | own
 
     @classmethod
     def of(cls, contents: dict[str, Any]) -> "Model":
         linear, counts = ([contents[name] for name in kind._fields] for kind in (Linear, Counts))
-        return cls(Linear(*linear), Counts(*counts), contents["recent"], contents["term_holders"])
+        return cls(Linear(*linear), Counts(*counts), *(contents[name] for name in cls._fields[2:]))
 
     def forecast(
         self,
@@ -35,10 +42,11 @@ class Model(NamedTuple):
         texts: Sequence[Text],
         headings: Sequence[Sequence[str]],
         vocabulary: Vocabulary,
-        encoder: np.ndarray | float = 0,
+        readings: np.ndarray | float = np.nan,
     ) -> pd.DataFrame:
         """A reason's effect is the log of the factor by which it moves the expected count. They add up."""
-        parts, encoder = self.linear.parts(design), np.broadcast_to(encoder, len(texts))
+        parts = self.linear.parts(design)
+        encoder = news(self.blend, parts.sum(1), readings)
         scores, reasons = parts.sum(1) + encoder, []
         for paper, (text, own) in enumerate(zip(texts, headings, strict=True)):
             sections = self.linear.sections(design, paper, text, vocabulary)

@@ -14,7 +14,7 @@ from citelens.forecast.fused.calibration import calibrate, window
 from citelens.forecast.fused.design import Design, Vocabulary, design
 from citelens.forecast.fused.history import AUTHORS, THEMES, Past
 from citelens.forecast.fused.linear import Linear
-from citelens.forecast.fused.model import Model
+from citelens.forecast.fused.model import Model, news
 from citelens.forecast.fused.ridge import fit
 from citelens.forecast.fused.traits import describe
 from citelens.forecast.imputation import YEAR
@@ -79,19 +79,25 @@ class Walk:
             (start, end), now = self._span(month), min(month, horizon)
             if linear := self._fit(now):
                 self._scores[start:end] = linear.parts(self.design.part(start, end)).sum(1)
-            if month in months:
-                assert linear, "the months asked for have training papers"
-                model, hints = self._calibrated(linear, month, now)
+            if linear and month in months:
+                model = self._calibrated(linear, month, now)
                 own = (self.design.part(start, end), self.texts[start:end], self._headings[start:end])
-                table = model.forecast(*own, self.vocabulary, hints[start:end]).assign(row=range(start, end))
+                table = model.forecast(*own, self.vocabulary, self._encoder[start:end]).assign(
+                    row=range(start, end)
+                )
                 yield month, model, table[self._corpus.papers.month.to_numpy()[start:end] == month]
 
-    def next_model(self, horizon: int) -> Model:
-        """For papers after the last month, once `forecasts` has walked there."""
+    def next_model(self, last_model: Model, horizon: int, readings: pd.Series | None) -> Model:
+        """For papers after the last month, once `forecasts` has walked there.
+
+        `readings` are the last month's predictions by the encoder that will read those papers.
+        """
         last = int(self._known[-1])
-        linear = self._fit(now := min(horizon, last + YEAR))
-        assert linear, "the last month has training papers"
-        return self._calibrated(linear, last + 1, now)[0]
+        linear = self._fit(now := min(horizon, last + YEAR)) or last_model.linear
+        model = self._calibrated(linear, last + 1, now)
+        if readings is not None:  # each trained encoder has a level of its own
+            model.blend[0] = np.mean(readings - model.blend[1] * self._scores[readings.index])
+        return model
 
     def _span(self, month: int) -> tuple[int, int]:
         start, end = np.searchsorted(self._known, [month, month + 1])
@@ -109,16 +115,19 @@ class Walk:
             else None
         )
 
-    def _calibrated(self, linear: Linear, month: int, now: int) -> tuple[Model, np.ndarray]:
-        """Also what the encoder adds to each paper's score: that part of its prediction which is news."""
+    def _calibrated(self, linear: Linear, month: int, now: int) -> Model:
         rows = np.flatnonzero(np.isin(self._months, window(self._months, now)))
-        hints, seen = np.zeros(len(self._scores)), rows[~np.isnan(self._encoder[rows])]
-        if len(seen) >= MIN_PAPERS:
-            basis = np.column_stack([np.ones(len(hints)), self._scores])
-            hints = np.nan_to_num(
-                self._encoder - basis @ np.linalg.lstsq(basis[seen], self._encoder[seen])[0]
-            )
-        counts, weight = calibrate(self._corpus.as_of(now), rows, self._scores[rows], hints[rows])
-        recent = rows[self._months[rows] > self._months[rows].max() - YEAR]
-        scores = np.sort((self._scores + weight * hints)[recent])
-        return Model(linear, counts, scores, self._holders[month]), weight * hints
+        scores, readings, blend = self._scores[rows], self._encoder[rows], np.zeros(3)
+        if (seen := ~np.isnan(readings)).sum() >= MIN_PAPERS:
+            basis = np.column_stack([np.ones(len(rows)), scores])
+            blend[:] = *np.linalg.lstsq(basis[seen], readings[seen])[0], 1
+        counts, weight = calibrate(self._corpus.as_of(now), rows, scores, news(blend, scores, readings))
+        blend[2] *= weight
+        recent = self._months[rows] > self._months[rows].max() - YEAR
+        return Model(
+            linear,
+            counts,
+            blend,
+            np.sort((scores + news(blend, scores, readings))[recent]),
+            self._holders[month],
+        )

@@ -42,7 +42,9 @@ def build_model(run: Run, budget: Budget) -> Forecaster:
     )
 
 
-def backtest(run: Run, subsets: list[Subset], hardware: Hardware, saved: Path) -> list[np.ndarray]:
+def backtest(
+    run: Run, subsets: list[Subset], hardware: Hardware, saved: Path
+) -> tuple[list[np.ndarray], Forecaster]:
     """The first subset starts from the pretrained weights, and each later one from the month before."""
     budget = Budget.of(hardware, AutoConfig.from_pretrained(run.checkpoint))
     model = build_model(run, budget)
@@ -76,7 +78,7 @@ def backtest(run: Run, subsets: list[Subset], hardware: Hardware, saved: Path) -
             partial.replace(saved)
             last_save = time.monotonic()
     saved.unlink(missing_ok=True)
-    return [forecast.numpy() for forecast in forecasts]
+    return [forecast.numpy() for forecast in forecasts], model
 
 
 def _identity(run: Run, subsets: list[Subset]) -> str:

@@ -1,6 +1,7 @@
 """Tokenise the corpus once per tokenizer, with the special tokens that frame an input."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +14,17 @@ from citelens.progress import track
 
 def tokenize(corpus_folder: Path, checkpoint: Path, out: Path) -> None:
     corpus = Corpus.open(corpus_folder)
+    write_tokens(track(corpus.texts(), "papers tokenised", len(corpus)), checkpoint, out)
+
+
+def write_tokens(texts: Iterable[tuple[int, list[str]]], checkpoint: Path, out: Path) -> None:
     tokenizer = AutoTokenizer.from_pretrained(checkpoint).backend_tokenizer
     tokenizer.no_truncation()
     tokenizer.no_padding()
     tokenizer.encode_special_tokens = True  # "[SEP]" in a paper about BERT is text
     papers = (
         (row, [piece.ids for piece in tokenizer.encode_batch_fast(pieces, add_special_tokens=False)])
-        for row, pieces in track(corpus.texts(), "papers tokenised", len(corpus))
+        for row, pieces in texts
     )
     write_pieces(out, papers, np.min_scalar_type(tokenizer.get_vocab_size()))
 
