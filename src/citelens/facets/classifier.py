@@ -40,15 +40,15 @@ class FacetClassifier:
         folds = random.permutation(len(distinct))[group] % self._settings.folds
         hits = 0
         for fold in track(np.unique(folds) if folds.any() else [], "folds", self._settings.folds):
-            self._fit(texts, facets, chosen[folds != fold])
+            self.fit(texts, facets, chosen[folds != fold])
             held_out = chosen[folds == fold]
             hits += np.sum(self.predict([texts[i] for i in held_out]) == facets[held_out])
-        self._fit(texts, facets, chosen)
+        self.fit(texts, facets, chosen)
         counts = np.bincount(facets[chosen], minlength=3)
         accuracy = hits / len(chosen) if folds.any() else None
         return {"examples": counts.tolist(), "accuracy": accuracy, "majority": counts.max() / len(chosen)}
 
-    def _fit(self, texts: Sequence[str], facets: np.ndarray, chosen: np.ndarray) -> None:
+    def fit(self, texts: Sequence[str], facets: np.ndarray, chosen: np.ndarray) -> None:
         path, settings = self._scratch / "examples.txt", self._settings
         with path.open("w", encoding="utf-8") as file:
             file.writelines(f"{_LABEL}{facets[i]} {self._start_of(texts[i])}\n" for i in chosen)

@@ -28,7 +28,7 @@ class Means(NamedTuple):
     threads: int
 
 
-def _cosine(unit: Any) -> Scorer:
+def cosine(unit: Any) -> Scorer:
     if sparse.issparse(unit):
         transposed = unit.T.tocsr()
         return lambda queries: (unit[queries.given.to_numpy()] @ transposed).toarray()
@@ -37,7 +37,7 @@ def _cosine(unit: Any) -> Scorer:
 
 def _facet_cosine(papers: list[np.ndarray], query_facets: np.ndarray) -> Scorer:
     """The query's context picks the facet."""
-    scorers = [_cosine(normalize(vectors)) for vectors in papers]
+    scorers = [cosine(normalize(vectors)) for vectors in papers]
 
     def score(queries: pd.DataFrame) -> np.ndarray:
         scores = np.empty((len(queries), len(papers[0])), np.float32)
@@ -49,8 +49,8 @@ def _facet_cosine(papers: list[np.ndarray], query_facets: np.ndarray) -> Scorer:
     return score
 
 
-def _arrays(means: Means) -> dict[str, np.ndarray]:
-    with np.load(str(means.vectors)) as file:
+def _arrays(path: Path | None) -> dict[str, np.ndarray]:
+    with np.load(str(path)) as file:
         return dict(file)
 
 
@@ -60,25 +60,29 @@ def _embed(task: Task, links: pd.DataFrame, start: np.ndarray, means: Means) -> 
     return train_line(graph, start, point, means.seed, means.threads)
 
 
-def fasttext(task: Task, means: Means) -> Scorer:
-    words, averaging = _arrays(means), Averaging(**means.settings)
+def mean_vectors(task: Task, word_vectors: Path | None, settings: dict[str, Any]) -> np.ndarray:
+    words, averaging = _arrays(word_vectors), Averaging(**settings)
     counts = task.words.counts(task.words.papers())[:, words["ids"]]
-    return _cosine(finish(average(counts, words["vectors"], averaging), averaging))
+    return finish(average(counts, words["vectors"], averaging), averaging)
+
+
+def fasttext(task: Task, means: Means) -> Scorer:
+    return cosine(mean_vectors(task, means.vectors, means.settings))
 
 
 def line(task: Task, means: Means) -> Scorer:
     width = means.settings["dimension"]
     start = (np.random.default_rng(means.seed).random((task.n_papers, width), np.float32) - 0.5) / width
-    return _cosine(normalize(_embed(task, task.links, start, means)))
+    return cosine(normalize(_embed(task, task.links, start, means)))
 
 
 def facet_text(task: Task, means: Means) -> Scorer:
-    facets = _arrays(means)
+    facets = _arrays(means.vectors)
     return _facet_cosine(list(facets["papers"]), facets["queries"])
 
 
 def facet_line(task: Task, means: Means) -> Scorer:
-    facets = _arrays(means)
+    facets = _arrays(means.vectors)
     papers = [
         _embed(task, task.links[own], means.settings["start_norm"] * start, means)
         for start, own in zip(facets["papers"], facets["links"].T, strict=True)
@@ -87,13 +91,13 @@ def facet_line(task: Task, means: Means) -> Scorer:
 
 
 def tfidf_cosine(task: Task, means: Means) -> Scorer:
-    return _cosine(tfidf(task.words.counts(task.words.papers())))
+    return cosine(tfidf(task.words.counts(task.words.papers())))
 
 
 def cocitation(task: Task, means: Means) -> Scorer:
     """The papers that cite both, over the geometric mean of the papers that cite each."""
     links, shape = task.links, (task.n_papers, task.n_papers)
-    return _cosine(normalize(sparse.csr_matrix((np.ones(len(links)), (links.cited, links.citing)), shape)))
+    return cosine(normalize(sparse.csr_matrix((np.ones(len(links)), (links.cited, links.citing)), shape)))
 
 
 def facet_learned(task: Task, means: Means) -> Scorer:
