@@ -29,7 +29,12 @@ def test_test_months_are_pooled_and_seeds_give_mean_and_deviation():
     assert (record["mse"], record["mse_star"]) == pytest.approx(((1 + 0.29) / 2, 0.29 / 2))
 
 
-def test_published_figures_stand_alongside_and_the_oracle_is_marked(tmp_path):
+def test_published_figures_stand_alongside_and_the_oracle_is_marked(tmp_path, monkeypatch):
+    (tmp_path / "corpus").mkdir()
+    pd.DataFrame({"paper_id": range(40), "version": [1, 2] * 20}).to_parquet(
+        tmp_path / "corpus/papers.parquet"
+    )
+    (tmp_path := tmp_path / "forecast").mkdir()
     predictions("use_full").to_parquet(tmp_path / "predictions.parquet")
     subsets = [{"month": month, "train": 5} for month in ("2020-01", "2020-02")]
     (tmp_path / "plan.json").write_text(json.dumps({"left_out": None, "subsets": subsets}))
@@ -39,6 +44,19 @@ def test_published_figures_stand_alongside_and_the_oracle_is_marked(tmp_path):
     assert table.rows[0][0] == "bert_first (oracle)"
     assert table.rows[1][:2] == ["bert_first, published", "38.4"]
     assert chosen.rows == [["bert_first", "rate 2"]]
+    monkeypatch.setattr(forecast, "MIN_UNREVISED", 10)
+    assert "The 15 test papers" in forecast.report(tmp_path, "bio", "bio")[1][1].notes[0]
+
+
+def test_the_difference_to_the_best_is_paired():
+    random = np.random.default_rng(0)
+    papers = pd.DataFrame({"paper_id": range(500), "split": ["dev"] * 10 + ["test"] * 490, "seed": 0})
+    labels, noise, more = random.normal(size=(3, 500))
+    runs = {"good": labels + noise, "near": labels + noise + 0.4 * more}
+    table = pd.concat(papers.assign(method=name, prediction=own, label=labels) for name, own in runs.items())
+    good, near = forecast.measure(table.assign(imputation=""), "")
+    assert near["rho_high"] > good["rho_low"]  # apart, the intervals overlap
+    assert 0 < near["rho_behind_low"] < near["rho_behind"] < near["rho_behind_high"]
 
 
 def test_ndcg_is_averaged_over_queries_and_compared_only_under_the_published_protocol():

@@ -17,7 +17,7 @@ from citelens.parsing.names import fold
 
 SURE, LEAD, POSSIBLE = 82, 4, 62  # percent alike; by how much the best must lead
 SHORTLIST, LISTED = 1500, 8
-MAX_NAME_CHARS = 1000
+MAX_NAME_CHARS = 300
 _DOI = re.compile(r"10\.\d{4,9}/[^\s?#]+")
 _VIEW = re.compile(r"(?:v\d+)?(?:\.(?:full|abstract|pdf|full-text|html))*/?$")  # what a site adds to an id
 _FILE = re.compile(r"(?i)\.(?:pdf|x?html?|n?xml|txt|jsonl|meca|gz|xz|docx?|tex)$")
@@ -28,7 +28,9 @@ class Names:
         self._holdings, self._papers = holdings, holdings.papers
 
     def by_id(self, name: str) -> int | None:
-        name = unquote(name.strip())
+        if len(exact := np.flatnonzero(self._papers.paper_id == printable(name))):
+            return int(exact[0])
+        name = unquote(printable(name))
         is_url = name.lower().startswith(("http://", "https://", "www.", "arxiv.org/"))
         path = re.split("[?#]", name)[0].rstrip("/") if is_url else name
         spellings = [path, *_DOI.findall(path), *[path.rpartition("/")[2]] * is_url]
@@ -70,8 +72,10 @@ class Names:
         best = np.lexsort((-whole, -scores))
         return [(float(scores[i]), int(rows[i])) for i in best[: np.sum(scores >= POSSIBLE)]]
 
-    def twin(self, title: str) -> int | None:
+    def twin(self, title: str, arxiv: str | None) -> int | None:
         """The corpus's own copy of a paper that came as a file. A short title is no proof."""
+        if arxiv and (row := self.by_id(arxiv)) is not None:
+            return row
         letters = fold(title)
         found = self.alike(title)[:1] if len(letters) >= 20 else []
         return next((row for _, row in found if fold(self._papers.title.iloc[row]) == letters), None)
@@ -79,14 +83,14 @@ class Names:
     def resolve(self, name: str) -> int:
         if (row := self.by_id(name)) is not None:
             return row
-        shown, corpus = printable(name[:200]), self._holdings.name
+        shown, corpus = printable(name[:MAX_NAME_CHARS]), self._holdings.name
         if is_arxiv(canonical(name)) or "://" in name or _DOI.search(name):
             raise CitelensError(
                 f"{shown} is not in the corpus {corpus}. Download the paper, and give its file."
             )
         if _FILE.search(name):
             raise CitelensError(f"There is no file {shown}. Check the path, or give an id or a title.")
-        found = self.alike(name)
+        found = self.alike(shown)
         if not found:
             raise CitelensError(
                 f"No paper in {corpus} has an id or a title like '{shown}'. Try other words of its title, or "

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from citelens.answers.holdings import Holdings
-from citelens.facets.learned.features import Asked, gather
+from citelens.facets.learned.features import Asked, gather, stack
 from citelens.facets.learned.network import forward
 from citelens.facets.learned.reader import Reader
 from citelens.facets.learned.shelf import NONE, Shelf, choose, cites_matrix
@@ -80,7 +80,7 @@ class Search:
             barred, shelf = choose(np.full(n, itself), self._n), given or self.shelf.take(rows[own])
             asked = Asked(rows[own], shelf, said, under, np.full(n, self.month), barred)
             found, features = gather(asked, self._papers, self._evidence, self.reader, self._n, top)
-            scores = forward(self._layers, features).astype(float)
+            scores = forward(self._layers, stack(features)).astype(float)
             shares = np.exp(scores - scores.max(1, keepdims=True))
             for row, candidates, share in zip(
                 rows[own], found, shares / shares.sum(1, keepdims=True), strict=True

@@ -14,7 +14,7 @@ from citelens.answers.holdings import SHOWN, Holdings
 from citelens.answers.naming import Names
 from citelens.corpus.catalogue import Catalogue
 from citelens.corpus.citations import Citation, fault
-from citelens.corpus.identifiers import arxiv_month
+from citelens.corpus.identifiers import arxiv_month, is_arxiv
 from citelens.corpus.linking import Linker
 from citelens.corpus.schema import SCHEMAS, Row
 from citelens.corpus.staging import tabulate
@@ -41,9 +41,10 @@ class Visitors:
         papers = self._tables["papers"].to_pylist()
         for paper, outcome in zip(papers, read, strict=True):
             paper |= (fields or {}).get(outcome.place, {}) | {"file": outcome.place}
-            paper["month"] = paper["month"] or arxiv_month(paper["arxiv"] or paper["paper_id"])
+            paper["arxiv"] = paper["arxiv"] or (paper["paper_id"] if is_arxiv(paper["paper_id"]) else None)
+            paper["month"] = paper["month"] or arxiv_month(paper["arxiv"] or "")
         self.papers = pa.Table.from_pylist(papers, SCHEMAS["papers"]).to_pandas()
-        self.twins = [names.twin(title) for title in self.papers.title]
+        self.twins = [names.twin(paper["title"], paper["arxiv"]) for paper in papers]
 
     def __len__(self) -> int:
         return len(self.papers)

@@ -1,6 +1,7 @@
 """The rankers. Each learns from a task and returns a function from queries to [query, paper] scores."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -114,10 +115,11 @@ def facet_learned(task: Task, means: Means) -> Scorer:
 
 
 def reranked(task: Task, means: Means) -> Scorer:
-    from citelens.facets.learned.reranking import Reranker  # it loads torch
+    from citelens.facets.learned.reranking import Reranker, train  # it loads torch
 
     ahead = bool((task.queries.citing >= task.n_papers).all())
-    return Reranker(task, store.load(Path(str(means.vectors))), ahead, means.seed)
+    reranker = Reranker(task, store.load(Path(str(means.vectors))), ahead, means.seed)
+    return partial(reranker.scores, train(reranker.exercises(), means.seed))
 
 
 RANKERS: dict[str, Callable[[Task, Means], Scorer]] = {

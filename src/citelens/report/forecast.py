@@ -19,6 +19,7 @@ from citelens.report.tables import Table
 COLUMNS = ["method", "imputation", "papers", "seeds"]
 COLUMNS += [metric + part for metric in METRICS for part in ("", "_sd", "_low", "_high", "_published")]
 COLUMNS += ["rho_behind", "rho_behind_low", "rho_behind_high"]  # the best method
+MIN_UNREVISED = 100
 ORACLE = "ORACLE: training labels count citations from after the test month (use_full). For ablation only."
 
 
@@ -96,7 +97,23 @@ def report(folder: Path, corpus: str, shown: str) -> tuple[list[dict[str, Any]],
     points = [[method, spell(read_choice(folder / "grid" / f"{method}.json"))] for method in tuned]
     chosen = Table(f"Grid points used: {shown}", ["Method", "Point"], points, numeric=False)
     held = [coverage(predictions[predictions.split == "test"], shown)] if "top_chance" in predictions else []
+    held += _unrevised(folder.parent / "corpus", predictions, shown)
     return records, [Table(title, header, rows, notes), *held, *[chosen] * bool(points)]
+
+
+def _unrevised(corpus_folder: Path, predictions: pd.DataFrame, shown: str) -> list[Table]:
+    """A revised text may show its own future, so where there are both kinds, the others are scored apart."""
+    versions = pd.read_parquet(corpus_folder / "papers.parquet", columns=["paper_id", "version"])
+    first = predictions.paper_id.isin(versions.paper_id[versions.version == 1])
+    tested = predictions.split == "test"
+    if first[tested].all() or predictions.paper_id[first & tested].nunique() < MIN_UNREVISED:
+        return []
+    records = measure(predictions[first | ~tested], "")
+    rows = [[r["method"], f"{r['rho']:.1f}", "{rho_low:.1f} to {rho_high:.1f}".format(**r)] for r in records]
+    note = (
+        f"The {records[0]['papers']:,} test papers whose text is version 1. The models are the same as above."
+    )
+    return [Table(f"Unrevised papers only: {shown}", ["Method", "rho", "Interval"], rows, [note])]
 
 
 def figures(folder: Path, records: list[dict[str, Any]], train_months: int) -> list[Plot]:

@@ -50,7 +50,7 @@ class Chapter:
             what = f"Co-citation nDCG, {protocol}" if protocol else "Forecast rho x100"
             rival = next(
                 (
-                    f"Best published: {r['method']}, {r[key]:.{digits}f}"
+                    f"The study's best, in this run: {r['method']}, {r[key]:.{digits}f}"
                     for r in ranked
                     if r["method"] in theirs
                 ),

@@ -23,8 +23,11 @@ def _reached(run: pd.DataFrame) -> pd.Series:
 
 
 def coverage(tested: pd.DataFrame, shown: str) -> Table:
-    header = ["Method", "Inside the 80% interval", "Interval", "Mean chance of the top tenth", "Brier score"]
-    note = "Always saying 10% has a Brier score of about 0.09; lower is better."
+    header = ["Method", "Covered", "Interval", "Mean chance", "Brier score"]
+    note = (
+        "Covered is the share of test papers inside their 80% interval. The chance is that of the "
+        "month's top tenth. Always saying 10% has a Brier score of about 0.09, and lower is better."
+    )
     table = Table(f"Intervals and chances: {shown}", header, notes=[note])
     for method, run in tested.dropna(subset="top_chance").groupby("method", sort=False):
         inside = 100 * np.expm1(run.label).round().between(run.low, run.high).to_numpy()

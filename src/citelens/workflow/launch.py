@@ -4,6 +4,7 @@ import argparse
 import fcntl
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -97,4 +98,6 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
         )
     if status == 0 and (out / "report/index.html").exists():
         print(f"The report: {out / 'report/index.html'}", file=sys.stderr)
+    if status == 0 and any(out.glob("*/current/search/contents.json")):
+        print(f"To ask questions: citelens explore --results {shlex.quote(str(out))}", file=sys.stderr)
     return status

@@ -44,7 +44,7 @@ class Asked(NamedTuple):
 
 def gather(
     asked: Asked, papers: Shelf, evidence: Evidence, reader: Reader, n_known: int, wanted: int = 0
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """[query, candidate] rows among the first `n_known` of the turned `papers`, and their features."""
     signals = _text(asked, papers, evidence, reader) | _graph(asked, papers, evidence)
     barred = (asked.barred + choose(asked.rows, len(papers.months))).toarray()[:, :n_known] > 0
@@ -56,15 +56,18 @@ def gather(
         top_columns(appeal, min(max(CANDIDATES, wanted), max(1, n_known - barred.sum(1).max()))), axis=1
     )
     flat = rows + len(papers.months) * np.arange(len(rows))[:, None]
-    found = [np.take_along_axis(appeal, rows, 1) / 10]
-    found += [np.log1p(3 * np.maximum(values.ravel()[flat], 0)) for values in signals.values()]
-    found += [
-        found[i] / (found[i].max(1, keepdims=True) + 0.01)
-        for i, name in enumerate(signals, 1)
-        if name in _GATHERING
-    ]
-    features = np.broadcast_arrays(*found, *_standing(asked, papers, evidence, rows))
-    return rows, np.stack(features, dtype=np.float16, casting="unsafe").transpose(1, 2, 0)
+    found = {"appeal": np.take_along_axis(appeal, rows, 1) / 10}
+    found |= {name: np.log1p(3 * np.maximum(values.ravel()[flat], 0)) for name, values in signals.items()}
+    for name in filter(_GATHERING.__contains__, signals):
+        found[f"{name}, against the best"] = found[name] / (found[name].max(1, keepdims=True) + 0.01)
+    return rows, found | _standing(asked, papers, evidence, rows)
+
+
+def stack(features: dict[str, np.ndarray]) -> np.ndarray:
+    """[query, candidate, feature]"""
+    return np.stack(np.broadcast_arrays(*features.values()), dtype=np.float16, casting="unsafe").transpose(
+        1, 2, 0
+    )
 
 
 def _text(asked: Asked, papers: Shelf, evidence: Evidence, reader: Reader) -> dict[str, np.ndarray]:
@@ -135,23 +138,29 @@ def _graph(asked: Asked, papers: Shelf, evidence: Evidence) -> dict[str, np.ndar
     return signals | {name: product.toarray() for name, product in products.items()}
 
 
-def _standing(asked: Asked, papers: Shelf, evidence: Evidence, rows: np.ndarray) -> list[np.ndarray]:
+def _standing(asked: Asked, papers: Shelf, evidence: Evidence, rows: np.ndarray) -> dict[str, np.ndarray]:
     """Of the candidates: how often and how lately they are cited, and their age. Then of the query."""
-    features = [np.log1p(evidence[f"{level}.counts"])[rows] for level in ("enumeration", "sentence", "paper")]
+    counts = {level: np.log1p(evidence[f"{level}.counts"]) for level in ("enumeration", "sentence", "paper")}
     months, which = np.unique(asked.months, return_inverse=True)
     fading = np.exp(-np.abs(evidence["paper.months"][:, None] - months) / FADING, dtype=np.float32)
     lately = (evidence["paper.turned"] @ fading)[rows, which[:, None]]
-    features += [np.log1p(lately), np.log1p(1000 * lately / (fading.sum(0)[which, None] + 10))]
     ages = np.clip(asked.months[:, None] - papers.months[rows], -MAX_MONTHS, MAX_MONTHS)
     blank = ~asked.given.facets.any((0, 2)).reshape(-1, 1)
     gaps = np.clip(papers.months[rows] - asked.given.months[:, None], -MAX_MONTHS, MAX_MONTHS) * ~blank
-    features += [
-        np.log1p(np.maximum(ages, 0)),
-        np.log1p(np.maximum(-ages, 0)),
-        ages < 0,
-        np.log1p(np.abs(gaps)),
-    ]
-    features += [np.tanh(gaps / 12), blank, np.log1p(np.diff(asked.contexts.indptr))[:, None]]
-    for level in ("enumeration", "paper"):
-        features.append(np.log1p(evidence[f"{level}.counts"][asked.rows] * (asked.rows != NONE))[:, None])
-    return features + [(asked.under == facet)[:, None] for facet in range(len(FACETS))]
+    return {
+        **{f"{level} count": own[rows] for level, own in counts.items()},
+        "cited lately": np.log1p(lately),
+        "share cited lately": np.log1p(1000 * lately / (fading.sum(0)[which, None] + 10)),
+        "age": np.log1p(np.maximum(ages, 0)),
+        "age to come": np.log1p(np.maximum(-ages, 0)),
+        "age below 0": ages < 0,
+        "age gap": np.log1p(np.abs(gaps)),
+        "age gap's sign": np.tanh(gaps / 12),
+        "none given": blank,
+        "context's length": np.log1p(np.diff(asked.contexts.indptr))[:, None],
+        **{
+            f"given's {level} count": (counts[level][asked.rows] * (asked.rows != NONE))[:, None]
+            for level in ("enumeration", "paper")
+        },
+        **{f"context under {name}": (asked.under == facet)[:, None] for facet, name in enumerate(FACETS)},
+    }

@@ -10,7 +10,7 @@ from citelens.corpus.view import Corpus
 from citelens.facets.labels import read_headings
 from citelens.facets.learned.atlas import draw_map
 from citelens.facets.learned.excerpts import excerpts
-from citelens.facets.learned.reranking import Reranker
+from citelens.facets.learned.reranking import Reranker, train
 from citelens.facets.learned.teaching import teach
 from citelens.facets.task import Task
 from citelens.months import UNKNOWN
@@ -22,7 +22,10 @@ def build_index(corpus_folder: Path, words: Path, headings: Path, seed: int, out
     reranker = Reranker(task, teach(task, read_headings(headings), seed), ahead=True, seed=seed)
     reader, shelf = reranker.reader, reranker.shelf
     store.save(out / "evidence", reranker.witnesses.hear(np.ones(len(corpus), bool)))
-    store.save(out / "network", {f"{index:02d}": layer for index, layer in enumerate(reranker.layers)})
+    store.save(
+        out / "network",
+        {f"{index:02d}": layer for index, layer in enumerate(train(reranker.exercises(), seed))},
+    )
     texts = track(corpus.texts(), "papers excerpted", len(corpus))
     write_pieces(out / "excerpts", ((row, [excerpts(pieces)]) for row, pieces in texts), np.uint8)
     turned = {

@@ -8,7 +8,7 @@ import pandas as pd
 
 from citelens.facets.learned.contrast import Contrast
 from citelens.facets.learned.evidence import Witnesses
-from citelens.facets.learned.features import Asked, gather
+from citelens.facets.learned.features import Asked, gather, stack
 from citelens.facets.learned.reader import Reader
 from citelens.facets.learned.shelf import NONE, Shelf, choose
 from citelens.facets.task import Task
@@ -91,4 +91,4 @@ def exercises(
             owners = np.repeat(np.arange(len(part)), part.listed.map(len))
             listed = incidence(owners, np.concatenate(part.listed.tolist()), (len(part), task.n_papers))
             answers = np.take_along_axis(listed.toarray() > 0, rows, 1)
-            yield features[answers.any(1)], answers[answers.any(1)]
+            yield stack(features)[answers.any(1)], answers[answers.any(1)]

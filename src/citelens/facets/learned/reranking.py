@@ -1,6 +1,7 @@
 """Train the reranker on a task's exercises, and answer its queries."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -10,8 +11,8 @@ import torch
 
 from citelens.facets.learned.contrast import Contrast
 from citelens.facets.learned.evidence import Witnesses
-from citelens.facets.learned.features import gather
-from citelens.facets.learned.lessons import FOLDS, ask, exercises
+from citelens.facets.learned.features import gather, stack
+from citelens.facets.learned.lessons import AT_ONCE, FOLDS, ask, exercises
 from citelens.facets.learned.network import WIDTHS, forward
 from citelens.facets.learned.reader import Profiles, Reader
 from citelens.facets.learned.shelf import Shelf, cites_matrix
@@ -67,7 +68,7 @@ def train(batches: Iterable[tuple[np.ndarray, np.ndarray]], seed: int) -> list[n
 
 
 class Reranker:
-    """`taught` is what `teach` gives. With `ahead`, it trains for queries from after the task's papers."""
+    """`taught` is what `teach` gives. With `ahead`, it is for queries from after the task's papers."""
 
     def __init__(self, task: Task, taught: dict[str, Any], ahead: bool, seed: int) -> None:
         self._n, self.reader = task.n_papers, Reader.of(taught)
@@ -77,18 +78,27 @@ class Reranker:
         )
         self.witnesses, self.papers = Witnesses(task, self.reader), self.shelf.turned()
         contrast = Contrast(taught["topics"], task.lessons, self.reader, seed)
-        self.layers = train(
-            exercises(task, self.shelf, self.reader, self.witnesses, contrast, ahead, seed), seed
+        self.exercises = partial(
+            exercises, task, self.shelf, self.reader, self.witnesses, contrast, ahead, seed
         )
 
-    def __call__(self, queries: pd.DataFrame) -> np.ndarray:
-        """A query hears no evidence from its own citing paper, nor from the others of that paper's fold."""
-        scores = np.full((len(queries), self._n), -1e9, np.float32)
+    def candidates(
+        self, queries: pd.DataFrame
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]]:
+        """Some places among the queries, with their candidates and those candidates' features.
+
+        A query hears no evidence from its own citing paper, nor from the others of that paper's fold.
+        """
         folds = np.where(queries.citing < self._n, queries.citing % ANSWER_FOLDS, -1)
         for fold in np.unique(folds):
             evidence = self.witnesses.hear(np.arange(self._n) % ANSWER_FOLDS != fold)
-            (own,) = np.nonzero(folds == fold)
-            asked = ask(queries.iloc[own], self.shelf, self.reader)
-            rows, features = gather(asked, self.papers, evidence, self.reader, self._n)
-            scores[own[:, None], rows] = forward(self.layers, features)
+            (members,) = np.nonzero(folds == fold)
+            for own in np.split(members, range(AT_ONCE, len(members), AT_ONCE)):
+                asked = ask(queries.iloc[own], self.shelf, self.reader)
+                yield own, *gather(asked, self.papers, evidence, self.reader, self._n)
+
+    def scores(self, layers: list[np.ndarray], queries: pd.DataFrame) -> np.ndarray:
+        scores = np.full((len(queries), self._n), -1e9, np.float32)
+        for own, rows, features in self.candidates(queries):
+            scores[own[:, None], rows] = forward(layers, stack(features))
         return scores
