@@ -24,7 +24,7 @@ WITHOUT = {  # "appeal" sums up the others
     "the sentence and its heading": "appeal|context|said alike|near sentences|^facets",
     "dates": "appeal|lately|^age",
     "the learned facets": "appeal|facets|borrowed|^(objective|method|result)",
-    "other papers' citations, as if none were cited yet": (
+    "every citation to either paper": (
         "appeal|enumeration|sentence|section|paper|lately|described|company"
         "|follows|precedes|listed|cited by|cites"
     ),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from builders import make_results, paper, paragraph, synthetic_records
+from builders import make_corpus, make_results, paper, paragraph, synthetic_records
 
 from citelens import CitelensError, Lens
 from citelens.config.forecast import Forecast
@@ -192,6 +192,20 @@ def test_a_rough_title_names_a_paper_and_an_ambiguous_one_lists_candidates(tmp_p
     assert lens.similar("4").paper_id[0] == "5"  # with no dates, citations or sections
     with pytest.raises(CitelensError, match="A forecast needs 50 papers"):
         lens.digest()
+
+
+def test_a_file_is_taken_for_a_corpus_paper_only_if_the_abstracts_agree(tmp_path):
+    title, abstracts = (
+        "Published as a conference paper",
+        ["Gliding birds save energy", "We prove a lemma on knots"],
+    )
+    make_corpus(
+        tmp_path / "few", [paper(str(i), title=title, abstract=own) for i, own in enumerate(abstracts)]
+    )
+    twins = [
+        Lens(tmp_path).names.twin(title, own, None) for own in [*abstracts, "Soil bacteria fix nitrogen"]
+    ]
+    assert twins == [0, 1, None]
 
 
 def test_saved_models_hold_no_pickle_and_stale_damaged_or_later_ones_are_refused(tmp_path, results):

@@ -16,7 +16,7 @@ from citelens.escapes import printable
 from citelens.parsing.names import fold
 
 SURE, LEAD, POSSIBLE = 82, 4, 62  # percent alike; by how much the best must lead
-SHORTLIST, LISTED = 1500, 8
+SHORTLIST, SHARING, LISTED = 1500, 100, 8
 MAX_NAME_CHARS = 300
 _DOI = re.compile(r"10\.\d{4,9}/[^\s?#]+")
 _VIEW = re.compile(r"(?:v\d+)?(?:\.(?:full|abstract|pdf|full-text|html))*/?$")  # what a site adds to an id
@@ -72,13 +72,19 @@ class Names:
         best = np.lexsort((-whole, -scores))
         return [(float(scores[i]), int(rows[i])) for i in best[: np.sum(scores >= POSSIBLE)]]
 
-    def twin(self, title: str, arxiv: str | None) -> int | None:
-        """The corpus's own copy of a paper that came as a file. A short title is no proof."""
+    def twin(self, title: str, abstract: str, arxiv: str | None) -> int | None:
+        """The corpus's own copy of a paper that came as a file. Titles recur, so the abstracts must agree."""
         if arxiv and (row := self.by_id(arxiv)) is not None:
             return row
         letters = fold(title)
-        found = self.alike(title)[:1] if len(letters) >= 20 else []
-        return next((row for _, row in found if fold(self._papers.title.iloc[row]) == letters), None)
+        found = self.alike(title)[:SHARING] if len(letters) >= 20 else []
+        namesakes = [row for _, row in found if fold(self._papers.title.iloc[row]) == letters]
+
+        def agreement(row: int) -> float:
+            own = self._holdings.abstract(row)
+            return fuzz.token_set_ratio(abstract[:2000], own[:2000]) if abstract and own else POSSIBLE
+
+        return max((row for row in namesakes if agreement(row) >= POSSIBLE), key=agreement, default=None)
 
     def resolve(self, name: str) -> int:
         if (row := self.by_id(name)) is not None:
