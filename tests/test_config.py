@@ -19,7 +19,7 @@ DEMO = {"corpora": {"demo": {"synthetic": {}}}}
         ({"forecast": {"overrides": {"schubert": {"epochs": 0}}}}, "overrides.schubert.epochs"),
         ({"forecast": {"overrides": {"shubert": {}}}}, "overrides.shubert"),
         ({"facets": {"labels": {"nlm": "no/such/file"}}}, "facets.labels.nlm: .* does not exist"),
-        ({"corpora": {"mine": {}}}, "corpora.mine: give either"),
+        ({"corpora": {"mine": {}}}, "corpora.mine: give one of 'folder'"),
         ({"corpora": {"report": {"synthetic": {}}}}, "call the corpus something else"),
         ({"corpora": {"../up": {"synthetic": {}}}}, "corpora.../up"),
     ],
