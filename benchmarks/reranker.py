@@ -10,7 +10,6 @@ import re
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from citelens import store
 from citelens.facets.learned.features import stack
@@ -18,7 +17,7 @@ from citelens.facets.learned.network import forward
 from citelens.facets.learned.reranking import Reranker, train
 from citelens.facets.ranking import TOP, ndcg
 from citelens.facets.task import Task, read_queries
-from citelens.report.bootstrap import interval, resamples
+from citelens.report.bootstrap import grouped_means, interval
 
 WITHOUT = {  # "appeal" sums up the others
     "the sentence and its heading": "appeal|context|said alike|near sentences|^facets",
@@ -44,8 +43,6 @@ def main() -> None:
         exercises.append((features[places], answers[places]))
     places, rows, named = zip(*reranker.candidates(task.queries.loc[test.index]), strict=True)
     test, rows, asked = test.iloc[np.concatenate(places)], np.vstack(rows), np.vstack([*map(stack, named)])
-    paper = pd.factorize(test.citing)[0]
-    picks = resamples(paper.max() + 1)
 
     def gains(pattern: str) -> np.ndarray:
         used = np.array([not re.search(pattern, name) for name in named[0]])
@@ -57,7 +54,7 @@ def main() -> None:
     print(f"| Without | nDCG | Loss |\n|---|---:|---:|\n| Nothing | {whole.mean():.3f} | |")
     for name, pattern in WITHOUT.items():
         loss = whole - (own := gains(pattern))
-        low, high = interval(np.bincount(paper, loss)[picks].sum(1) / np.bincount(paper)[picks].sum(1))
+        low, high = interval(grouped_means(loss, test.citing))
         print(f"| {name} | {own.mean():.3f} | {loss.mean():.3f} ({low:.3f} to {high:.3f}) |", flush=True)
     citers = task.links.groupby("cited").citing.agg(set)
     alone = np.array([not citers.get(q.given, set()) - {q.citing} for q in test.itertuples()])

@@ -76,7 +76,7 @@ class Search:
         for start in range(0, len(rows), AT_ONCE):
             own = slice(start, start + AT_ONCE)
             said = self.reader.contexts(map(_masked, contexts[own]))
-            under, n = np.array([*map(self.reader.facet_of, headings[own])]), len(rows[own])
+            under, n = self.reader.under(headings[own]), len(rows[own])
             barred, shelf = choose(np.full(n, itself), self._n), given or self.shelf.take(rows[own])
             asked = Asked(rows[own], shelf, said, under, np.full(n, self.month), barred)
             found, features = gather(asked, self._papers, self._evidence, self.reader, self._n, top)

@@ -107,8 +107,7 @@ def facet_learned(task: Task, means: Means) -> Scorer:
     reader, facets = Reader.of(contents), contents["facets"]
 
     def score(queries: pd.DataFrame) -> np.ndarray:
-        under = np.array([*map(reader.facet_of, queries.heading)], int)
-        weights = reader.weights(reader.contexts(queries.context), under)
+        weights = reader.weights(reader.contexts(queries.context), reader.under(queries.heading))
         return np.hstack(facets[:, queries.given] * weights.T[..., None]) @ np.hstack(facets).T
 
     return score

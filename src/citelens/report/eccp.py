@@ -13,7 +13,7 @@ from citelens.facets.names import FACETS, facet_of
 from citelens.facets.ranking import TOP, ndcg
 from citelens.grid import expand, read_choice, spell
 from citelens.report import published
-from citelens.report.bootstrap import interval, resamples
+from citelens.report.bootstrap import grouped_means, interval
 from citelens.report.plots import Plot, ndcg_by_facet
 from citelens.report.tables import Table
 
@@ -26,9 +26,8 @@ def measure(rankings: pd.DataFrame, corpus: str) -> list[dict[str, Any]]:
     records: list[dict[str, Any]] = []
     resampled = {}
     for (protocol, method), queries in rankings.groupby(["protocol", "method"], sort=False):
-        gains, (paper, papers) = ndcg(queries.ranked_ids, queries.hidden_ids), pd.factorize(queries.citing_id)
-        picks = resamples(len(papers))
-        means = np.bincount(paper, gains)[picks].sum(1) / np.bincount(paper)[picks].sum(1)
+        gains = ndcg(queries.ranked_ids, queries.hidden_ids)
+        means = grouped_means(gains, queries.citing_id)
         theirs = published.ECCP.get((corpus, protocol), {}).get(method)
         values = [protocol, method, len(gains), gains.mean(), means.std(), *interval(means), theirs]
         records.append(dict(zip(COLUMNS, values, strict=False)))

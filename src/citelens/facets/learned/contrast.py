@@ -23,7 +23,7 @@ class Contrast:
         contexts = reader.contexts(lessons.context)
         self._n_words, self._cues = contexts.shape[1], np.argsort(-holders(contexts), kind="stable")[:CUES]
         self._contexts = contexts[:, self._cues]
-        self._under = np.array([*map(reader.facet_of, lessons.heading)], int)
+        self._under = reader.under(lessons.heading)
 
     def facets(self, heard: np.ndarray, most_steps: int) -> np.ndarray:
         return unit(self._topics @ self.learn(heard, most_steps)[0])

@@ -34,7 +34,7 @@ class Round(NamedTuple):
 def ask(queries: pd.DataFrame, shelf: Shelf, reader: Reader) -> Asked:
     """`queries` has given, citing, month, context and heading."""
     rows, citing, n_papers = queries.given.to_numpy(), queries.citing.to_numpy(), len(shelf.months)
-    under = np.array([*map(reader.facet_of, queries.heading)], int)
+    under = reader.under(queries.heading)
     barred = choose(np.where(citing < n_papers, citing, NONE), n_papers)
     contexts = reader.contexts(queries.context)
     return Asked(rows, shelf.take(rows), contexts, under, queries.month.to_numpy(), barred)

@@ -62,6 +62,10 @@ class Reader:
     def facet_of(self, heading: str) -> int:
         return facet_of(heading, self.headings)
 
+    def under(self, headings: Iterable[str]) -> np.ndarray:
+        """The facet of each context's heading."""
+        return np.array([*map(self.facet_of, headings)], int)
+
     def sections(self, masked_pieces: Sequence[str]) -> Sections:
         pairs = zip(masked_pieces[::2], masked_pieces[1::2], strict=True)
         return [(self.facet_of(heading), self.index(heading), self.index(text)) for heading, text in pairs]
