@@ -6,14 +6,17 @@ from snakemake.utils import min_version
 
 from citelens.config.root import CORPUS_NAME, validate
 from citelens.errors import CitelensError
+from citelens.workflow.bundle import WORKFLOW
+from citelens.workflow.guard import Guard
 from citelens.workflow.plan import Plan
+from citelens.workflow.stages import forget_if_forced
 
 min_version("9.27")
 
 # The demo's small settings must not seep into a config that names its own corpora.
 if "corpora" not in config:
 
-    configfile: f"{workflow.basedir}/config/config.yaml"
+    configfile: str(WORKFLOW / "config/config.yaml")
 
 
 try:
@@ -23,6 +26,9 @@ except CitelensError as error:
 
 RESULTS = PLAN.config.results
 CORPORA = PLAN.config.corpora
+GUARD = Guard(RESULTS)
+if workflow.is_main_process:
+    GUARD.enter_if_free()
 
 
 wildcard_constraints:
@@ -35,6 +41,8 @@ wildcard_constraints:
 
 
 include: "rules/inputs.smk"
+include: "rules/resources.smk"
+include: "rules/targets.smk"
 include: "rules/crawl.smk"
 include: "rules/corpus.smk"
 include: "rules/forecast.smk"
@@ -48,7 +56,12 @@ rule all:
     default_target: True
     input:
         rules.write_report.output,
-        current(),
+        stage("all", *REPORTED, current, current_steps),
+
+
+onstart:
+    GUARD.enter()
+    forget_if_forced(workflow, [RESULTS / corpus for corpus in CORPORA])
 
 
 onsuccess:

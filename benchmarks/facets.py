@@ -16,13 +16,13 @@ import numpy as np
 
 from citelens.answers.search import DIFFERENCE
 from citelens.corpus.view import Corpus
-from citelens.facets.averaging import tfidf
 from citelens.facets.labels import read_headings
 from citelens.facets.learned.teaching import teach
 from citelens.facets.task import Task
 from citelens.facets.words import Words
+from citelens.matrices import tfidf
 from citelens.report.bootstrap import interval, resamples
-from citelens.workflow.launch import WORKFLOW
+from citelens.workflow.bundle import HEADINGS
 
 TOP = 10
 
@@ -56,7 +56,7 @@ def main() -> None:
     ]
     with np.load(folder / "eccp/sampled/facets.npz") as published:
         facets = {"facet_text (which saw the titles)": published["papers"]}
-    facets["facet_learned"] = teach(task, read_headings(WORKFLOW / "resources/headings.txt"), 0)["facets"]
+    facets["facet_learned"] = teach(task, read_headings(HEADINGS), 0)["facets"]
     cosines = {name: own[:, rows] @ own[:, rows].transpose(0, 2, 1) for name, own in facets.items()}
     asks = rows % 2 == 1
 

@@ -4,7 +4,7 @@ threads: 1
 
 corpora:
   demo:
-    synthetic: {papers: 960, months: 48, seed: 0}
+    synthetic: {papers: 720, months: 48, seed: 0}
 
 forecast:
   seeds: [0]

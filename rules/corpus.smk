@@ -8,16 +8,19 @@ rule read_papers:
         staged=directory(STAGED),
     params:
         folder=papers_folder,
-        results=str(RESULTS),
+        results=lambda wildcards: str(RESULTS),
         state=lambda wildcards: PLAN.papers_state(wildcards.corpus),
         pdf_library=PLAN.config.pdf_library,
+        code=PLAN.code("read_papers"),
     log:
         log_of("{corpus}/read_papers"),
     benchmark:
         benchmark_of("{corpus}/read_papers")
-    threads: PLAN.cores
+    threads: all_threads
     resources:
-        mem_mb=2000,
+        **needs(files_mb, memory=(2500, 0.1), minutes=(20, 0.05)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/read_papers.py"
 
@@ -34,12 +37,15 @@ rule link_papers:
     params:
         folder=papers_folder,
         state=lambda wildcards: PLAN.tables_state(wildcards.corpus),
+        code=PLAN.code("link_papers"),
     log:
         log_of("{corpus}/link_papers"),
     benchmark:
         benchmark_of("{corpus}/link_papers")
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(text_mb, memory=(800, 2), minutes=(15, 0.05)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/link_papers.py"

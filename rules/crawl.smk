@@ -13,6 +13,7 @@ rule fetch_papers:
         source=lambda wildcards: CORPORA[wildcards.corpus].model_dump(mode="json", include=set(REPOSITORIES)),
         archives=lambda wildcards: PLAN.archives_state(wildcards.corpus),
         attempt=lambda wildcards: PLAN.attempts[wildcards.corpus, "papers"],
+        code=PLAN.code("fetch_papers"),
     localrule: True
     log:
         log_of("{corpus}/fetch_papers"),
@@ -21,6 +22,8 @@ rule fetch_papers:
     threads: 1
     resources:
         mem_mb=1000,
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/fetch_papers.py"
 
@@ -36,6 +39,7 @@ rule fetch_citations:
         state=lambda wildcards: PLAN.tables_state(wildcards.corpus),
         service=lambda wildcards: CORPORA[wildcards.corpus].service,
         attempt=lambda wildcards: PLAN.attempts[wildcards.corpus, "citations"],
+        code=PLAN.code("fetch_citations"),
     localrule: True
     log:
         log_of("{corpus}/fetch_citations"),
@@ -44,6 +48,8 @@ rule fetch_citations:
     threads: 1
     resources:
         mem_mb=2000,
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/fetch_citations.py"
 
@@ -54,6 +60,7 @@ rule fetch_wikipedia:
         tally=TEXTS / "wikipedia.json",
     params:
         words=PLAN.facets.wikipedia_words,
+        code=PLAN.code("fetch_wikipedia"),
     localrule: True
     log:
         log_of("fetch_wikipedia"),
@@ -62,6 +69,8 @@ rule fetch_wikipedia:
     threads: 1
     resources:
         mem_mb=1000,
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/fetch_wikipedia.py"
 
@@ -72,6 +81,8 @@ rule fetch_labels:
         tally=TEXTS / "{labels}.json",
     wildcard_constraints:
         labels="|".join(name for name, _ in PLAN.facets.labels),
+    params:
+        code=PLAN.code("fetch_labels"),
     localrule: True
     log:
         log_of("fetch_labels/{labels}"),
@@ -80,6 +91,8 @@ rule fetch_labels:
     threads: 1
     resources:
         mem_mb=500,
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/fetch_labels.py"
 
@@ -89,12 +102,15 @@ rule generate_demo:
         papers=directory(RESULTS / "{corpus}" / "generated"),
     params:
         settings=lambda wildcards: CORPORA[wildcards.corpus].synthetic.plain(),
+        code=PLAN.code("generate_demo"),
     log:
         log_of("{corpus}/generate_demo"),
     benchmark:
         benchmark_of("{corpus}/generate_demo")
     threads: 1
     resources:
-        mem_mb=500,
+        **needs(text_mb, memory=(500, 0), minutes=(15, 0)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/generate_demo.py"

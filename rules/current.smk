@@ -7,7 +7,7 @@ rule train_encoder:
         citations=TABLES["citations"],
         tokens=tokens_of,
         checkpoint=checkpoint_of,
-        grid=rules.choose_point.output.grid,
+        grid=grid_of,
     output:
         encoder=directory(CURRENT / "encoders" / "{method}"),
     params:
@@ -16,15 +16,19 @@ rule train_encoder:
         settings={key: own for key, own in PLAN.current_settings().items() if key != "fused"},
         until=lambda wildcards: CORPORA[wildcards.corpus].citations_until,
         seed=PLAN.forecast.seeds[0],
+        point=lambda wildcards: PLAN.only_points[wildcards.method],
+        code=lambda wildcards: PLAN.code("train_encoder", wildcards.method),
     log:
         log_of("{corpus}/train_encoder/{method}"),
     benchmark:
         benchmark_of("{corpus}/train_encoder/{method}")
     priority: 1
-    threads: PLAN.threads
+    threads: job_threads
     resources:
-        mem_mb=2000,
-        gpu=lambda wildcards: PLAN.gpus(wildcards.method),
+        **needs(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
+        gpu=gpus_of,
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/train_encoder.py"
 
@@ -40,13 +44,16 @@ rule train_current:
     params:
         settings=PLAN.current_settings(),
         dates=lambda wildcards: PLAN.dates(wildcards.corpus),
+        code=PLAN.code("train_current"),
     log:
         log_of("{corpus}/train_current"),
     benchmark:
         benchmark_of("{corpus}/train_current")
     threads: 1
     resources:
-        mem_mb=2500,
+        **needs(text_mb, memory=(1500, 5), minutes=(15, 0.2)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/train_current.py"
 
@@ -55,18 +62,20 @@ rule build_index:
     input:
         **TABLES,
         words=ECCP / "words",
+        headings=HEADINGS,
     output:
         index=directory(CURRENT / "search"),
     params:
-        headings=str(HEADINGS),
-        state=PLAN.files_state(HEADINGS),
         seed=PLAN.facets.seed,
+        code=PLAN.code("build_index"),
     log:
         log_of("{corpus}/build_index"),
     benchmark:
         benchmark_of("{corpus}/build_index")
-    threads: PLAN.threads
+    threads: job_threads
     resources:
-        mem_mb=3000,
+        **needs(text_mb, memory=(2000, 5), minutes=(20, 0.2)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/build_index.py"

@@ -12,13 +12,16 @@ checkpoint draw_queries:
         protocols=PLAN.facets.protocols,
         settings=PLAN.facets.queries.plain(),
         seed=PLAN.facets.seed,
+        code=PLAN.code("draw_queries"),
     log:
         log_of("{corpus}/draw_queries"),
     benchmark:
         benchmark_of("{corpus}/draw_queries")
     threads: 1
     resources:
-        mem_mb=1500,
+        **needs(text_mb, memory=(800, 2), minutes=(10, 0.01)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/draw_queries.py"
 
@@ -29,13 +32,17 @@ rule index_words:
         sections=TABLES["sections"],
     output:
         words=directory(ECCP / "words"),
+    params:
+        code=PLAN.code("index_words"),
     log:
         log_of("{corpus}/index_words"),
     benchmark:
         benchmark_of("{corpus}/index_words")
     threads: 1
     resources:
-        mem_mb=1000,
+        **needs(text_mb, memory=(800, 1), minutes=(10, 0.02)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/index_words.py"
 
@@ -51,13 +58,16 @@ rule train_word_vectors:
     params:
         settings=PLAN.facets.word_vectors.plain(),
         seed=PLAN.facets.seed,
+        code=PLAN.code("train_word_vectors"),
     log:
         log_of("{corpus}/train_word_vectors/{task}"),
     benchmark:
         benchmark_of("{corpus}/train_word_vectors/{task}")
-    threads: PLAN.threads
+    threads: job_threads
     resources:
-        mem_mb=4000,
+        **needs(text_mb, memory=(4000, 2), minutes=(240, 1)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/train_word_vectors.py"
 
@@ -69,20 +79,23 @@ rule learn_facets:
         queries=ECCP / "queries.parquet",
         word_vectors=start_vectors,
         labels=list(PLAN.downloaded_labels().values()),
+        headings=HEADINGS,
     output:
         facets=ECCP / "{task}" / "facets.npz",
         summary=ECCP / "{task}" / "classifiers.json",
     params:
         settings=PLAN.facet_settings(),
-        headings=str(HEADINGS),
-        state=PLAN.labels_state(HEADINGS),
+        state=PLAN.labels_state(),
+        code=PLAN.code("learn_facets"),
     log:
         log_of("{corpus}/learn_facets/{task}"),
     benchmark:
         benchmark_of("{corpus}/learn_facets/{task}")
-    threads: PLAN.threads
+    threads: job_threads
     resources:
-        mem_mb=4000,
+        **needs(text_mb, memory=(3000, 6), minutes=(30, 0.5)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/learn_facets.py"
 
@@ -92,19 +105,21 @@ rule learn_profiles:
         **TABLES,
         words=ECCP / "words",
         queries=ECCP / "queries.parquet",
+        headings=HEADINGS,
     output:
         profiles=directory(ECCP / "{task}" / "profiles"),
     params:
-        headings=str(HEADINGS),
-        state=PLAN.files_state(HEADINGS),
         seed=PLAN.facets.seed,
+        code=PLAN.code("learn_profiles"),
     log:
         log_of("{corpus}/learn_profiles/{task}"),
     benchmark:
         benchmark_of("{corpus}/learn_profiles/{task}")
-    threads: PLAN.threads
+    threads: job_threads
     resources:
-        mem_mb=2000,
+        **needs(text_mb, memory=(1500, 5), minutes=(15, 0.05)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/learn_profiles.py"
 
@@ -120,13 +135,16 @@ rule tune_ranker:
     params:
         points=lambda wildcards: PLAN.ranker_points(wildcards.ranker),
         seed=PLAN.facets.seed,
+        code=PLAN.code("tune_ranker"),
     log:
         log_of("{corpus}/tune_ranker/{task}/{ranker}"),
     benchmark:
         benchmark_of("{corpus}/tune_ranker/{task}/{ranker}")
-    threads: PLAN.threads
+    threads: job_threads
     resources:
-        mem_mb=1500,
+        **needs(text_mb, memory=(1000, 2), minutes=(20, 0.2)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/tune_ranker.py"
 
@@ -143,13 +161,16 @@ rule rank:
     params:
         points=lambda wildcards: PLAN.ranker_points(wildcards.ranker),
         seed=PLAN.facets.seed,
+        code=PLAN.code("rank"),
     log:
         log_of("{corpus}/rank/{protocol}/{ranker}"),
     benchmark:
         benchmark_of("{corpus}/rank/{protocol}/{ranker}")
-    threads: PLAN.threads
+    threads: job_threads
     resources:
-        mem_mb=1500,
+        **needs(text_mb, memory=(1500, 5), minutes=(15, 0.1)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/rank.py"
 
@@ -159,12 +180,16 @@ rule collect_rankings:
         parts=rankings_of,
     output:
         rankings=ECCP / "rankings.parquet",
+    params:
+        code=PLAN.code("collect_rankings"),
     log:
         log_of("{corpus}/collect_rankings"),
     benchmark:
         benchmark_of("{corpus}/collect_rankings")
     threads: 1
     resources:
-        mem_mb=500,
+        **needs(text_mb, memory=(800, 0), minutes=(10, 0)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/collect_rankings.py"

@@ -13,13 +13,16 @@ checkpoint make_subsets:
         plan=FORECAST / "plan.json",
     params:
         settings=lambda wildcards: PLAN.subset_settings(wildcards.corpus),
+        code=PLAN.code("make_subsets"),
     log:
         log_of("{corpus}/make_subsets"),
     benchmark:
         benchmark_of("{corpus}/make_subsets")
     threads: 1
     resources:
-        mem_mb=1000,
+        **needs(text_mb, memory=(800, 1), minutes=(10, 0.01)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/make_subsets.py"
 
@@ -37,6 +40,8 @@ rule fetch_checkpoint:
     threads: 1
     resources:
         mem_mb=2000,
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/fetch_checkpoint.py"
 
@@ -48,14 +53,18 @@ rule tokenize:
         checkpoint=rules.fetch_checkpoint.output.checkpoint,
     output:
         tokens=directory(FORECAST / "tokens" / "{checkpoint}"),
+    params:
+        code=PLAN.code("tokenize_papers"),
     log:
         log_of("{corpus}/tokenize/{checkpoint}"),
     benchmark:
         benchmark_of("{corpus}/tokenize/{checkpoint}")
     priority: 1
-    threads: PLAN.threads
+    threads: job_threads
     resources:
-        mem_mb=1500,
+        **needs(text_mb, memory=(1500, 1), minutes=(10, 0.05)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/tokenize_papers.py"
 
@@ -66,13 +75,17 @@ rule hash_papers:
         sections=TABLES["sections"],
     output:
         terms=directory(FORECAST / "terms"),
+    params:
+        code=PLAN.code("hash_papers"),
     log:
         log_of("{corpus}/hash_papers"),
     benchmark:
         benchmark_of("{corpus}/hash_papers")
     threads: 1
     resources:
-        mem_mb=1000,
+        **needs(text_mb, memory=(800, 1), minutes=(10, 0.02)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/hash_papers.py"
 
@@ -87,15 +100,18 @@ rule freeze_features:
     params:
         reading=lambda wildcards: PLAN.reading(wildcards.method),
         hardware=lambda wildcards: PLAN.hardware(wildcards.method),
+        code=lambda wildcards: PLAN.code("freeze_features", wildcards.method),
     log:
         log_of("{corpus}/freeze_features/{method}"),
     benchmark:
         benchmark_of("{corpus}/freeze_features/{method}")
     priority: 1
-    threads: PLAN.threads
+    threads: job_threads
     resources:
-        mem_mb=2000,
-        gpu=lambda wildcards: PLAN.gpus(wildcards.method),
+        **needs(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
+        gpu=gpus_of,
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/freeze_features.py"
 
@@ -110,17 +126,20 @@ rule try_point:
     params:
         settings=lambda wildcards: PLAN.method_settings(wildcards.method),
         hardware=lambda wildcards: PLAN.hardware(wildcards.method),
-        point=lambda wildcards: PLAN.method_points(wildcards.method)[wildcards.point],
+        point=lambda wildcards: PLAN.points[wildcards.method][wildcards.point],
         seed=PLAN.forecast.seeds[0],
+        code=lambda wildcards: PLAN.code("try_point", wildcards.method),
     log:
         log_of("{corpus}/try_point/{method}/{point}"),
     benchmark:
         benchmark_of("{corpus}/try_point/{method}/{point}")
     priority: 1
-    threads: PLAN.threads
+    threads: job_threads
     resources:
-        mem_mb=2000,
-        gpu=lambda wildcards: PLAN.gpus(wildcards.method),
+        **needs(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
+        gpu=gpus_of,
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/try_point.py"
 
@@ -133,14 +152,17 @@ rule choose_point:
     output:
         grid=FORECAST / "grid" / "{method}.json",
     params:
-        points=lambda wildcards: list(PLAN.method_points(wildcards.method).values()),
+        points=lambda wildcards: list(PLAN.points[wildcards.method].values()),
+        code=PLAN.code("choose_point"),
     log:
         log_of("{corpus}/choose_point/{method}"),
     benchmark:
         benchmark_of("{corpus}/choose_point/{method}")
     threads: 1
     resources:
-        mem_mb=500,
+        **needs(text_mb, memory=(800, 0.5), minutes=(10, 0)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/choose_point.py"
 
@@ -150,7 +172,7 @@ rule backtest:
         subsets=FORECAST / "subsets.parquet",
         prepared=prepared_inputs,
         checkpoint=checkpoint_of,
-        grid=rules.choose_point.output.grid,
+        grid=grid_of,
     output:
         run=FORECAST / "runs" / "{method}" / "{seed}" / "{months}.parquet",
     wildcard_constraints:
@@ -158,15 +180,20 @@ rule backtest:
     params:
         settings=lambda wildcards: PLAN.method_settings(wildcards.method),
         hardware=lambda wildcards: PLAN.hardware(wildcards.method),
+        point=lambda wildcards: PLAN.only_points[wildcards.method],
+        extendable=lambda wildcards: PLAN.extendable(wildcards.corpus, wildcards.method),
+        code=lambda wildcards: PLAN.code("backtest", wildcards.method),
     log:
         log_of("{corpus}/backtest/{method}/{seed}/{months}"),
     benchmark:
         benchmark_of("{corpus}/backtest/{method}/{seed}/{months}")
     priority: 1
-    threads: PLAN.threads
+    threads: job_threads
     resources:
-        mem_mb=2000,
-        gpu=lambda wildcards: PLAN.gpus(wildcards.method),
+        **needs(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
+        gpu=gpus_of,
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/backtest.py"
 
@@ -183,13 +210,16 @@ rule fuse:
         method="|".join(VARIANTS),
     params:
         settings=PLAN.fused_settings(),
+        code=lambda wildcards: PLAN.code("fuse", wildcards.method),
     log:
         log_of("{corpus}/fuse/{method}/{seed}"),
     benchmark:
         benchmark_of("{corpus}/fuse/{method}/{seed}")
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(text_mb, memory=(1500, 5), minutes=(15, 0.1)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/fuse.py"
 
@@ -203,12 +233,15 @@ rule collect_predictions:
         predictions=FORECAST / "predictions.parquet",
     params:
         imputation=PLAN.forecast.imputation,
+        code=PLAN.code("collect_predictions"),
     log:
         log_of("{corpus}/collect_predictions"),
     benchmark:
         benchmark_of("{corpus}/collect_predictions")
     threads: 1
     resources:
-        mem_mb=500,
+        **needs(text_mb, memory=(800, 1), minutes=(10, 0)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/collect_predictions.py"

@@ -10,7 +10,7 @@ from citelens.config.corpora import REPOSITORIES
 from citelens.config.facets import DEV_TASK
 from citelens.config.forecast import NEURAL_METHODS, VARIANTS
 from citelens.sources.tally import Tally
-from citelens.workflow.stages import pass_on_force
+from citelens.workflow.bundle import HEADINGS
 
 TEXTS = RESULTS / "texts"
 CRAWL = RESULTS / "{corpus}" / "crawl"
@@ -19,7 +19,6 @@ CORPUS = RESULTS / "{corpus}" / "corpus"
 FORECAST = RESULTS / "{corpus}" / "forecast"
 ECCP = RESULTS / "{corpus}" / "eccp"
 CURRENT = RESULTS / "{corpus}" / "current"
-HEADINGS = Path(workflow.basedir, "resources/headings.txt")
 TABLES = {
     name: CORPUS / f"{name}.parquet" for name in ("papers", "sections", "references", "mentions", "citations")
 }
@@ -35,14 +34,6 @@ def benchmark_of(job):
 
 def each_corpus(path, corpora=CORPORA):
     return [str(path).format(corpus=corpus) for corpus in corpora]
-
-
-def stage(name, files):
-    def inputs(wildcards):
-        pass_on_force(workflow, name)
-        return files()
-
-    return inputs
 
 
 def made_papers(wildcards):
@@ -109,7 +100,12 @@ def prepared_inputs(wildcards):
 
 
 def trials_of(wildcards):
-    return [FORECAST / "trials" / wildcards.method / f"{name}.parquet" for name in PLAN.trials(wildcards.method)]
+    names = [] if PLAN.only_points[wildcards.method] else PLAN.points[wildcards.method]
+    return [FORECAST / "trials" / wildcards.method / f"{name}.parquet" for name in names]
+
+
+def grid_of(wildcards):
+    return [] if PLAN.only_points[wildcards.method] else FORECAST / "grid" / f"{wildcards.method}.json"
 
 
 def runs_of(corpus, methods):

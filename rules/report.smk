@@ -6,6 +6,7 @@ rule write_report:
         summaries=each_corpus(CORPUS / "summary.json"),
         predictions=lambda wildcards: predictions(),
         rankings=lambda wildcards: rankings(),
+        headings=HEADINGS,
     output:
         page=report(RESULTS / "report" / "index.html", category="Report"),
         tables=report(
@@ -14,13 +15,15 @@ rule write_report:
         ),
     params:
         config=lambda wildcards: PLAN.config.model_dump(mode="json", exclude={"threads", "crawl"}),
-        headings=str(HEADINGS),
+        code=PLAN.code("write_report"),
     log:
         log_of("write_report"),
     benchmark:
         benchmark_of("write_report")
     threads: 1
     resources:
-        mem_mb=1500,
+        **needs(text_mb, memory=(3000, 0), minutes=(30, 0)),
+    conda:
+        ENVIRONMENT
     script:
         "../workflow/scripts/write_report.py"

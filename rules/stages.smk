@@ -8,34 +8,35 @@ rule crawl:
 
 rule parse:
     input:
-        stage("parse", lambda: each_corpus(CORPUS / "summary.json")),
+        stage("parse", parsed),
 
 
 rule subsets:
     input:
-        stage("subsets", forecast_plans),
+        stage("subsets", parsed, forecast_plans),
 
 
 rule train:
     input:
-        stage("train", predictions),
+        stage("train", parsed, forecast_plans, predictions, forecast_steps),
 
 
 rule eccp:
     input:
-        stage("eccp", eccp_plans),
+        stage("eccp", parsed, eccp_plans),
 
 
 rule embed:
     input:
-        stage("embed", rankings),
+        stage("embed", parsed, eccp_plans, rankings, ranking_steps),
 
 
 rule index:
     input:
-        stage("index", current),
+        stage("index", parsed, current, current_steps),
 
 
 rule report:
     input:
-        stage("report", lambda: rules.write_report.output),
+        stage("report", *REPORTED),
+        rules.write_report.output,

@@ -15,7 +15,7 @@ from citelens.facets.words import index_words
 from citelens.forecast.fused.current import train_current
 from citelens.forecast.terms import hash_papers
 from citelens.sources import synthetic
-from citelens.workflow.launch import WORKFLOW
+from citelens.workflow.bundle import HEADINGS
 
 HOSTILE = '=1+1 <img src=x onerror="window.hit=1"> [bold]\x1b[31m\\input{a} & 100% }|* galaxy'
 
@@ -75,7 +75,7 @@ def make_results(folder, records):
     hash_papers(corpus, folder / "terms")
     index_words(corpus, folder / "words")
     train_current(corpus, folder / "terms", Forecast(), None, None, folder / "current/forecast")
-    build_index(corpus, folder / "words", WORKFLOW / "resources/headings.txt", 0, folder / "current/search")
+    build_index(corpus, folder / "words", HEADINGS, 0, folder / "current/search")
     return folder.parent
 
 

@@ -16,11 +16,12 @@ from benchmarks.peers.plain import Plain, encode
 from benchmarks.peers.timing import row, timed
 from citelens.config.forecast import NEURAL_METHODS, Forecast, Hardware
 from citelens.corpus.view import Corpus
-from citelens.forecast.neural.backtest import Run, build_model
+from citelens.forecast.neural.backtest import build_model
 from citelens.forecast.neural.budget import Budget
 from citelens.forecast.neural.checkpoints import fetch_checkpoint
 from citelens.forecast.neural.layouts import Reader
 from citelens.forecast.neural.models import load_encoder
+from citelens.forecast.neural.run import Run
 from citelens.forecast.neural.tokens import write_tokens
 from citelens.forecast.neural.training import Step, make_optimizer, predict, take_step
 from citelens.sources.synthetic import FILLER

@@ -17,7 +17,7 @@ from citelens.facets.names import UNMATCHED, facet_of
 from citelens.facets.ranking import ndcg, top_papers
 from citelens.facets.word_vectors import train_word_vectors
 from citelens.facets.words import split_words
-from citelens.workflow.launch import WORKFLOW
+from citelens.workflow.bundle import HEADINGS
 
 WORDS, EXAMPLES = 3_000_000, 8000
 
@@ -25,7 +25,7 @@ WORDS, EXAMPLES = 3_000_000, 8000
 def words(given: Namespace) -> None:
     """The default settings, for one epoch. Only citelens's time includes writing the text file."""
     (task, queries), settings = open_task(given.folder), WordVectors(max_words=WORDS, epochs=1)
-    papers, vocabulary = task.words.papers(), task.words.vocabulary
+    papers, vocabulary = [*task.words.papers()], task.words.vocabulary
     share = WORDS / sum(map(len, papers))
     with TemporaryDirectory() as scratch:
         text, ours, theirs = (Path(scratch, name) for name in ("text", "ours.npz", "theirs.npz"))
@@ -49,7 +49,7 @@ def words(given: Namespace) -> None:
 
 def classifiers(given: Namespace) -> None:
     """One fit and its predictions. citelens calls the library, so the ratio shows what its own code adds."""
-    task, table = open_task(given.folder)[0], read_headings(WORKFLOW / "resources/headings.txt")
+    task, table = open_task(given.folder)[0], read_headings(HEADINGS)
     spell, mentions = task.words.spell, task.mentions.drop_duplicates("context")
     kinds = {
         "section": (

@@ -14,7 +14,6 @@ forecast:
     batch_size: 16
     epochs: 4
     rate: 3.0e-4
-    warm_share: 0.08
   overrides:
     bert_abstract: {chunk_tokens: 256}
     bert_first: {chunk_tokens: 512}

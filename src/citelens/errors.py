@@ -10,6 +10,11 @@ class CitelensError(Exception):
     """A fault the user can mend. The message names the cause and the next step."""
 
 
+class DamagedError(CitelensError):
+    def __init__(self, path: object, cause: object) -> None:
+        super().__init__(f"{path} is damaged ({cause}). Delete it, and run the workflow again.")
+
+
 def describe(error: "ValidationError", within: str = "") -> str:
     """The first faults of a failed validation, each as "dotted.key: cause"."""
     faults = []

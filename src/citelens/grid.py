@@ -15,9 +15,8 @@ def expand(settings: dict[str, Any]) -> list[Point]:
 
 
 def write_choice(path: Path, points: list[Point], scores: list[float]) -> None:
-    """Without scores, the first point is taken."""
-    tried = [point | {"score": score} for point, score in zip(points, scores, strict=False)]
-    chosen = points[scores.index(max(scores)) if scores else 0]
+    tried = [point | {"score": score} for point, score in zip(points, scores, strict=True)]
+    chosen = points[scores.index(max(scores))]
     path.write_text(json.dumps({"chosen": chosen, "tried": tried}, indent=1))
 
 

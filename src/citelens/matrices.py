@@ -1,6 +1,8 @@
 """Row-wise operations on sparse and dense matrices, without the import time of scikit-learn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from itertools import pairwise
 from typing import Any, TypeAlias
 from zlib import crc32
 
@@ -8,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 Matrix: TypeAlias = sparse.csr_matrix
+BLOCK_VALUES = 2**23
 
 
 def incidence(rows: Any, columns: Any, shape: tuple[int, int]) -> Matrix:
@@ -23,15 +26,32 @@ def hashed_incidence(rows: Iterable[Iterable[str]], width: int) -> Matrix:
     )
 
 
+class RowStack:
+    """A matrix that grows in place, so that it is never held twice."""
+
+    def __init__(self, width: int) -> None:
+        self._width, self._sizes, self._columns, self._values = width, [0], bytearray(), bytearray()
+
+    def add(self, sizes: list[int], columns: np.ndarray, values: np.ndarray) -> None:
+        self._sizes += sizes
+        self._columns += np.ascontiguousarray(columns, np.int32).data
+        self._values += np.ascontiguousarray(values, np.float32).data
+
+    def extend(self, rows: Matrix) -> None:
+        self.add(np.diff(rows.indptr).tolist(), rows.indices, rows.data)
+
+    def matrix(self) -> Matrix:
+        values, columns = np.frombuffer(self._values, np.float32), np.frombuffer(self._columns, np.int32)
+        return Matrix((values, columns, np.cumsum(self._sizes)), (len(self._sizes) - 1, self._width))
+
+
 def stack_counts(rows: Iterable[np.ndarray], width: int) -> Matrix:
     """How often each column is named in each row."""
-    columns, counts = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
+    stack = RowStack(width)
     for row in rows:
         distinct, times = np.unique(row, return_counts=True)
-        columns.append(distinct.astype(np.int32))
-        counts.append(times.astype(np.float32))
-    starts = np.cumsum([*map(len, columns)])
-    return Matrix((np.concatenate(counts), np.concatenate(columns), starts), (len(starts) - 1, width))
+        stack.add([len(distinct)], distinct, times)
+    return stack.matrix()
 
 
 def row_range(matrix: Matrix, start: int, end: int) -> Matrix:
@@ -43,9 +63,22 @@ def row_range(matrix: Matrix, start: int, end: int) -> Matrix:
     return part
 
 
+def turned(matrix: Matrix) -> sparse.csc_matrix:
+    """`matrix.T`, which would copy a part of a larger matrix."""
+    view = sparse.csc_matrix(matrix.shape[::-1], dtype=np.float32)
+    view.data, view.indices, view.indptr = matrix.data, matrix.indices, matrix.indptr
+    return view
+
+
+def row_blocks(matrix: Matrix) -> Iterator[Matrix]:
+    """Consecutive rows, few enough that working copies of them are small."""
+    cuts = np.searchsorted(matrix.indptr, range(BLOCK_VALUES, matrix.nnz, BLOCK_VALUES)).tolist()
+    return (row_range(matrix, start, end) for start, end in pairwise([0, *cuts, matrix.shape[0]]))
+
+
 def holders(matrix: Matrix) -> np.ndarray:
     """How many rows hold each column."""
-    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+    return reduce(np.add, (np.bincount(own.indices, minlength=own.shape[1]) for own in row_blocks(matrix)))
 
 
 def rarity(holding: np.ndarray, rows: int, least: int = 1) -> np.ndarray:
@@ -82,6 +115,14 @@ def weigh(counts: Matrix, weights: np.ndarray) -> Matrix:
     weighted = with_data(counts, (1 + np.log(counts.data)) * weights[counts.indices])
     weighted.eliminate_zeros()  # even they would change how a sum is rounded
     return unit(weighted)
+
+
+def tfidf(counts: Matrix) -> Matrix:
+    """Weighed by the rarity of each column among these rows."""
+    weights, stack = rarity(holders(counts), counts.shape[0]), RowStack(counts.shape[1])
+    for block in row_blocks(counts):
+        stack.extend(weigh(block, weights))
+    return stack.matrix()
 
 
 def strongest(matrix: Matrix, most: int) -> Matrix:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from citelens.errors import CitelensError
+from citelens.errors import CitelensError, DamagedError
 from citelens.matrices import Matrix
 
 FORMAT_VERSION = 1
@@ -46,6 +46,4 @@ def load(folder: Path) -> dict[str, Any]:
         }
         return listing["values"] | matrices | {name: array(name) for name in listing["arrays"]}
     except (OSError, ValueError, EOFError) as error:
-        raise CitelensError(
-            f"{folder} is damaged ({error}). Run the workflow again, with `-- index --force` for an index."
-        ) from None
+        raise DamagedError(folder, error) from None

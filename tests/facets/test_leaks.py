@@ -16,7 +16,7 @@ from citelens.facets.rankers import RANKERS, Means
 from citelens.facets.task import Task, read_queries
 from citelens.facets.word_vectors import train_word_vectors
 from citelens.facets.words import index_words
-from citelens.workflow.launch import WORKFLOW
+from citelens.workflow.bundle import HEADINGS
 from citelens.workflow.plan import Plan
 
 CLASSIFIER = {"dimension": 8, "buckets": 100, "folds": 2, "epochs": 1}
@@ -62,8 +62,8 @@ def all_scores(root, records, queries, name):
     assert not task.queries.context.str.contains("Author").any()
     train_word_vectors(task, SETTINGS.word_vectors, 0, 1, root / "word_vectors.npz")
     outputs = (root / "facets.npz", root / "summary")
-    learn_facets(task, root / "word_vectors.npz", WORKFLOW / "resources/headings.txt", SETTINGS, 1, *outputs)
-    learn_profiles(task, WORKFLOW / "resources/headings.txt", 0, root / "profiles")
+    learn_facets(task, root / "word_vectors.npz", HEADINGS, SETTINGS, 1, *outputs)
+    learn_profiles(task, HEADINGS, 0, root / "profiles")
     plan = Plan(validate({"corpora": {"demo": {"synthetic": {}}}, "facets": SETTINGS.plain()}))
     scores = {}
     for ranker in SETTINGS.rankers:

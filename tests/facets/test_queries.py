@@ -20,7 +20,9 @@ def test_a_query_is_a_sentence_with_one_enumeration_that_is_wholly_in_the_corpus
     )
     references = [{"key": key, "title": paper(key)["title"]} for key in "abcz"]
     citing = paper("x", sections=[{"paragraphs": [paragraph(text)]}], references=references)
-    found = find_enumerations(Corpus.open(make_corpus(tmp_path, [*map(paper, "abc"), citing])).mentions())
+    found = find_enumerations(
+        Corpus.open(make_corpus(tmp_path, [*map(paper, "abc"), citing])).mentions("enumeration")
+    )
     assert found.values.tolist() == [[3, "Good [CITATION] unlike [CITATION].", "", 2, [0]]]
 
 

@@ -68,18 +68,19 @@ def test_outputs_and_gradients_match_hugging_face(kind, training, mean):
 
 
 @pytest.mark.parametrize("kind", ["bert", "longformer"])
-def test_bf16_stays_near_fp32(kind):
+def test_bf16_stays_near_fp32(kind, monkeypatch):
+    for module in ("attention", "encoder"):  # or so small a model would stay in fp32
+        monkeypatch.setattr(f"citelens.forecast.neural.{module}.SMALL", 0)
     encoder = Encoder(make_model(kind)).eval()
     with torch.autocast("cpu", torch.bfloat16):
         rounded = encoder(make_chunks())
     assert torch.cosine_similarity(rounded, encoder(make_chunks())).min() > 0.99
 
 
-@pytest.mark.parametrize("first_only", [False, True])
-def test_the_gpus_jagged_attention_matches_the_cpus(first_only):
-    q_lengths = [1] * len(LENGTHS) if first_only else LENGTHS
-    inputs = [torch.randn(sum(sizes), 2, 8, requires_grad=True) for sizes in (q_lengths, LENGTHS, LENGTHS)]
-    results = [attend_jagged(*inputs, q_lengths, LENGTHS, 0), attend(*inputs, LENGTHS, 0)]
+@pytest.mark.parametrize("lengths", [LENGTHS, [300] * 5 + [600]], ids=["short", "in tiles"])
+def test_the_gpus_jagged_attention_matches_the_cpus(lengths):
+    inputs = [torch.randn(sum(lengths), 2, 8, requires_grad=True) for _ in range(3)]
+    results = [attend_jagged(*inputs, lengths, 0), attend(*inputs, lengths, 0)]
     torch.testing.assert_close(*results)
     torch.testing.assert_close(*(torch.autograd.grad(result.square().sum(), inputs) for result in results))
 
@@ -94,9 +95,10 @@ def test_a_derived_longformer_is_its_bert_inside_the_window_and_reads_beyond_it(
     assert longformer(make_chunks([200])).isfinite().all()
 
 
-def test_dropout_has_its_rate_and_a_new_mask_each_time():
+@pytest.mark.parametrize("size", [100_000, 5_000_000])
+def test_dropout_has_its_rate_and_a_new_mask_each_time(size):
     torch.manual_seed(0)
-    first, second = (dropout(torch.ones(100_000), 0.1) for _ in range(2))
+    first, second = (dropout(torch.ones(size), 0.1) for _ in range(2))
     assert first.mean() == pytest.approx(1, abs=0.01)
     assert (first == 0).float().mean() == pytest.approx(0.1, abs=0.005)
     assert ((first == 0) & (second == 0)).float().mean() == pytest.approx(0.01, abs=0.002)

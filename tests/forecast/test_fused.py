@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge
 
 from citelens.config.forecast import Forecast, Fused
 from citelens.corpus.view import Corpus
-from citelens.forecast.fused import ridge
+from citelens.forecast.fused import fitting
 from citelens.forecast.fused.calibration import calibrate
 from citelens.forecast.fused.counts import Counts
 from citelens.forecast.fused.history import AUTHORS
@@ -16,6 +16,7 @@ from citelens.forecast.fused.linear import standardise
 from citelens.forecast.fused.walk import Walk
 from citelens.forecast.subsets import final_labels, make_subset
 from citelens.forecast.terms import Text, count_terms, hash_papers
+from citelens.kept import Kept
 from citelens.months import parse_month
 
 T = parse_month("2020-04")
@@ -45,12 +46,12 @@ def test_hashed_terms_give_scikit_learns_products(ngrams):
 def test_the_fit_is_scikit_learns_weighted_ridge(results):
     design, settings = walk(results / "field").design, Fused()
     subset = make_subset(Corpus.open(results / "field/corpus"), T, 60, "complement")
-    model = ridge.fit(design, subset, settings, used := np.ones(len(design.themes), bool))
+    model = fitting.fit(design, subset, settings, used := np.ones(len(design.themes), bool), Kept(), "")
     dense = (
         standardise(design.features, model.centre, model.scale) * (settings.feature_weight / len(used)) ** 0.5
     )
     inputs = sparse.hstack([dense, design.works * settings.reference_weight**0.5, design.text]).toarray()
-    target, weights = ridge._target(subset), ridge._trust(subset.ages, settings.half_life)
+    target, weights = fitting._target(subset), fitting._trust(subset.ages, settings.half_life)
     plain = Ridge(settings.penalty).fit(inputs[subset.train], target, weights).predict(inputs[subset.test])
     scores = model.parts(design).sum(1)[subset.test] + np.average(target, weights=weights)
     np.testing.assert_allclose(scores, plain, atol=0.01)

@@ -6,8 +6,9 @@ from citelens.config.forecast import Forecast, Hardware
 from citelens.corpus.view import Corpus
 from citelens.errors import CitelensError
 from citelens.forecast.neural import backtest as backtesting
-from citelens.forecast.neural.backtest import Run, backtest, build_model
+from citelens.forecast.neural.backtest import backtest, build_model
 from citelens.forecast.neural.budget import Budget
+from citelens.forecast.neural.run import Run
 from citelens.forecast.neural.training import make_optimizer, plan_steps, take_step
 from citelens.forecast.subsets import make_subset
 from citelens.months import parse_month
@@ -52,7 +53,9 @@ def test_any_token_budget_gives_the_plain_models_full_batch_gradient(run, subset
         take_step(ours, make_optimizer(ours, RECIPE), step, "mse", budget)
     forecasts = torch.stack([plain_forecast(plain, plain.read(row)) for row in step.rows])
     torch.nn.functional.mse_loss(forecasts, torch.tensor(step.labels).float()).backward()
-    gradients = ({n: p.grad for n, p in m.named_parameters() if p.grad is not None} for m in (ours, plain))
+    gradients = (
+        {n: 0 * p if p.grad is None else p.grad for n, p in m.named_parameters()} for m in (ours, plain)
+    )
     torch.testing.assert_close(*gradients, atol=1e-5, rtol=1e-3)
 
 

@@ -15,7 +15,8 @@ from commands import BIN, call, environment
 from fake.replies import Reply
 from snakemake.utils import update_config
 
-from citelens.workflow.launch import WORKFLOW, read_config
+from citelens.workflow.bundle import WORKFLOW
+from citelens.workflow.launch import read_config
 
 PRESETS = WORKFLOW / "config/presets"
 PERIOD = {"since": "2018-01", "until": "2019-12"}

@@ -15,7 +15,8 @@ from citelens.config.facets import Facets
 from citelens.config.forecast import METHODS
 from citelens.corpus.view import Corpus
 from citelens.forecast.neural.current import read_papers
-from citelens.workflow.launch import WORKFLOW, read_config
+from citelens.workflow.bundle import WORKFLOW
+from citelens.workflow.launch import read_config
 from citelens.workflow.stages import STAGES
 
 

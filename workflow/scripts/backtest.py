@@ -1,11 +1,15 @@
-from citelens.forecast.runs import Forecasting
-from citelens.forecast.subsets import read_subsets
-from citelens.grid import read_choice
-from citelens.workflow.job import job
+from citelens.workflow.job import job, kept_folder
 
 with job(snakemake) as (inputs, outputs, params):
+    from citelens.forecast.runs import Forecasting
+    from citelens.forecast.subsets import read_subsets
+    from citelens.grid import read_choice
+    from citelens.kept import Kept
+
+    kept = Kept(kept_folder(snakemake, "forecasts"))
     method = Forecasting(
-        snakemake.wildcards.method, params.settings, params.hardware, inputs.prepared, inputs.checkpoint
+        snakemake.wildcards.method, params.settings, params.hardware, inputs.prepared, inputs.checkpoint, kept
     )
     subsets = read_subsets(inputs.subsets, snakemake.wildcards.months)
-    method.run(read_choice(inputs.grid), int(snakemake.wildcards.seed), subsets, outputs.run)
+    point = params.point or read_choice(inputs.grid)
+    method.run(point, int(snakemake.wildcards.seed), subsets, outputs.run, params.extendable)

@@ -1,8 +1,9 @@
-from citelens.config.facets import Queries
-from citelens.facets.queries import write_queries
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
+    from citelens.config.facets import Queries
+    from citelens.facets.queries import write_queries
+
     settings = Queries(**params.settings)
     write_queries(
         inputs.papers.parent, outputs.queries, outputs.plan, params.protocols, settings, params.seed

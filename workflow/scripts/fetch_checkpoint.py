@@ -1,5 +1,6 @@
-from citelens.forecast.neural.checkpoints import fetch_checkpoint
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
+    from citelens.forecast.neural.checkpoints import fetch_checkpoint
+
     fetch_checkpoint(params.name, outputs.checkpoint)

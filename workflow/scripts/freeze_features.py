@@ -1,13 +1,15 @@
-from citelens.config.forecast import Hardware, Recipe
-from citelens.forecast.neural.frozen import freeze_features
-from citelens.workflow.job import job
+from citelens.workflow.job import job, kept_folder
 
 with job(snakemake) as (inputs, outputs, params):
+    from citelens.config.forecast import Hardware, Recipe
+    from citelens.forecast.neural.frozen import freeze_features
+
     method, recipe, hardware = (
         snakemake.wildcards.method,
         Recipe(**params.reading),
         Hardware(**params.hardware),
     )
+    kept = kept_folder(snakemake, "frozen", method)
     freeze_features(
-        inputs.subsets, inputs.tokens, inputs.checkpoint, method, recipe, hardware, outputs.features
+        inputs.subsets, inputs.tokens, inputs.checkpoint, method, recipe, hardware, outputs.features, kept
     )

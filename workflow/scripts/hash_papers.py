@@ -1,5 +1,6 @@
-from citelens.forecast.terms import hash_papers
-from citelens.workflow.job import job
+from citelens.workflow.job import job, kept_folder
 
 with job(snakemake) as (inputs, outputs, params):
-    hash_papers(inputs.papers.parent, outputs.terms)
+    from citelens.forecast.terms import hash_papers
+
+    hash_papers(inputs.papers.parent, outputs.terms, kept_folder(snakemake, "terms"))

@@ -1,13 +1,12 @@
-from pathlib import Path
-
-from citelens.config.facets import Facets
-from citelens.facets.facet_vectors import learn_facets
-from citelens.facets.task import Task
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
+    from citelens.config.facets import Facets
+    from citelens.facets.facet_vectors import learn_facets
+    from citelens.facets.task import Task
+
     task = Task.open(inputs.papers.parent, inputs.words, inputs.queries, snakemake.wildcards.task)
-    settings, headings = Facets(**params.settings), Path(params.headings)
+    settings, headings = Facets(**params.settings), inputs.headings
     learn_facets(
         task, inputs.word_vectors, headings, settings, snakemake.threads, outputs.facets, outputs.summary
     )

@@ -1,7 +1,8 @@
 from pathlib import Path
 
-from citelens.corpus.build import build_corpus
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
+    from citelens.corpus.build import build_corpus
+
     build_corpus(Path(params.folder), inputs.staged, outputs.papers.parent, inputs.crawled, inputs.citations)

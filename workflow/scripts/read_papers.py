@@ -1,9 +1,10 @@
 from pathlib import Path
 
-from citelens.corpus.staging import stage_folder
-from citelens.workflow.job import job
+from citelens.workflow.job import job, kept_folder
 
 with job(snakemake) as (inputs, outputs, params):
+    from citelens.corpus.staging import stage_folder
+
     folder, results = Path(params.folder), Path(params.results)
-    cache = outputs.staged.with_name("records.sqlite")  # no output, or each run would delete it first
+    cache = kept_folder(snakemake, "records.sqlite")
     stage_folder(folder, outputs.staged, cache, results, params.pdf_library, snakemake.threads)

@@ -1,8 +1,13 @@
-from citelens.config.forecast import Forecast
-from citelens.forecast.fused.current import train_current
-from citelens.workflow.job import job
+from citelens.workflow.job import job, kept_folder
 
 with job(snakemake) as (inputs, outputs, params):
+    from citelens.config.forecast import Forecast
+    from citelens.forecast.fused.current import train_current
+    from citelens.kept import Kept
+
     settings = Forecast(**params.settings)
     encoder = {"encoder_runs": inputs.encoder_runs, "encoder": next(iter(inputs.encoder), None)}
-    train_current(inputs.papers.parent, inputs.terms, settings, out=outputs.model, **params.dates, **encoder)
+    kept = Kept(kept_folder(snakemake, "forecasts"))
+    train_current(
+        inputs.papers.parent, inputs.terms, settings, out=outputs.model, kept=kept, **params.dates, **encoder
+    )

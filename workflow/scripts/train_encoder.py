@@ -1,11 +1,16 @@
-from citelens.config.forecast import Forecast, Hardware, Recipe
-from citelens.forecast.neural.backtest import Run
-from citelens.forecast.neural.current import train_encoder
-from citelens.grid import read_choice
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    method, recipe, point = snakemake.wildcards.method, Recipe(**params.recipe), read_choice(inputs.grid)
+    from citelens.config.forecast import Forecast, Hardware, Recipe
+    from citelens.forecast.neural.current import train_encoder
+    from citelens.forecast.neural.run import Run
+    from citelens.grid import read_choice
+
+    method, recipe, point = (
+        snakemake.wildcards.method,
+        Recipe(**params.recipe),
+        params.point or read_choice(inputs.grid),
+    )
     run = Run(method, recipe, params.seed, point["epochs"], point["rate"], inputs.checkpoint, inputs.tokens)
     settings, hardware = Forecast(**params.settings), Hardware(**params.hardware)
     train_encoder(inputs.papers.parent, run, settings, hardware, params.until, outputs.encoder)

@@ -1,9 +1,10 @@
-from citelens.config.facets import WordVectors
-from citelens.facets.task import Task
-from citelens.facets.word_vectors import train_word_vectors
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
+    from citelens.config.facets import WordVectors
+    from citelens.facets.task import Task
+    from citelens.facets.word_vectors import train_word_vectors
+
     task = Task.open(inputs.papers.parent, inputs.words, inputs.queries, snakemake.wildcards.task)
     settings = WordVectors(**params.settings)
     train_word_vectors(task, settings, params.seed, snakemake.threads, outputs.vectors, inputs.wikipedia)

@@ -8,11 +8,11 @@ from citelens.answers.holdings import Holdings, present
 from citelens.answers.visitors import Visitors
 from citelens.corpus.pieces import BODY
 from citelens.errors import CitelensError
-from citelens.forecast.fused.design import Vocabulary, design, familiarity
+from citelens.forecast.fused.design import NGRAMS, design, familiarity
 from citelens.forecast.fused.history import Past
 from citelens.forecast.fused.model import Model
 from citelens.forecast.fused.traits import Traits, describe
-from citelens.forecast.terms import Text
+from citelens.forecast.terms import Text, Vocabulary
 from citelens.months import format_month, parse_month
 
 LATE_MONTHS = 6
@@ -45,7 +45,9 @@ def score_visitors(holdings: Holdings, visitors: Visitors, month: int | None) ->
         traits = describe(
             visitors.papers.iloc[places].assign(known=own), listed, read, holdings.corpus, known
         )
-        made = design(Past(holdings.corpus, known, own), traits, vocabulary.count(read), model.term_holders)
+        made = design(
+            Past(holdings.corpus, known, own), traits, vocabulary.count(read, NGRAMS), model.term_holders
+        )
         readings = _readings(holdings, [pieces[i] for i in places]) if own == models[-1] else np.nan
         table = model.forecast(made, read, [pieces[i][BODY::2] for i in places], vocabulary, readings)
         tables.append(

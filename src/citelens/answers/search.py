@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from citelens.answers.holdings import Holdings
-from citelens.facets.learned.features import Asked, gather, stack
+from citelens.facets.learned.features import Asked, at_once, gather, stack
 from citelens.facets.learned.network import forward
 from citelens.facets.learned.reader import Reader
 from citelens.facets.learned.shelf import NONE, Shelf, choose, cites_matrix
@@ -20,7 +20,6 @@ from citelens.parsing.markers import MASK, mask_unmarked
 
 DIFFERENCE = 0.5  # the weight of the facet that should differ
 AHEAD = 3  # months after the corpus's end in which a question is taken to be asked
-AT_ONCE = 64
 _TYPED_MARKER = re.compile(r"\[[\d\s,;?–-]{0,40}\]|\\cite\w{0,10}\{[^{}]{0,400}\}")
 
 
@@ -72,9 +71,9 @@ class Search:
         top: int,
     ) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each query, rows and their shares of the reranker's belief, the best first."""
-        answers = []
-        for start in range(0, len(rows), AT_ONCE):
-            own = slice(start, start + AT_ONCE)
+        answers, size = [], at_once(self._n)
+        for start in range(0, len(rows), size):
+            own = slice(start, start + size)
             said = self.reader.contexts(map(_masked, contexts[own]))
             under, n = self.reader.under(headings[own]), len(rows[own])
             barred, shelf = choose(np.full(n, itself), self._n), given or self.shelf.take(rows[own])

@@ -16,6 +16,7 @@ from pydantic import (
 
 from citelens.config.base import Choices, Grid, Seed, Settings, Share
 from citelens.errors import describe
+from citelens.grid import Point, expand
 
 Imputation = Literal["complement", "no_complement", "not_use", "use_full"]
 Layout = Literal["abstract", "body", "sections"]
@@ -48,7 +49,7 @@ class Recipe(Settings):
     weight_decay: NonNegativeFloat = 0.01
     warmup: Share = 0.1
     decay: bool = True
-    warm_share: float = Field(default=0.25, gt=0)
+    warm_share: float = Field(default=0.08, gt=0)
     warm_rate: PositiveFloat = 0.5
 
     @model_validator(mode="after")
@@ -149,6 +150,10 @@ class Hardware(Settings):
     token_budget: PositiveInt | None = None
     save_seconds: NonNegativeFloat = 120
 
+    def arithmetic(self) -> dict[str, Any]:
+        """The settings that can change a result."""
+        return self.model_dump(exclude={"save_seconds"})
+
 
 class Forecast(Settings):
     methods: Choices[MethodName] = METHODS
@@ -191,3 +196,13 @@ class Forecast(Settings):
         """The shared settings, then the method's own row, then the user's overrides for it."""
         row = NEURAL_METHODS[method].recipe
         return Recipe.model_validate(self.neural.plain() | row | self.overrides.get(method, {}))
+
+    def points(self, method: str) -> list[Point]:
+        if method == "tfidf":
+            return expand({"penalty": self.tfidf.penalty})
+        return expand(self.recipe(method).model_dump(include={"epochs", "rate"}))
+
+    def only_point(self, method: str) -> Point | None:
+        """A grid of one point needs no trial and no choice."""
+        first, *others = self.points(method)
+        return None if others else first

@@ -1,15 +1,30 @@
-"""Memory-mapped arrays cut into pieces per paper: tokens, words and frozen features, each prepared once."""
+"""Arrays on disk, cut into pieces per paper: tokens, words and frozen features, each prepared once."""
 
-from collections.abc import Iterable, Sequence
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from citelens.errors import DamagedError
+from citelens.progress import log
+from citelens.stamps import LENGTH, stamp
+
 TITLE, ABSTRACT, BODY = 0, 1, 2  # positions among the pieces of `Corpus.texts`
 
 
-def write_pieces(folder: Path, papers: Iterable[tuple[int, Sequence[ArrayLike]]], dtype: DTypeLike) -> None:
+def write_pieces(
+    folder: Path,
+    papers: Iterable[tuple[int, Sequence[ArrayLike]]],
+    dtype: DTypeLike,
+    stamps: dict[int, str] | None = None,
+) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     bounds: dict[int, np.ndarray] = {}
     end, shape = 0, np.zeros(0, dtype).shape
@@ -19,28 +34,73 @@ def write_pieces(folder: Path, papers: Iterable[tuple[int, Sequence[ArrayLike]]]
             bounds[row] = np.cumsum([end, *map(len, arrays)])
             end, shape = bounds[row][-1], arrays[0].shape
             file.write(np.concatenate(arrays).tobytes())
-        file.write(b"\0")  # an empty file cannot be mapped
-    ordered = [bounds.get(row, np.zeros(0, np.int64)) for row in range(max(bounds) + 1)]
+    rows = range(max(bounds) + 1)
+    ordered = [bounds.get(row, np.zeros(0, np.int64)) for row in rows]
     np.savez(
         folder / "index.npz",
         bounds=np.concatenate(ordered),
         starts=np.cumsum([0, *map(len, ordered)]),
         shape=[end, *shape[1:]],
         dtype=np.dtype(dtype).str,
+        stamps=np.array([stamps.get(row, "") for row in rows] if stamps else [], f"S{LENGTH}"),
     )
 
 
-class Pieces:
-    def __init__(self, folder: Path) -> None:
-        with np.load(folder / "index.npz") as index:
-            self._bounds, self._starts = index["bounds"], index["starts"]
-            shape = tuple(index["shape"])
-            self.values = np.asarray(np.memmap(folder / "values.bin", str(index["dtype"]), "r", shape=shape))
+def update_pieces(
+    folder: Path,
+    kept: Path | None,
+    sources: Iterable[tuple[int, Sequence[Any]]],
+    prepare: Callable[[int, Any], Sequence[ArrayLike]],
+    recipe: str,
+    dtype: DTypeLike,
+) -> None:
+    """Prepare each (row, source), unless the last version, in `kept`, did so by the same recipe."""
+    last, stamps, new = None, {}, 0
+    with suppress(DamagedError):
+        last = Pieces(kept) if kept else None
+    rows = {own.decode(): row for row, own in enumerate(last.stamps.tolist())} if last else {}
 
-    def bounds(self, row: int) -> list[int]:
-        """Piece i of the paper is `values[bounds[i] : bounds[i + 1]]`."""
-        return self._bounds[self._starts[row] : self._starts[row + 1]].tolist()
+    def papers() -> Iterator[tuple[int, Sequence[ArrayLike]]]:
+        nonlocal new
+        for row, source in sources:
+            stamps[row] = key = stamp(recipe, *source)
+            new += key not in rows
+            yield row, last.read(rows[key]) if last and key in rows else prepare(row, source)
+
+    write_pieces(folder, papers(), dtype, stamps)
+    log.info("%d of %d papers were new", new, len(stamps))
+    if kept:
+        shutil.rmtree(kept, ignore_errors=True)
+        with suppress(OSError):  # Links take no space. Where there are none, the next version starts anew.
+            shutil.copytree(folder, kept, copy_function=os.link)
+
+
+class Pieces:
+    """A paper is read when it is asked for, so a job's memory does not grow with the text."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = str(folder / "values.bin")
+        try:
+            with (folder / "index.npz").open("rb") as file, np.load(file) as index:
+                self._bounds, self._starts, self.stamps = index["bounds"], index["starts"], index["stamps"]
+                length, *shape = index["shape"].tolist()
+                self.item = np.dtype((str(index["dtype"]), tuple(shape)))
+            if Path(self._file).stat().st_size != length * self.item.itemsize:
+                raise EOFError("its values are cut short")
+        except (OSError, ValueError, EOFError, KeyError, BadZipFile) as error:
+            raise DamagedError(folder, error) from None
+
+    def bounds(self, row: int) -> np.ndarray:
+        """Piece i of the paper is `whole(row)[bounds[i] : bounds[i + 1]]`."""
+        bounds = self._bounds[self._starts[row] : self._starts[row + 1]]
+        return bounds - bounds[0]
 
     def whole(self, row: int) -> np.ndarray:
-        bounds = self.bounds(row)
-        return self.values[bounds[0] : bounds[-1]]
+        start, end = self._bounds[self._starts[row]], self._bounds[self._starts[row + 1] - 1]
+        with open(self._file, "rb", buffering=0) as file:  # noqa: PTH123, since this is called often
+            size = self.item.itemsize
+            return np.frombuffer(os.pread(file.fileno(), (end - start) * size, start * size), self.item)
+
+    def read(self, row: int) -> list[np.ndarray]:
+        whole = self.whole(row)
+        return [whole[start:end] for start, end in pairwise(self.bounds(row).tolist())]

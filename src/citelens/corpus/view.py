@@ -1,13 +1,13 @@
 """The one clock: everything that trains reads the corpus through `Corpus.as_of`."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ import pyarrow.parquet as pq
 from citelens.corpus.schema import FORMAT_VERSION
 from citelens.errors import CitelensError
 from citelens.months import UNKNOWN, Date
+from citelens.stamps import stamp
 
 OUTSIDE = -1
 
@@ -43,7 +44,7 @@ class Corpus:
             pd.read_parquet(folder / "papers.parquet", columns=["paper_id", "month", "year", "labelled"])
         )
         citations = _dated(pd.read_parquet(folder / "citations.parquet"))
-        rows = pd.Index(papers.paper_id).get_indexer
+        rows = partial(_rows, papers)
         citations = citations.assign(citing=rows(citations.citing_id), cited=rows(citations.cited_id))
         return cls(folder, UNKNOWN, papers, citations[["citing", "cited", "month", "known"]])
 
@@ -57,7 +58,7 @@ class Corpus:
         return replace(self, until=min(month, self.until), papers=papers, citations=citations)
 
     def rows(self, paper_ids: "pd.Series | list[str]") -> np.ndarray:
-        return pd.Index(self.papers.paper_id).get_indexer(paper_ids)
+        return _rows(self.papers, paper_ids)
 
     def details(self, *columns: str) -> pd.DataFrame:
         """More columns of `papers`."""
@@ -69,12 +70,12 @@ class Corpus:
 
     def references(self) -> pd.DataFrame:
         """The linked references: citing, cited."""
-        links = self._links("references", [])
+        links = self._links("references", [], "cited_id")
         return links[links.cited != OUTSIDE]
 
-    def mentions(self) -> pd.DataFrame:
-        """All markers in reading order: citing, cited (OUTSIDE if not linked), and where they stand."""
-        mentions = self._links("mentions", ["top_section", "sentence", "enumeration", "context"])
+    def mentions(self, having: Literal["cited_id", "enumeration"]) -> pd.DataFrame:
+        """The markers that have that field, in reading order: citing, cited (or OUTSIDE), and their place."""
+        mentions = self._links("mentions", ["top_section", "sentence", "enumeration", "context"], having)
         return mentions.merge(self._top_sections()[["citing", "top_section", "heading"]], how="left")
 
     def headings(self) -> list[list[str]]:
@@ -91,11 +92,16 @@ class Corpus:
         tops = sections[appendices | ~sections.appendix].drop_duplicates(["paper_id", "top_section"])
         return tops.assign(citing=self.rows(tops.paper_id)).query(f"citing != {OUTSIDE}")
 
-    def _links(self, name: str, columns: list[str]) -> pd.DataFrame:
-        table = pd.read_parquet(self.folder / f"{name}.parquet", columns=["paper_id", "cited_id", *columns])
-        table = table.assign(citing=self.rows(table.paper_id), cited=self.rows(table.cited_id))
-        table = table.loc[table.citing != OUTSIDE, ["citing", "cited", *columns]]
-        return table.sort_values("citing", kind="stable", ignore_index=True)
+    def _links(self, name: str, columns: list[str], having: str | None = None) -> pd.DataFrame:
+        file, parts = pq.ParquetFile(self.folder / f"{name}.parquet"), []
+        for group in range(file.num_row_groups):
+            table = file.read_row_group(group, ["paper_id", "cited_id", *columns], use_threads=False)
+            parts.append(table.filter(table[having].is_valid()) if having else table)
+        table = pa.concat_tables(parts)
+        citing, cited = (_rows(self.papers, table[name]) for name in ("paper_id", "cited_id"))
+        order = np.argsort(citing, kind="stable")[np.sum(citing == OUTSIDE) :]
+        links = pa.table({"citing": citing, "cited": cited} | {name: table[name] for name in columns})
+        return links.to_pandas().take(order).reset_index(drop=True)
 
     def texts(self, masked: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Stream (row, pieces), in no set order.
@@ -122,8 +128,13 @@ class Corpus:
         return identify(self.papers.paper_id)
 
 
+def _rows(papers: pd.DataFrame, paper_ids: Any) -> np.ndarray:
+    wanted = paper_ids if isinstance(paper_ids, pa.ChunkedArray) else pa.array(paper_ids, pa.large_string())
+    return np.asarray(pc.index_in(wanted, pa.array(papers.paper_id)).fill_null(OUTSIDE), np.int64)
+
+
 def identify(paper_ids: pd.Series) -> str:
-    return hashlib.sha256("\n".join(paper_ids.tolist()).encode()).hexdigest()
+    return stamp("\n".join(paper_ids.tolist()))
 
 
 def bodies(sections: Iterable[pa.RecordBatch], masked: bool) -> Iterator[tuple[str, list[str]]]:

@@ -1,22 +1,20 @@
 """From word vectors to the vectors of texts."""
 
 import numpy as np
-from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.preprocessing import normalize
 
 from citelens.config.facets import Averaging
+from citelens.matrices import Matrix, holders, rarity, row_blocks, sums, unit, weigh
 
 WHITENING_FLOOR = 0.01  # of the mean variance, so that directions with almost none are not blown up
 
 
-def tfidf(counts: sparse.csr_matrix) -> sparse.csr_matrix:
-    return TfidfTransformer(sublinear_tf=True).fit_transform(counts)
-
-
-def average(counts: sparse.csr_matrix, vectors: np.ndarray, settings: Averaging) -> np.ndarray:
-    """[text, word] counts and [word, width] vectors give [text, width]. An empty text gives zeros."""
-    return normalize(tfidf(counts) if settings.weighting == "tfidf" else counts, "l1") @ vectors
+def average(counts: Matrix, ids: np.ndarray, vectors: np.ndarray, settings: Averaging) -> np.ndarray:
+    """[text, word] counts and the vectors of the words `ids` give [text, width]. No words give zeros."""
+    weights, means = rarity(holders(counts), counts.shape[0])[ids], []
+    for block in row_blocks(counts):
+        known = weigh(block[:, ids], weights) if settings.weighting == "tfidf" else block[:, ids]
+        means.append(known @ vectors / (sums(known)[:, None] + 1e-20))
+    return np.vstack(means)
 
 
 def finish(papers: np.ndarray, settings: Averaging) -> np.ndarray:
@@ -25,4 +23,4 @@ def finish(papers: np.ndarray, settings: Averaging) -> np.ndarray:
         papers = papers - papers.mean(0)
         variances, axes = np.linalg.eigh(np.cov(papers.T))
         papers = papers @ axes / np.sqrt(variances + WHITENING_FLOOR * variances.mean() + 1e-20)
-    return normalize(papers).astype(np.float32)
+    return unit(papers).astype(np.float32)

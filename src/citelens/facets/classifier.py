@@ -1,6 +1,7 @@
 """Supervised fastText over the three facets, with its cross-validated accuracy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from citelens.errors import CitelensError
 from citelens.progress import track
 
 _LABEL = "__label__"
+AT_ONCE = 4096
 
 
 class FacetClassifier:
@@ -32,10 +34,11 @@ class FacetClassifier:
             for word, vector in zip(words, reduced.tolist(), strict=True):
                 print(word, *(f"{value:.4f}" for value in vector), file=file)
 
-    def learn(self, texts: Sequence[str], facets: np.ndarray, groups: np.ndarray) -> dict[str, Any]:
+    def learn(self, text_of: Callable[[int], str], facets: np.ndarray, groups: np.ndarray) -> dict[str, Any]:
         """Cross-validate with each group in one fold, then train on everything."""
         random = np.random.default_rng(self._seed)
-        chosen = random.permutation(len(texts))[: self._settings.max_examples]
+        chosen = random.permutation(len(facets))[: self._settings.max_examples]
+        texts = {i: self._start_of(text_of(i)) for i in chosen.tolist()}
         distinct, group = np.unique(groups[chosen], return_inverse=True)
         folds = random.permutation(len(distinct))[group] % self._settings.folds
         hits = 0
@@ -48,10 +51,10 @@ class FacetClassifier:
         accuracy = hits / len(chosen) if folds.any() else None
         return {"examples": counts.tolist(), "accuracy": accuracy, "majority": counts.max() / len(chosen)}
 
-    def fit(self, texts: Sequence[str], facets: np.ndarray, chosen: np.ndarray) -> None:
+    def fit(self, texts: Mapping[int, str], facets: np.ndarray, chosen: np.ndarray) -> None:
         path, settings = self._scratch / "examples.txt", self._settings
         with path.open("w", encoding="utf-8") as file:
-            file.writelines(f"{_LABEL}{facets[i]} {self._start_of(texts[i])}\n" for i in chosen)
+            file.writelines(f"{_LABEL}{facets[i]} {texts[i]}\n" for i in chosen)
         self._model = None  # free the last fold's table first
         try:
             self._model = fasttext.train_supervised(
@@ -71,9 +74,11 @@ class FacetClassifier:
         except RuntimeError as error:
             raise CitelensError(f"A facet classifier diverged ({error}). Lower its `rate`.") from None
 
-    def predict(self, texts: list[str]) -> np.ndarray:
-        labels, _ = self._model.predict([self._start_of(text) for text in texts])
-        return np.array([int(best[0].removeprefix(_LABEL)) for best in labels], np.int64)
+    def predict(self, texts: Iterable[str]) -> np.ndarray:
+        waiting, facets = map(self._start_of, texts), []
+        while batch := list(islice(waiting, AT_ONCE)):
+            facets += [int(best[0].removeprefix(_LABEL)) for best in self._model.predict(batch)[0]]
+        return np.array(facets, np.int64)
 
     def _start_of(self, text: str) -> str:
         most = self._settings.max_words

@@ -1,14 +1,14 @@
 """Steps 2 to 4: a facet for each section, citation and query, and three text vectors for each paper."""
 
 import json
+from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from citelens.config.facets import Averaging, Classifier, Facets
 from citelens.errors import CitelensError
@@ -18,6 +18,7 @@ from citelens.facets.labels import read_contexts, read_headings
 from citelens.facets.names import FACETS, UNMATCHED, facet_of
 from citelens.facets.task import Task
 from citelens.facets.words import split_words
+from citelens.matrices import incidence, sums
 
 
 def learn_facets(
@@ -59,26 +60,30 @@ def _label_sections(
     words = task.words
     sections = pd.DataFrame(
         [
-            (row, top, *parts)
+            (row, top, facet_of(words.spell(heading), table) if top >= 0 else UNMATCHED, len(text) > 0)
             for row in range(task.n_papers)
-            for top, parts in enumerate(words.sections(row), -1)
+            for top, (heading, text) in enumerate(words.sections(row), -1)
         ],
-        columns=["citing", "top_section", "heading", "text"],
+        columns=["citing", "top_section", "facet", "has_text"],
     )
-    facets = np.array([facet_of(words.spell(ids), table) for ids in sections.heading])
-    facets[sections.top_section < 0] = UNMATCHED
-    matched = sections[(facets != UNMATCHED) & (sections.text.map(len) > 0)]
+    facets = sections.facet.to_numpy(copy=True)
+    matched = sections[(facets != UNMATCHED) & sections.has_text]
     if matched.empty:
         raise CitelensError(
             "No section's heading is in the heading table. Set facets.labels.nlm to a file of "
             "`heading|facet` rows for your field, or leave facet_text and facet_line out of facets.rankers."
         )
-    bodies = [words.spell(text) for text in matched.text]
-    measured = classifier.learn(bodies, facets[matched.index], matched.citing.to_numpy())
-    rest = sections[facets == UNMATCHED]
-    shown = (np.append(heading, text) for heading, text in zip(rest.heading, rest.text, strict=True))
-    facets[rest.index] = classifier.predict([words.spell(ids) for ids in shown])
+    rows, places = matched.citing.to_numpy(), matched.top_section.to_numpy() + 1
+    measured = classifier.learn(
+        lambda i: words.spell(words.sections(rows[i])[places[i]][1]), facets[matched.index], rows
+    )
+    rest = facets == UNMATCHED
+    facets[rest] = classifier.predict(map(words.spell, compress(_with_headings(task), rest)))
     return sections.assign(facet=facets), measured
+
+
+def _with_headings(task: Task) -> Iterator[np.ndarray]:
+    return (np.concatenate(own) for row in range(task.n_papers) for own in task.words.sections(row))
 
 
 def _paper_vectors(
@@ -86,17 +91,14 @@ def _paper_vectors(
 ) -> np.ndarray:
     """A facet is the mean of its sections. A paper that lacks the facet has the mean of all its sections."""
     ids, vectors = classifier.word_vectors(task.words.vocabulary)
-    counts = task.words.counts(map(np.append, sections.heading, sections.text))[:, ids]
-    section_vectors = average(counts, vectors, averaging)
-    owners, filled = sections.citing.to_numpy(), counts.getnnz(axis=1) > 0
+    section_vectors = average(task.words.counts(_with_headings(task)), ids, vectors, averaging)
+    owners, filled = sections.citing.to_numpy(), section_vectors.any(1)
     papers = []
     for facet in range(len(FACETS)):
         own = filled & (sections.facet.to_numpy() == facet)
         used = np.flatnonzero(own | (filled & ~np.isin(owners, owners[own])))
-        members = sparse.csr_matrix(
-            (np.ones(len(used)), (owners[used], used)), (task.n_papers, len(sections))
-        )
-        papers.append(finish(normalize(members, "l1") @ section_vectors, averaging))
+        members = incidence(owners[used], used, (task.n_papers, len(sections)))
+        papers.append(finish(members @ section_vectors / np.maximum(sums(members), 1)[:, None], averaging))
     return np.stack(papers)
 
 
@@ -106,21 +108,22 @@ def _label_citations(
     """A citation has the facets of its mentions, and all three if it has no mention."""
     mentions = task.mentions.merge(sections[["citing", "top_section", "facet"]])
     sentence, contexts = pd.factorize(mentions.context)
-    texts = _spell(contexts)
     if examples:
         facets = np.array([facet for _, facet in examples])
         labelled = [text for text, _ in examples]
-        measured = classifier.learn(labelled, facets, pd.factorize(pd.Series(labelled))[0])
-        mentions["facet"] = classifier.predict(texts)[sentence]
+        measured = classifier.learn(labelled.__getitem__, facets, pd.factorize(pd.Series(labelled))[0])
+        mentions["facet"] = classifier.predict(map(_spell, contexts))[sentence]
     else:
         firsts = mentions.drop_duplicates("context")
-        measured = classifier.learn(texts, firsts.facet.to_numpy(), firsts.citing.to_numpy())
+        measured = classifier.learn(
+            lambda i: _spell(contexts[i]), firsts.facet.to_numpy(), firsts.citing.to_numpy()
+        )
     placed = mentions.merge(task.links.reset_index(names="link"))
     links = np.zeros((len(task.links), len(FACETS)), bool)
     links[placed.link, placed.facet] = True
     links[~links.any(axis=1)] = True
-    return links, classifier.predict(_spell(task.queries.context)), measured
+    return links, classifier.predict(map(_spell, task.queries.context)), measured
 
 
-def _spell(contexts: "pd.Index | pd.Series") -> list[str]:
-    return [" ".join(split_words(context)) for context in contexts]
+def _spell(context: str) -> str:
+    return " ".join(split_words(context))

@@ -16,7 +16,6 @@ COLUMNS = ["citing", "context", "heading", "given", "hidden"]
 
 def find_enumerations(mentions: pd.DataFrame) -> pd.DataFrame:
     """Sentences with exactly one enumeration, all of whose papers are in the view."""
-    mentions = mentions.dropna(subset="enumeration")
     sentences = mentions.groupby(["citing", "sentence"])
     whole = (sentences.enumeration.transform("nunique") == 1) & (sentences.cited.transform("min") != OUTSIDE)
     listed = mentions[whole].drop_duplicates(["citing", "sentence", "cited"])
@@ -36,7 +35,7 @@ def find_enumerations(mentions: pd.DataFrame) -> pd.DataFrame:
 
 def draw_sampled(corpus: Corpus, settings: Queries, seed: int) -> pd.DataFrame:
     """A citing paper's split follows from its id, so no change to the corpus moves it from dev to test."""
-    pool = find_enumerations(corpus.mentions()).sample(frac=1, random_state=seed)
+    pool = find_enumerations(corpus.mentions("enumeration")).sample(frac=1, random_state=seed)
     digests = (hashlib.sha256(f"{seed} {name}".encode()).digest() for name in corpus.papers.paper_id)
     places = np.array([int.from_bytes(digest[:4]) / 2**32 for digest in digests])
     is_dev = places[pool.citing] < settings.dev / (settings.dev + settings.test)
@@ -57,7 +56,7 @@ def draw_later(corpus: Corpus, settings: Queries, seed: int) -> pd.DataFrame:
     splits = []
     for split, task, size in (("test", "later", settings.test), ("dev", DEV_TASK["later"], settings.dev)):
         until = end - (settings.later_months if monthly else 12)
-        pool, n_known = find_enumerations(corpus.as_of(end).mentions()), len(corpus.as_of(until))
+        pool, n_known = find_enumerations(corpus.as_of(end).mentions("enumeration")), len(corpus.as_of(until))
         answerable = [
             until < dates[citing] <= end and max(given, *hidden) < n_known
             for citing, _, _, given, hidden in pool.itertuples(index=False)

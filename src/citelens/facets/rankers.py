@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from citelens import store
 from citelens.config.facets import Averaging
-from citelens.facets.averaging import average, finish, tfidf
+from citelens.facets.averaging import average, finish
 from citelens.facets.learned.reader import Reader
-from citelens.facets.line import Graph, Point, train_line
 from citelens.facets.task import Task
+from citelens.matrices import incidence, tfidf, unit
 
 Scorer = Callable[[pd.DataFrame], np.ndarray]
 
@@ -29,16 +28,17 @@ class Means(NamedTuple):
     threads: int
 
 
-def cosine(unit: Any) -> Scorer:
-    if sparse.issparse(unit):
-        transposed = unit.T.tocsr()
-        return lambda queries: (unit[queries.given.to_numpy()] @ transposed).toarray()
-    return lambda queries: unit[queries.given] @ unit.T
+def cosine(papers: Any) -> Scorer:
+    """Of unit rows."""
+    if sparse.issparse(papers):
+        transposed = papers.T.tocsr()
+        return lambda queries: (papers[queries.given.to_numpy()] @ transposed).toarray()
+    return lambda queries: papers[queries.given] @ papers.T
 
 
 def _facet_cosine(papers: list[np.ndarray], query_facets: np.ndarray) -> Scorer:
     """The query's context picks the facet."""
-    scorers = [cosine(normalize(vectors)) for vectors in papers]
+    scorers = [cosine(unit(vectors)) for vectors in papers]
 
     def score(queries: pd.DataFrame) -> np.ndarray:
         scores = np.empty((len(queries), len(papers[0])), np.float32)
@@ -56,6 +56,8 @@ def _arrays(path: Path | None) -> dict[str, np.ndarray]:
 
 
 def _embed(task: Task, links: pd.DataFrame, start: np.ndarray, means: Means) -> np.ndarray:
+    from citelens.facets.line import Graph, Point, train_line  # it loads numba
+
     point = Point(*(means.settings[name] for name in Point._fields))
     graph = Graph.of(links.citing.to_numpy(), links.cited.to_numpy(), task.n_papers)
     return train_line(graph, start, point, means.seed, means.threads)
@@ -63,8 +65,8 @@ def _embed(task: Task, links: pd.DataFrame, start: np.ndarray, means: Means) -> 
 
 def mean_vectors(task: Task, word_vectors: Path | None, settings: dict[str, Any]) -> np.ndarray:
     words, averaging = _arrays(word_vectors), Averaging(**settings)
-    counts = task.words.counts(task.words.papers())[:, words["ids"]]
-    return finish(average(counts, words["vectors"], averaging), averaging)
+    counts = task.words.counts(task.words.papers())
+    return finish(average(counts, words["ids"], words["vectors"], averaging), averaging)
 
 
 def fasttext(task: Task, means: Means) -> Scorer:
@@ -74,7 +76,7 @@ def fasttext(task: Task, means: Means) -> Scorer:
 def line(task: Task, means: Means) -> Scorer:
     width = means.settings["dimension"]
     start = (np.random.default_rng(means.seed).random((task.n_papers, width), np.float32) - 0.5) / width
-    return cosine(normalize(_embed(task, task.links, start, means)))
+    return cosine(unit(_embed(task, task.links, start, means)))
 
 
 def facet_text(task: Task, means: Means) -> Scorer:
@@ -98,7 +100,7 @@ def tfidf_cosine(task: Task, means: Means) -> Scorer:
 def cocitation(task: Task, means: Means) -> Scorer:
     """The papers that cite both, over the geometric mean of the papers that cite each."""
     links, shape = task.links, (task.n_papers, task.n_papers)
-    return cosine(normalize(sparse.csr_matrix((np.ones(len(links)), (links.cited, links.citing)), shape)))
+    return cosine(unit(incidence(links.cited, links.citing, shape)))
 
 
 def facet_learned(task: Task, means: Means) -> Scorer:

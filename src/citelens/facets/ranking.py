@@ -13,7 +13,7 @@ from citelens.facets.task import Task
 from citelens.grid import write_choice
 from citelens.progress import track
 
-TOP = 100
+TOP, GROUPS = 100, 512
 QUERIES_AT_ONCE = 1024
 _DISCOUNTS = 1 / np.log2(np.arange(TOP) + 2)
 
@@ -23,12 +23,22 @@ def top_papers(scorer: Scorer, queries: pd.DataFrame) -> list[np.ndarray]:
     rankings = []
     for start in range(0, len(queries), QUERIES_AT_ONCE):
         part = queries[start : start + QUERIES_AT_ONCE]
-        for scores, given, citing in zip(scorer(part), part.given, part.citing, strict=True):
-            cut = max(0, len(scores) - TOP - 2)
-            best = np.flatnonzero(scores >= np.partition(scores, cut)[cut])
-            best = best[(best != given) & (best != citing)]
-            rankings.append(best[np.argsort(-scores[best], kind="stable")[:TOP]])
+        scores, citing = scorer(part), part.citing.to_numpy()
+        (inside,) = np.nonzero(citing < scores.shape[1])
+        scores[np.arange(len(part)), part.given] = scores[inside, citing[inside]] = -np.inf
+        for own, floor in zip(scores, _floors(scores), strict=True):
+            (best,) = (own >= floor).nonzero()
+            rankings.append(best[(-own[best]).argsort(kind="stable")[:TOP]])
     return rankings
+
+
+def _floors(scores: np.ndarray) -> np.ndarray:
+    """For each query, a score that at least TOP papers reach, and few more: from the maxima of groups."""
+    lowest, size = np.finfo(scores.dtype).min, scores.shape[1] // GROUPS
+    if not size:
+        return np.full(len(scores), lowest)
+    maxima = scores[:, : size * GROUPS].reshape(len(scores), size, GROUPS).max(1)
+    return np.maximum(np.partition(maxima, -TOP)[:, -TOP], lowest)
 
 
 def ndcg(rankings: Iterable[Sequence[Any]], answers: Iterable[Sequence[Any]]) -> np.ndarray:

@@ -19,26 +19,20 @@ class Task:
     words: Words
     queries: pd.DataFrame  # split, citing, month, context, heading, given; never the answers
     _view: Corpus
-    _hidden: pd.MultiIndex
+    _hidden: np.ndarray  # links, as `_numbered`
 
     @classmethod
     def open(cls, corpus_folder: Path, words: Path, queries: Path, name: str) -> "Task":
         own = read_queries(queries, name)
         view = Corpus.open(corpus_folder).as_of(own.until.min())
-        hidden = pd.MultiIndex.from_frame(own[["citing", "hidden"]].explode("hidden").astype(np.int64))
+        hidden = _numbered(own.explode("hidden").rename(columns={"hidden": "cited"}))
         return cls(len(view), Words(words, view), own[_ASKED], view, hidden)
 
     @classmethod
     def whole(cls, corpus_folder: Path, words: Path) -> "Task":
         """With nothing hidden and nothing asked."""
         view = Corpus.open(corpus_folder)
-        return cls(
-            len(view),
-            Words(words, view),
-            pd.DataFrame(columns=_ASKED),
-            view,
-            pd.MultiIndex.from_arrays([[], []]),
-        )
+        return cls(len(view), Words(words, view), pd.DataFrame(columns=_ASKED), view, np.zeros(0, np.int64))
 
     @cached_property
     def links(self) -> pd.DataFrame:
@@ -49,7 +43,7 @@ class Task:
     @cached_property
     def mentions(self) -> pd.DataFrame:
         """citing, cited, and where each stands: top_section, heading, sentence, enumeration, context."""
-        return self._visible(self._view.mentions())
+        return self._visible(self._view.mentions("cited_id"))
 
     @property
     def months(self) -> np.ndarray:
@@ -71,8 +65,12 @@ class Task:
         return lessons[np.diff(starts, append=len(mentions)) > 1].reset_index(drop=True)
 
     def _visible(self, links: pd.DataFrame) -> pd.DataFrame:
-        hidden = pd.MultiIndex.from_frame(links[["citing", "cited"]]).isin(self._hidden)
+        hidden = np.isin(_numbered(links), self._hidden)
         return links[(links.citing != OUTSIDE) & (links.cited != OUTSIDE) & ~hidden].reset_index(drop=True)
+
+
+def _numbered(links: pd.DataFrame) -> np.ndarray:
+    return links.citing.to_numpy(np.int64) * 2**32 + links.cited.to_numpy(np.int64)
 
 
 def read_queries(path: Path, task: str) -> pd.DataFrame:

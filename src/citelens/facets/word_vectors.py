@@ -37,16 +37,14 @@ def train_word_vectors(
     task: Task, settings: WordVectors, seed: int, threads: int, out: Path, wikipedia: Path | None = None
 ) -> None:
     """Write `ids` (places in the vocabulary) and their `vectors`."""
-    papers = task.words.papers()
     # Under a cap, every paper gives the same share of its text, so that no topic is missed.
-    share = min(1, (settings.max_words or np.inf) / max(1, sum(map(len, papers))))
+    share = min(1, (settings.max_words or np.inf) / max(1, task.words.total()))
     with TemporaryDirectory(dir=out.parent) as folder:
         text = Path(folder, "text.txt")
         with text.open("w", encoding="utf-8") as file:
             order = np.random.default_rng(seed).permutation(task.n_papers)
-            own = (
-                task.words.vocabulary[papers[row][: int(np.ceil(share * len(papers[row])))]] for row in order
-            )
+            papers = map(task.words.paper, order)
+            own = (task.words.vocabulary[paper[: int(np.ceil(share * len(paper)))]] for paper in papers)
             for words in chain(_articles(wikipedia), own):
                 for start in range(0, len(words), LINE_WORDS):
                     print(" ".join(words[start : start + LINE_WORDS]), file=file)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from citelens.corpus.pieces import BODY, Pieces, write_pieces
 from citelens.corpus.view import Corpus
+from citelens.corpus.wordwise import Wordwise
 from citelens.matrices import Matrix, stack_counts
 from citelens.parsing.markers import MASK, mask_unmarked
 from citelens.progress import track
@@ -30,12 +31,9 @@ def mask_pieces(pieces: list[str]) -> list[str]:
 def index_words(corpus_folder: Path, out: Path) -> None:
     corpus = Corpus.open(corpus_folder)
     ids: dict[str, int] = defaultdict(count().__next__)
-
-    def index(pieces: list[str]) -> list[list[int]]:
-        return [[ids[word] for word in split_words(text)] for text in mask_pieces(pieces)]
-
+    index = Wordwise(lambda text: map(ids.__getitem__, split_words(text)), np.int32)
     texts = track(corpus.texts(masked=True), "papers indexed", len(corpus))
-    write_pieces(out, ((row, index(pieces)) for row, pieces in texts), np.int32)
+    write_pieces(out, ((row, [*map(index, mask_pieces(pieces))]) for row, pieces in texts), np.int32)
     (out / "vocabulary.txt").write_text("\n".join(ids), encoding="utf-8")
 
 
@@ -46,19 +44,22 @@ class Words:
         self._pieces, self._n_papers = Pieces(folder), len(view)
         self.vocabulary = np.array((folder / "vocabulary.txt").read_text("utf-8").split("\n"), object)
 
-    def papers(self) -> list[np.ndarray]:
-        return [self._pieces.whole(row) for row in range(self._n_papers)]
+    def papers(self) -> Iterator[np.ndarray]:
+        return map(self.paper, range(self._n_papers))
+
+    def paper(self, row: int) -> np.ndarray:
+        return self._pieces.whole(row)
+
+    def total(self) -> int:
+        return sum(int(self._pieces.bounds(row)[-1]) for row in range(self._n_papers))
 
     def sections(self, row: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """(heading, text), with the title and abstract first, then the top-level sections."""
-        bounds, values = self._pieces.bounds(row), self._pieces.values
-        return [
-            (values[bounds[i] : bounds[i + 1]], values[bounds[i + 1] : bounds[i + 2]])
-            for i in range(0, len(bounds) - 1, 2)
-        ]
+        pieces = self._pieces.read(row)
+        return list(zip(pieces[::2], pieces[1::2], strict=True))
 
     def spell(self, ids: np.ndarray) -> str:
-        return " ".join(self.vocabulary[ids])
+        return " ".join(self.vocabulary[ids].tolist())
 
     def counts(self, texts: Iterable[np.ndarray]) -> Matrix:
         """[text, word]"""

@@ -20,7 +20,7 @@ def write_run(path: Path, method: str, seed: int, subsets: list[Subset], forecas
 
 
 def choose_point(corpus_folder: Path, points: list[dict[str, Any]], trials: list[Path], out: Path) -> None:
-    """Choose by the development month's final labels, as published. A grid of one point needs no trial."""
+    """Choose by the development month's final labels, as published."""
     labels = final_labels(Corpus.open(corpus_folder))
     runs = map(pd.read_parquet, trials)
     rhos = [float(score(run.prediction.to_numpy(), labels[run.row])["rho"]) for run in runs]

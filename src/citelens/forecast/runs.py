@@ -5,9 +5,13 @@ from typing import Any, NamedTuple
 
 from citelens.config.forecast import Hardware, Recipe
 from citelens.corpus.pieces import Pieces
+from citelens.forecast.neural.run import Run
 from citelens.forecast.predictions import write_run
 from citelens.forecast.subsets import Subset
 from citelens.grid import Point
+from citelens.kept import Kept
+from citelens.progress import log
+from citelens.stamps import code_stamp, stamp
 
 
 class Forecasting(NamedTuple):
@@ -16,21 +20,31 @@ class Forecasting(NamedTuple):
     hardware: dict[str, Any]
     prepared: Path  # hashed words, tokens or frozen features
     checkpoint: Path | None
+    kept: Kept = Kept()  # each month's forecast
 
-    def run(self, point: Point, seed: int, subsets: list[Subset], out: Path) -> None:
-        # Each kind imports its own libraries, which take seconds to load.
+    def run(
+        self, point: Point, seed: int, subsets: list[Subset], out: Path, extendable: bool = False
+    ) -> None:
         if self.checkpoint:
-            from citelens.forecast.neural.backtest import Run, backtest
-
-            recipe = Recipe(**self.settings)
+            recipe, hardware = Recipe(**self.settings), Hardware(**self.hardware)
             run = Run(
                 self.method, recipe, seed, point["epochs"], point["rate"], self.checkpoint, self.prepared
             )
-            forecasts, _ = backtest(run, subsets, Hardware(**self.hardware), out.with_suffix(".resume"))
+            keys = run.keys(subsets, hardware)
         else:
+            words, how = Pieces(self.prepared), (code_stamp("citelens.forecast.tfidf"), self.settings, point)
+            keys = [stamp(*how, subset.key(words.stamps)) for subset in subsets]
+        found = {key: kept for key in keys if (kept := self.kept.get(key)) is not None}
+        new = {key: subset for key, subset in zip(keys, subsets, strict=True) if key not in found}
+        log.info("%d of %d months are new", len(new), len(keys))
+        if new and self.checkpoint:
+            from citelens.forecast.neural.backtest import backtest  # it loads torch
+
+            made = backtest(run, subsets, hardware, out.with_suffix(".resume"), extendable)[0]
+            found = {key: self.kept.put(key, own) for key, own in zip(keys, made, strict=True)}
+        elif new:
             from citelens.forecast import tfidf
 
-            forecasts = tfidf.backtest(
-                Pieces(self.prepared), subsets, penalty=point["penalty"], **self.settings
-            )
-        write_run(out, self.method, seed, subsets, forecasts)
+            months = tfidf.backtest(words, [*new.values()], penalty=point["penalty"], **self.settings)
+            found |= {key: self.kept.put(key, own) for key, own in zip(new, months, strict=True)}
+        write_run(out, self.method, seed, subsets, [found[key] for key in keys])

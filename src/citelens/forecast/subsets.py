@@ -12,6 +12,7 @@ from citelens.corpus.view import Corpus, read_summary
 from citelens.errors import CitelensError
 from citelens.forecast.imputation import YEAR, cumulative_counts, impute
 from citelens.months import UNKNOWN, format_month, parse_month
+from citelens.stamps import stamp
 
 STRAY_SHARE = 0.1  # of a usual month's citations
 
@@ -24,6 +25,10 @@ class Subset(NamedTuple):
     ages: np.ndarray
     labels: np.ndarray  # log(c + 1)
     test: np.ndarray
+
+    def key(self, texts: np.ndarray) -> str:
+        """`texts` has a stamp for each row."""
+        return stamp(*self, texts[self.train], texts[self.test])
 
 
 def make_subset(corpus: Corpus, month: int, train_months: int, imputation: Imputation) -> Subset:

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 
-from citelens.corpus.pieces import Pieces, write_pieces
+from citelens.corpus.pieces import Pieces, update_pieces
 from citelens.corpus.view import Corpus
+from citelens.corpus.wordwise import Wordwise
 from citelens.matrices import Matrix, stack_counts
 from citelens.progress import track
+from citelens.stamps import code_stamp
 
 BITS = 22
 TERMS = 2**BITS
@@ -31,11 +32,6 @@ class Text(NamedTuple):
         hashed = [hash_words(piece) for piece in pieces]
         return cls(np.concatenate(hashed), np.cumsum([0, *map(len, hashed)]))
 
-    @classmethod
-    def stored(cls, pieces: Pieces, row: int) -> "Text":
-        bounds = np.array(pieces.bounds(row))
-        return cls(pieces.whole(row), bounds - bounds[0])
-
     def terms(self, ngrams: int) -> list[np.ndarray]:
         """For each length from 1 to `ngrams`, the term that starts at each word."""
         mixed, terms = np.zeros(len(self.words) + 1, np.uint64), []
@@ -45,21 +41,56 @@ class Text(NamedTuple):
         return terms
 
 
-@lru_cache(maxsize=2**20)
-def _hash(word: str) -> int:
-    return crc32(word.encode())
+class StoredTexts(Sequence[Text]):
+    """The first papers' texts, each read when it is asked for."""
+
+    def __init__(self, pieces: Pieces, n_papers: int) -> None:
+        self._pieces, self._rows = pieces, range(n_papers)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(place, slice):
+            return [self[row] for row in self._rows[place]]
+        return Text(self._pieces.whole(row := self._rows[place]), self._pieces.bounds(row))
 
 
-def hash_words(text: str) -> np.ndarray:
-    return np.fromiter(map(_hash, _WORD.findall(text.lower())), np.uint32)
+hash_words = Wordwise(lambda text: (crc32(word.encode()) for word in _WORD.findall(text.lower())), np.uint32)
 
 
-def hash_papers(corpus_folder: Path, out: Path) -> None:
+def hash_papers(corpus_folder: Path, out: Path, kept: Path | None = None) -> None:
     corpus = Corpus.open(corpus_folder)
     texts = track(corpus.texts(), "papers hashed", len(corpus))
-    write_pieces(out, ((row, [*map(hash_words, pieces)]) for row, pieces in texts), np.uint32)
+    update_pieces(out, kept, texts, lambda _, own: [*map(hash_words, own)], code_stamp(__name__), np.uint32)
 
 
 def count_terms(texts: Iterable[Text], ngrams: int) -> Matrix:
     """[paper, term]"""
     return stack_counts((np.concatenate(text.terms(ngrams)) for text in texts), TERMS)
+
+
+class Vocabulary:
+    """The terms that enough papers ever hold. It only numbers the columns: until then, a term weighs 0."""
+
+    def __init__(self, terms: np.ndarray) -> None:
+        self.terms = terms
+        self.columns = np.full(TERMS, len(terms), np.int32)  # the last column takes all other terms
+        self.columns[terms] = np.arange(len(terms))
+
+    @classmethod
+    def of(cls, texts: Sequence[Text], ngrams: int, min_papers: int) -> "Vocabulary":
+        holding = np.zeros(TERMS, np.int32)
+        for text in texts:
+            holding[np.concatenate(text.terms(ngrams))] += 1  # once, however often the paper has it
+        return cls(np.flatnonzero(holding >= min_papers).astype(np.int32))
+
+    def count(self, texts: Sequence[Text], ngrams: int) -> Matrix:
+        shape = (len(texts), len(self.terms) + 1)
+        if not len(self.terms):
+            return Matrix(shape, dtype=np.float32)
+        counts = count_terms(texts, ngrams)
+        counts = Matrix((counts.data, self.columns[counts.indices], counts.indptr), shape)
+        counts.data *= counts.indices < len(self.terms)
+        counts.eliminate_zeros()
+        return counts

@@ -1,29 +1,53 @@
 """Ridge regression on TF-IDF of the full text: the baseline that the study lacks."""
 
+from collections.abc import Iterator
+
 import numpy as np
-from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.linear_model import Ridge
 
 from citelens.corpus.pieces import Pieces
+from citelens.forecast.ridge import Block, Ridge
 from citelens.forecast.subsets import Subset
-from citelens.forecast.terms import Text, count_terms
-from citelens.matrices import Matrix
+from citelens.forecast.terms import StoredTexts, Vocabulary
+from citelens.matrices import Matrix, RowStack, holders, rarity, row_blocks, row_range, with_data
 from citelens.progress import track
+
+TOLERANCE = 1e-4
+AT_ONCE = 1024
 
 
 def backtest(
     words: Pieces, subsets: list[Subset], ngrams: int, min_papers: int, penalty: float
-) -> list[np.ndarray]:
-    counts = count_terms((Text.stored(words, row) for row in range(subsets[-1].test[-1] + 1)), ngrams)
-    return [_forecast(counts, s, min_papers, penalty) for s in track(subsets, "months", len(subsets))]
+) -> Iterator[np.ndarray]:
+    texts = StoredTexts(words, subsets[-1].test[-1] + 1)
+    vocabulary = Vocabulary.of(texts, ngrams, min_papers)
+    stack = RowStack(len(vocabulary.terms) + 1)
+    for start in range(0, len(texts), AT_ONCE):
+        counts = vocabulary.count(texts[start : start + AT_ONCE], ngrams)
+        stack.extend(with_data(counts, 1 + np.log(counts.data)))
+    frequencies = stack.matrix()
+    for subset in track(subsets, "months", len(subsets)):
+        yield forecast(frequencies, subset, min_papers, penalty)
 
 
-def _forecast(counts: Matrix, subset: Subset, min_papers: int, penalty: float) -> np.ndarray:
-    """The vocabulary and its weights come from the training papers alone."""
-    train, test = counts[subset.train], counts[subset.test]
-    vocabulary = np.flatnonzero(np.bincount(train.indices) >= min_papers)
-    if not len(vocabulary):
-        return np.full(len(subset.test), subset.labels.mean())
-    weights = TfidfTransformer(sublinear_tf=True)
-    ridge = Ridge(penalty, solver="sparse_cg").fit(weights.fit_transform(train[:, vocabulary]), subset.labels)
-    return ridge.predict(weights.transform(test[:, vocabulary]))
+def forecast(frequencies: Matrix, subset: Subset, min_papers: int, penalty: float) -> np.ndarray:
+    """The terms' weights come from the training papers alone. They are applied to vectors, not to a copy."""
+    first, end = subset.train[0], subset.train[-1] + 1
+    span, rows = row_range(frequencies, first, end), subset.train - first
+    others = frequencies[np.setdiff1d(np.arange(first, end), subset.train)]
+    weights = rarity(holders(span) - holders(others), len(rows), min_papers)
+
+    def weighted(matrix: Matrix) -> Block:
+        squares = [with_data(own, own.data**2) @ weights**2 for own in row_blocks(matrix)]
+        scale, plain = 1 / np.sqrt(np.concatenate(squares) + 1e-20), Block.of(matrix)
+        scale[scale > 1e9] = 0  # a paper without a known term
+        return Block(
+            lambda own: scale * plain.times(weights * own), lambda own: weights * plain.pulled(scale * own)
+        )
+
+    used, target = np.zeros((2, end - first), np.float32)
+    used[rows], target[rows] = 1, subset.labels
+    ridge = Ridge([weighted(span)], used, penalty)
+    found = ridge.coefficients(ridge.solve(target, TOLERANCE))
+    return weighted(frequencies[subset.test]).times(found[0]) + np.mean(
+        subset.labels - ridge.fitted(found)[rows]
+    )

@@ -1,6 +1,5 @@
 """Parse each file once: records are kept until the file or the readers change."""
 
-import hashlib
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from citelens.parsing.jsonl import Outcome
 from citelens.parsing.workers import parse_files
 from citelens.progress import log, track
 from citelens.sources.folder import fingerprint
+from citelens.stamps import code_stamp
 
 COMMIT_EVERY = 100
 
@@ -21,9 +21,9 @@ def parse_new_files(
     files: dict[str, Path], cache: Path, pdf_library: PdfLibrary, workers: int
 ) -> Iterator[Outcome]:
     """Every file's outcome, parsing only those that the cache lacks."""
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    readers = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
+    readers = code_stamp(parse_files.__module__)
     stamps = {name: f"{readers} {pdf_library} {fingerprint([path])}" for name, path in files.items()}
+    cache.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(cache)) as store:
             store.execute("create table if not exists parsed (name text primary key, stamp, fault, record)")

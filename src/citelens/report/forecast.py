@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from citelens.config.forecast import NEURAL_METHODS, VARIANTS
+from citelens.config.forecast import NEURAL_METHODS, VARIANTS, Forecast
 from citelens.forecast.metrics import METRICS, score
 from citelens.grid import read_choice, spell
 from citelens.report import plots, published
@@ -58,7 +58,9 @@ def measure(predictions: pd.DataFrame, corpus: str) -> list[dict[str, Any]]:
     return records
 
 
-def report(folder: Path, corpus: str, shown: str) -> tuple[list[dict[str, Any]], list[Table]]:
+def report(
+    folder: Path, corpus: str, shown: str, settings: Forecast
+) -> tuple[list[dict[str, Any]], list[Table]]:
     title = f"Citation forecasts: {shown}"
     plan = json.loads((folder / "plan.json").read_text())
     if plan["left_out"]:
@@ -94,7 +96,10 @@ def report(folder: Path, corpus: str, shown: str) -> tuple[list[dict[str, Any]],
     ]
     header = ["Method", "rho", "Interval", "Behind the best", "MSE", "MSE*", *METRICS[3:]]
     tuned = (record["method"] for record in records if record["method"] not in VARIANTS)
-    points = [[method, spell(read_choice(folder / "grid" / f"{method}.json"))] for method in tuned]
+    points = [
+        [method, spell(settings.only_point(method) or read_choice(folder / "grid" / f"{method}.json"))]
+        for method in tuned
+    ]
     chosen = Table(f"Grid points used: {shown}", ["Method", "Point"], points, numeric=False)
     held = [coverage(predictions[predictions.split == "test"], shown)] if "top_chance" in predictions else []
     held += _unrevised(folder.parent / "corpus", predictions, shown)

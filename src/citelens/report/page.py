@@ -105,7 +105,9 @@ def _corpus_part(config: Config, name: str, headings: Path, results: Path) -> di
     synthetic, chapters = source.synthetic is not None, {}
     shown = name + " (synthetic)" * synthetic
     if name in config.corpora_of("forecast"):
-        own = chapters["forecast"] = Chapter("forecast", *forecast.report(folder / "forecast", name, shown))
+        own = chapters["forecast"] = Chapter(
+            "forecast", *forecast.report(folder / "forecast", name, shown, config.forecast)
+        )
         own.plots = (
             forecast.figures(folder / "forecast", own.records, config.forecast.train_months)
             if own.records

@@ -2,7 +2,6 @@
 
 import bz2
 import gzip
-import hashlib
 import lzma
 import os
 import zlib
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from citelens.errors import CitelensError
+from citelens.stamps import stamp
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _TABLE_FORMATS = (".csv", ".tsv", ".jsonl")
@@ -64,9 +64,5 @@ def find_tables(folder: Path) -> list[Path | None]:
 
 def fingerprint(paths: Iterable[Path | None]) -> str:
     """Changes when one of the files is added, removed or rewritten."""
-    digest = hashlib.sha256()
-    for path in paths:
-        if path and path.exists():
-            stat = path.stat()
-            digest.update(repr((str(path), stat.st_size, stat.st_mtime_ns)).encode())
-    return digest.hexdigest()[:16]
+    found = [(str(path), path.stat()) for path in paths if path and path.exists()]
+    return stamp([(name, stat.st_size, stat.st_mtime_ns) for name, stat in found])

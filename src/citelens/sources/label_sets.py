@@ -3,10 +3,11 @@
 import shutil
 from pathlib import Path
 
+from citelens.atomic import whole_file
 from citelens.config.crawl import Crawl
 from citelens.sources.tally import Tally
 from citelens.sources.web.archives import fetch_members
-from citelens.sources.web.cache import open_downloads, whole_file
+from citelens.sources.web.cache import open_downloads
 from citelens.sources.web.client import Reply, body
 from citelens.sources.web.faults import FailedError
 

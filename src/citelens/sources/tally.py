@@ -1,6 +1,5 @@
 """What became of each thing that a crawl set out to fetch, and when the losses are too many."""
 
-import hashlib
 import json
 import math
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from pathlib import Path
 from citelens.config.crawl import Crawl
 from citelens.errors import CitelensError
 from citelens.sources.web.faults import FailedError, StoppedError, UnavailableError
+from citelens.stamps import stamp
 
 OUTAGE = 5  # failures in a row
 RESUMES = "What was fetched is kept, and the next run goes on from there."
@@ -55,8 +55,7 @@ class Tally:
 
         All later jobs rerun with the crawl, so a paper that never comes must not do that for ever.
         """
-        digest = hashlib.sha256(repr(sorted(self.failed)).encode()).hexdigest()[:16]
-        return digest if self.failed else self.attempt
+        return stamp(sorted(self.failed)) if self.failed else self.attempt
 
     @contextmanager
     def trying(self, *names: str) -> Iterator[None]:

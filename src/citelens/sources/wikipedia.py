@@ -12,12 +12,13 @@ from typing import Any
 
 from gensim.corpora.wikicorpus import extract_pages, filter_wiki
 
+from citelens.atomic import whole_file
 from citelens.config.crawl import Crawl
 from citelens.errors import CitelensError
 from citelens.months import format_month, this_month
 from citelens.progress import track
 from citelens.sources.tally import Tally
-from citelens.sources.web.cache import Downloads, copy_body, keep, open_downloads, recall, whole_file
+from citelens.sources.web.cache import Downloads, copy_body, keep, open_downloads, recall
 from citelens.sources.web.client import Reply, body
 from citelens.sources.web.faults import FailedError, UnavailableError
 

@@ -1,47 +1,89 @@
 """What every workflow script does around its one library call."""
 
+import errno
+import gc
 import logging
 import os
+import resource
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile
 
-from citelens.config.crawl import Crawl
-from citelens.config.root import validate
 from citelens.errors import CitelensError
 from citelens.progress import log, show_on_terminal
+from citelens.workflow.cards import own_card
+from citelens.workflow.guard import FOLDER, writing
+
+if TYPE_CHECKING:
+    from citelens.config.crawl import Crawl
+
+AGAIN = "What is finished is kept."
 
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]]:
     """Yield the rule's inputs and outputs as paths, and its params.
 
-    Progress goes to the terminal and to the rule's log. Tracebacks go to the log alone.
+    Progress goes to the terminal and to the rule's log. Tracebacks go to the log alone. Scripts import their
+    libraries inside this block, where the card is chosen and the collector does not walk each new module.
     """
+    gc.set_threshold(2000, 20, 1000)
     show_on_terminal(f"[{' '.join([snakemake.rule, *snakemake.wildcards])}] ")
-    file = logging.FileHandler(snakemake.log[0], encoding="utf-8")
-    file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    log.addHandler(file)
+    logging.raiseExceptions = False  # a full disk is reported once, below
     os.environ["RAYON_NUM_THREADS"] = str(snakemake.threads)  # the tokenizers' pool
+    results = Path(snakemake.config.get("results", "results"))
+    card = own_card(results / FOLDER) if snakemake.resources.get("gpu") else nullcontext()
     try:
-        yield _paths(snakemake.input), _paths(snakemake.output), snakemake.params
-    except (CitelensError, OSError) as error:
-        log.error("Error: %s", error)
-        sys.exit(1)
+        file = logging.FileHandler(snakemake.log[0], encoding="utf-8")
+        file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+        log.addHandler(file)
+        with writing(results, snakemake.output), card:
+            yield _paths(snakemake.input), _paths(snakemake.output), snakemake.params
     except Exception as error:
         log.debug("%s", traceback.format_exc())
-        log.error("Error: %r. This is a fault in citelens; report it with %s.", error, file.baseFilename)
+        log.error("Error: %s", explain(error, snakemake.log[0]))
         sys.exit(1)
+    used = [*map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))]
+    seconds, peak = sum(own.ru_utime + own.ru_stime for own in used), sum(own.ru_maxrss for own in used)
+    log.debug("used %.1f CPU-seconds and at most %d MB", seconds, peak >> 10)
+    gc.freeze()
 
 
-def crawl_settings(snakemake: Any) -> tuple[Crawl, Path]:
+def explain(error: Exception, log_file: str) -> str:
+    """Libraries wrap these causes in errors of their own, so the whole chain is read."""
+    if isinstance(error, CitelensError):
+        return str(error)
+    said = "".join(traceback.format_exception(error, limit=0)).lower()
+    if any(os.strerror(code).lower() in said for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+        return f"The disk or the quota is full. Free some space, and run again. {AGAIN}"
+    if isinstance(error, MemoryError) or "out of memory" in said or "can't allocate memory" in said:
+        return (
+            "Memory ran out. Run fewer jobs at once, or for an encoder lower forecast.hardware.token_budget. "
+            + AGAIN
+        )
+    if isinstance(error, BadZipFile | EOFError) or "parquet magic bytes" in said or "jsondecodeerror" in said:
+        return f"An input of this job is damaged ({error}). Run again with --forcerun and the stage before."
+    if isinstance(error, OSError):
+        return f"{error}. Check the path and the free space, and run again. {AGAIN}"
+    return f"{error!r}. This is a fault in citelens; report it with {log_file}."
+
+
+def crawl_settings(snakemake: Any) -> tuple["Crawl", Path]:
     """The `crawl` settings, and the cache's folder."""
+    from citelens.config.root import validate
+
     config = validate(snakemake.config)
     return config.crawl, config.crawl.cache or config.results / "downloads"
+
+
+def kept_folder(snakemake: Any, *parts: str) -> Path:
+    """Work that outlives its job. It is no output, or Snakemake would delete it before each rerun."""
+    return Path(snakemake.config.get("results", "results"), snakemake.wildcards.corpus, "kept", *parts)
 
 
 def _paths(files: Any) -> SimpleNamespace:

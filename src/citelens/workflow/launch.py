@@ -1,7 +1,6 @@
 """Start the workflow from any directory: compose the config, then hand over to Snakemake."""
 
 import argparse
-import fcntl
 import os
 import re
 import shlex
@@ -15,13 +14,14 @@ import yaml
 from snakemake.cli import parse_config
 from snakemake.utils import update_config
 
+from citelens.atomic import whole_file
 from citelens.config.root import RESERVED_NAMES, Config, validate
 from citelens.errors import CitelensError
+from citelens.stamps import stamp
+from citelens.workflow.bundle import WORKFLOW
+from citelens.workflow.cards import cards
 
 _DRY_RUN = {"-n", "--dry-run", "--dryrun"}
-_PACKAGE = Path(__file__).parents[1]
-# A wheel carries the workflow inside the package; a checkout has it at its root.
-WORKFLOW = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -54,11 +54,25 @@ def compose(folder: Path | None, preset: str | None, overrides: list[dict[str, A
     return validate(merged)
 
 
+def _placing(profile: str | None, executor: str | None) -> dict[str, list[Any]]:
+    """This machine's limits would hold for all of a cluster's jobs together, so a cluster gets none."""
+    options: dict[str, list[Any]] = {"--executor": [executor]} if executor else {}
+    if profile:
+        bundled = WORKFLOW / "profiles" / profile
+        return options | {"--profile": [bundled if bundled.is_dir() else profile]}
+    if executor not in (None, "local"):
+        return options
+    limits = [f"gpu={max(1, len(cards()))}", f"mem_mb={psutil.virtual_memory().total >> 20}"]
+    return options | {"--resources": limits, "--cores": ["all"]}
+
+
 def launch(folder: Path | None, preset: str | None, out: Path | None, arguments: list[str]) -> int:
     # Snakemake's own config options are applied here, where relative paths still mean what the user meant.
     parser = argparse.ArgumentParser(prog="citelens run --", add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", type=Path, default=[])
     parser.add_argument("--config", "-C", nargs="+", action="extend", default=[])
+    parser.add_argument("--profile")
+    parser.add_argument("--executor")
     own, arguments = parser.parse_known_args(arguments)
     try:
         overrides = [*map(read_config, own.configfile), parse_config(own.config)]
@@ -68,34 +82,19 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
     out = config.results.resolve()
 
     # Snakemake works inside the results, so that its records of earlier runs stay with them.
-    state = out / ".snakemake"
-    state.mkdir(parents=True, exist_ok=True)
-    with (state / "citelens.lock").open("w") as lock:
-        try:  # Unlike Snakemake's lock, this one ends with the process, so a killed run needs no unlocking.
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise CitelensError(
-                f"Another run is writing to {out}. Wait for it, or give another --out."
-            ) from None
-        (state / "citelens.yaml").write_text(
-            yaml.safe_dump(config.plain() | {"results": "."}, sort_keys=False)
-        )
-        options: dict[str, list[Any]] = {
-            "--resources": f"gpu=1 mem_mb={psutil.virtual_memory().total >> 20}".split(),
-            "--configfile": [state / "citelens.yaml"],
-            "--snakefile": [WORKFLOW / "Snakefile"],
-            "--directory": [out],
-            "--cores": ["all"],
-        }
-        if _DRY_RUN.isdisjoint(arguments):  # each job's file lists would bury the progress
-            options["--quiet"] = ["rules", "host"]
-        command = [sys.executable, "-m", "snakemake"]
-        command += [str(word) for option, values in options.items() for word in (option, *values)]
-        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-        environment = os.environ | {"PATH": path}
-        status = subprocess.call(
-            [*command, "--nolock", *arguments], env=environment, pass_fds=[lock.fileno()]
-        )
+    settings = yaml.safe_dump(config.plain() | {"results": "."}, sort_keys=False)
+    composed = out / ".snakemake/configs" / f"{stamp(settings)}.yaml"  # a cluster's jobs read it again
+    with whole_file(composed, shared=True) as file:
+        file.write(settings.encode())
+    options: dict[str, list[Any]] = {"--configfile": [composed], **_placing(own.profile, own.executor)}
+    if _DRY_RUN.isdisjoint(arguments):  # each job's file lists would bury the progress
+        options["--quiet"] = ["rules", "host"]
+    options |= {"--snakefile": [WORKFLOW / "Snakefile"], "--directory": [out]}
+    command = [str(word) for option, values in options.items() for word in (option, *values)]
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    status = subprocess.call(
+        [sys.executable, "-m", "snakemake", *command, *arguments], env=os.environ | {"PATH": path}
+    )
     if status == 0 and (out / "report/index.html").exists():
         print(f"The report: {out / 'report/index.html'}", file=sys.stderr)
     if status == 0 and any(out.glob("*/current/search/contents.json")):

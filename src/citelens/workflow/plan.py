@@ -1,21 +1,20 @@
 """What the config asks of the workflow: which jobs there are, and the settings that each depends on."""
 
-import hashlib
 import re
-import shutil
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from snakemake.utils import available_cpu_count
-
 from citelens.config.facets import DOWNLOAD
-from citelens.config.forecast import NEURAL_METHODS
+from citelens.config.forecast import NEURAL_METHODS, VARIANTS
 from citelens.config.root import Config
 from citelens.grid import expand
 from citelens.months import format_month, parse_month, this_month
 from citelens.sources.folder import fingerprint, list_folder
 from citelens.sources.tally import Tally
+from citelens.stamps import code_stamp, stamp
+from citelens.workflow.bundle import WORKFLOW
+from citelens.workflow.cards import has_gpus
 
 _READING = {"checkpoint", "chunk_tokens", "overlap", "max_chunks"}
 _VECTORS = {
@@ -30,12 +29,11 @@ _VECTORS = {
 class Plan:
     def __init__(self, config: Config) -> None:
         self.config, self.forecast, self.facets = config, config.forecast, config.facets
-        self.cores = available_cpu_count()
-        self.threads = min(config.threads, self.cores)  # more would only spin
-        device = self.forecast.hardware.device
-        self._has_gpu = device == "cuda" or (device == "auto" and bool(shutil.which("nvidia-smi")))
         self.recipes = {name: self.forecast.recipe(name) for name in self.forecast.neural_methods()}
         self.checkpoints = {self.checkpoint(name): r.checkpoint for name, r in self.recipes.items()}
+        searched = [*self.recipes, "tfidf"]
+        self.only_points = {name: self.forecast.only_point(name) for name in searched}
+        self.points = {name: self._named_points(name) for name in searched}
         sources = config.corpora.items()
         self._listings = {name: list_folder(s.folder, config.results) for name, s in sources if s.folder}
         # Read once, since the crawls rewrite their tallies during the run.
@@ -67,7 +65,7 @@ class Plan:
 
     def papers_state(self, corpus: str) -> str:
         """Stands in for the folder's files, which may be too many to be a rule's inputs."""
-        return fingerprint(self._listings[corpus].papers if corpus in self._listings else [])
+        return fingerprint(self.paper_files(corpus))
 
     def tables_state(self, corpus: str) -> str:
         listing = self._listings.get(corpus)
@@ -86,7 +84,7 @@ class Plan:
         """The folder name of the method's checkpoint. It changes when a local checkpoint's files do."""
         name = self.recipes[method].checkpoint
         state = fingerprint(sorted(Path(name).iterdir())) if Path(name).is_dir() else ""
-        digest = hashlib.sha256(f"{name}{state}".encode()).hexdigest()[:8]
+        digest = stamp(name, state)[:8]
         return re.sub(r"[^\w.-]", "_", Path(name).name) + "-" + digest
 
     def method_inputs(self, method: str) -> str:
@@ -95,8 +93,19 @@ class Plan:
             return "terms"
         return f"frozen/{method}" if NEURAL_METHODS[method].frozen else f"tokens/{self.checkpoint(method)}"
 
-    def gpus(self, method: str) -> int:
-        return int(self._has_gpu and method in self.recipes)
+    def gpus(self, method: str, on_cluster: bool) -> int:
+        device = self.forecast.hardware.device
+        return int(
+            method in self.recipes and (has_gpus(on_cluster) if device == "auto" else device == "cuda")
+        )
+
+    def code(self, script: str, method: str = "") -> str:
+        """Snakemake watches a script, but not what it imports, nor the method's row in its table."""
+        row = NEURAL_METHODS.get(method) or VARIANTS.get(method)
+        return stamp(code_stamp(WORKFLOW / "workflow/scripts" / f"{script}.py"), row)
+
+    def paper_files(self, corpus: str) -> list[Path]:
+        return self._listings[corpus].papers if corpus in self._listings else []
 
     def hardware(self, method: str) -> dict[str, Any]:
         return self.forecast.hardware.plain() if method in self.recipes else {}
@@ -110,20 +119,19 @@ class Plan:
             return self.forecast.tfidf.model_dump(exclude={"penalty"})
         return self.recipes[method].model_dump(exclude={"epochs", "rate"})
 
-    def method_points(self, method: str) -> dict[str, dict[str, Any]]:
-        if method == "tfidf":
-            points = expand({"penalty": self.forecast.tfidf.penalty})
-        else:
-            points = expand({"epochs": self.recipes[method].epochs, "rate": self.recipes[method].rate})
+    def _named_points(self, method: str) -> dict[str, dict[str, Any]]:
+        points = self.forecast.points(method)
         return {"_".join(f"{key}{value}" for key, value in point.items()): point for point in points}
 
-    def trials(self, method: str) -> list[str]:
-        points = list(self.method_points(method))
-        return points if len(points) > 1 else []
+    def extendable(self, corpus: str, method: str) -> bool:
+        """Whether new months will go on from the method's last state."""
+        warm = self.forecast.schedule == "warm" and method in self.recipes
+        return warm and self.config.corpora[corpus].dev_month is not None
 
     def fused_settings(self) -> dict[str, Any]:
+        """The encoder is among the inputs of the jobs that use it."""
         used = {"fused", "train_months", "min_train_papers", "imputation"}
-        return self.forecast.model_dump(mode="json", include=used)
+        return self.forecast.model_dump(mode="json", include=used, exclude={"fused": {"encoder"}})
 
     def current_settings(self) -> dict[str, Any]:
         """The current model never learns from the oracle."""
@@ -164,10 +172,6 @@ class Plan:
             if path == DOWNLOAD
         }
 
-    def labels_state(self, headings: Path) -> str:
-        return self.files_state(
-            headings, *(path for _, path in self.facets.labels if path and path != DOWNLOAD)
-        )
-
-    def files_state(self, *paths: Path) -> str:
+    def labels_state(self) -> str:
+        paths = (path for _, path in self.facets.labels if path and path != DOWNLOAD)
         return fingerprint(file for path in paths for file in [path, *sorted(path.rglob("*"))])

@@ -1,5 +1,7 @@
 """The stage targets, and the rules that do each stage's work."""
 
+import shutil
+from pathlib import Path
 from typing import Any
 
 STAGES = {
@@ -21,4 +23,13 @@ def pass_on_force(workflow: Any, stage: str) -> None:
     """
     forced = workflow.dag.forcerules
     if any(rule.name == stage for rule in forced):
-        forced.update(rule for rule in workflow.rules if rule.name in STAGES[stage])
+        forced.update(rule for rule in workflow.rules if rule.name in STAGES.get(stage, ()))
+
+
+def forget_if_forced(workflow: Any, corpora: list[Path]) -> None:
+    """Forced training must not find its months already kept."""
+    if any(rule.name in STAGES["train"] for rule in workflow.dag.forcerules):
+        for folder in corpora:
+            shutil.rmtree(folder / "kept/forecasts", ignore_errors=True)
+            for state in (folder / "forecast").rglob("*.resume"):
+                state.unlink()

@@ -42,6 +42,11 @@ class Asked(NamedTuple):
     barred: Matrix  # [query, paper]: no candidates
 
 
+def at_once(n_papers: int) -> int:
+    """How many queries to gather for together. Each signal is a dense [query, paper] array."""
+    return 128 if n_papers <= 16_384 else 32
+
+
 def gather(
     asked: Asked, papers: Shelf, evidence: Evidence, reader: Reader, n_known: int, wanted: int = 0
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from citelens.facets.learned.contrast import Contrast
 from citelens.facets.learned.evidence import Witnesses
-from citelens.facets.learned.features import Asked, gather, stack
+from citelens.facets.learned.features import Asked, at_once, gather, stack
 from citelens.facets.learned.reader import Reader
 from citelens.facets.learned.shelf import NONE, Shelf, choose
 from citelens.facets.task import Task
@@ -19,7 +19,6 @@ from citelens.progress import track
 FOLDS = 8
 PERIODS, PERIOD_MONTHS = 8, 6
 MAX_LESSONS, MIN_LESSONS = 24_000, 500
-AT_ONCE = 128
 FACET_STEPS = 250
 # People also ask with no given paper, or with no sentence.
 WITHOUT_PAPER, WITHOUT_CONTEXT, WITHOUT_HEADING = 0.08, 0.05, 0.1
@@ -73,6 +72,7 @@ def exercises(
     shelf = shelf._replace(cites=scale_rows(shelf.cites, teachers))
     shelf.cites.eliminate_zeros()
     random, papers = np.random.default_rng(seed), shelf.turned()
+    size = at_once(task.n_papers)
     for index, (heard, n_known, lessons) in enumerate(track(rounds, "rounds of exercises", len(rounds))):
         if index % 2 == 0:  # Facets that had learned the answers would look better than they are.
             facets = contrast.facets(heard & rounds[index + 1].heard, FACET_STEPS)
@@ -85,8 +85,8 @@ def exercises(
             context=lessons.context.where(draws < 1 - WITHOUT_CONTEXT, ""),
             heading=lessons.heading.where(draws < 1 - WITHOUT_CONTEXT - WITHOUT_HEADING, ""),
         )
-        for start in range(0, len(lessons), AT_ONCE):
-            part = lessons[start : start + AT_ONCE]
+        for start in range(0, len(lessons), size):
+            part = lessons[start : start + size]
             rows, features = gather(ask(part, shelf, reader), papers, evidence, reader, n_known)
             owners = np.repeat(np.arange(len(part)), part.listed.map(len))
             listed = incidence(owners, np.concatenate(part.listed.tolist()), (len(part), task.n_papers))

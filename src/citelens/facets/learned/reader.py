@@ -9,7 +9,7 @@ import numpy as np
 
 from citelens.facets.names import FACETS, facet_of
 from citelens.facets.words import split_words
-from citelens.matrices import Matrix, stack_counts, strongest, unit, weigh, with_data
+from citelens.matrices import Matrix, RowStack, stack_counts, strongest, unit, weigh, with_data
 from citelens.parsing.markers import MASK
 
 Sections = Sequence[tuple[int, np.ndarray, np.ndarray]]  # facet, heading, text; title and abstract first
@@ -25,6 +25,17 @@ class Bags(NamedTuple):
     abstract: Matrix
     whole: Matrix
     facets: list[Matrix]
+
+    @classmethod
+    def stack(cls, parts: Iterable["Bags"]) -> "Bags":
+        stacks: list[RowStack] = []
+        for part in parts:
+            matrices = [part.title, part.abstract, part.whole, *part.facets]
+            stacks = stacks or [RowStack(own.shape[1]) for own in matrices]
+            for stack, own in zip(stacks, matrices, strict=True):
+                stack.extend(own)
+        title, abstract, whole, *facets = (stack.matrix() for stack in stacks)
+        return cls(title, abstract, whole, facets)
 
 
 class Profiles(NamedTuple):

@@ -11,8 +11,8 @@ import torch
 
 from citelens.facets.learned.contrast import Contrast
 from citelens.facets.learned.evidence import Witnesses
-from citelens.facets.learned.features import gather, stack
-from citelens.facets.learned.lessons import AT_ONCE, FOLDS, ask, exercises
+from citelens.facets.learned.features import at_once, gather, stack
+from citelens.facets.learned.lessons import FOLDS, ask, exercises
 from citelens.facets.learned.network import WIDTHS, forward
 from citelens.facets.learned.reader import Profiles, Reader
 from citelens.facets.learned.shelf import Shelf, cites_matrix
@@ -93,7 +93,7 @@ class Reranker:
         for fold in np.unique(folds):
             evidence = self.witnesses.hear(np.arange(self._n) % ANSWER_FOLDS != fold)
             (members,) = np.nonzero(folds == fold)
-            for own in np.split(members, range(AT_ONCE, len(members), AT_ONCE)):
+            for own in np.split(members, range(0, len(members), at_once(self._n))[1:]):
                 asked = ask(queries.iloc[own], self.shelf, self.reader)
                 yield own, *gather(asked, self.papers, evidence, self.reader, self._n)
 

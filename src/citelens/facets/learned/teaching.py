@@ -1,5 +1,6 @@
 """Learn a reader: which words name a method or an objective, and a space for each facet."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,13 @@ from sklearn.utils.extmath import randomized_svd
 from citelens import store
 from citelens.facets.labels import read_headings
 from citelens.facets.learned.contrast import Contrast
-from citelens.facets.learned.reader import Reader, Sections
+from citelens.facets.learned.reader import Bags, Reader, Sections
 from citelens.facets.task import Task
 from citelens.matrices import Matrix, rarity
 
 MIN_PAPERS, MAX_WORDS = 3, 60_000
 TOPICS, STEPS = 256, 600
+AT_ONCE = 1024  # papers
 # A title reads "METHOD for OBJECTIVE" or "OBJECTIVE with METHOD". The value is the facet of the first half.
 _HINGES = {"for": 1} | dict.fromkeys(["with", "via", "using", "by", "through"], 0)
 
@@ -27,7 +29,7 @@ def learn_profiles(task: Task, headings: Path, seed: int, out: Path) -> None:
 def teach(task: Task, headings: dict[str, int], seed: int) -> dict[str, Any]:
     """A reader's contents, the papers' profiles, and the `topics` that their facets were learned from."""
     reader, papers = _first_reader(task, headings)
-    bags = reader.bags(papers)
+    bags = Bags.stack(map(reader.bags, papers))
     axes = np.stack([_axes(own, seed) for own in bags.facets])  # [facet, word, topic]
     topics = np.stack([own @ axis for own, axis in zip(bags.facets, axes, strict=True)])
     means = topics.mean(1, keepdims=True)
@@ -37,7 +39,7 @@ def teach(task: Task, headings: dict[str, int], seed: int) -> dict[str, Any]:
     return reader.contents() | reader.profiles(bags)._asdict() | {"topics": topics}
 
 
-def _first_reader(task: Task, headings: dict[str, int]) -> tuple[Reader, list[Sections]]:
+def _first_reader(task: Task, headings: dict[str, int]) -> tuple[Reader, Iterator[list[Sections]]]:
     """One without vectors. Its words are in order of spelling, which no paper outside the task can change."""
     words, holding = task.words, np.zeros(len(task.words.vocabulary), int)
     for paper in words.papers():
@@ -47,7 +49,7 @@ def _first_reader(task: Task, headings: dict[str, int]) -> tuple[Reader, list[Se
     known = known[np.sort(np.argsort(-holding[known], kind="stable")[:MAX_WORDS])]
     columns = np.full(len(holding), -1, np.int32)
     columns[known] = np.arange(len(known))
-    leaning = _leaning([words.sections(row)[0][0] for row in range(task.n_papers)], words.vocabulary)[
+    leaning = _leaning((words.sections(row)[0][0] for row in range(task.n_papers)), words.vocabulary)[
         :, known
     ]
     nothing, weights = np.zeros(0), rarity(holding[known], task.n_papers) - np.float32(0.9)
@@ -56,16 +58,17 @@ def _first_reader(task: Task, headings: dict[str, int]) -> tuple[Reader, list[Se
     def indexed(ids: np.ndarray) -> np.ndarray:
         return (found := columns[ids])[found >= 0]
 
-    return reader, [
-        [
+    def read(row: int) -> Sections:
+        return [
             (reader.facet_of(words.spell(head)), indexed(head), indexed(text))
             for head, text in words.sections(row)
         ]
-        for row in range(task.n_papers)
-    ]
+
+    rows = range(task.n_papers)
+    return reader, ([*map(read, rows[start : start + AT_ONCE])] for start in rows[::AT_ONCE])
 
 
-def _leaning(titles: list[np.ndarray], vocabulary: np.ndarray) -> np.ndarray:
+def _leaning(titles: Iterable[np.ndarray], vocabulary: np.ndarray) -> np.ndarray:
     """[facet, word]: how surely titles use a word for an objective, or a method. Any suits a result."""
     uses = np.zeros((2, len(vocabulary)), np.float32)
     for title in titles:

@@ -9,6 +9,7 @@ from citelens.config.forecast import Forecast
 from citelens.corpus.view import Corpus
 from citelens.forecast.fused.walk import Walk
 from citelens.forecast.subsets import Subset
+from citelens.kept import Kept
 
 
 def read_encoder(runs: list[Path]) -> pd.Series | None:
@@ -25,9 +26,12 @@ def backtest(
     settings: Forecast,
     encoder_runs: list[Path],
     out: Path,
+    kept: Kept = Kept(),
 ) -> None:
     months = [subset.month for subset in subsets]
-    walk = Walk(Corpus.open(corpus_folder), words, months[-1], method, settings, read_encoder(encoder_runs))
+    walk = Walk(
+        Corpus.open(corpus_folder), words, months[-1], method, settings, read_encoder(encoder_runs), kept
+    )
     table = pd.concat(forecasts for _, _, forecasts in walk.forecasts(months))
     tested = table.row.isin(np.concatenate([subset.test for subset in subsets]))
     table[tested].assign(method=method, seed=seed).to_parquet(out, index=False)

@@ -14,6 +14,7 @@ from citelens.forecast.fused.design import familiarity
 from citelens.forecast.fused.walk import Walk
 from citelens.forecast.imputation import YEAR
 from citelens.forecast.subsets import citation_horizon, trainable_months
+from citelens.kept import Kept
 from citelens.months import format_month, parse_month
 
 SAMPLE, STRANGE_PERCENTILE = 500, 1
@@ -28,6 +29,7 @@ def train_current(
     out: Path,
     encoder_runs: list[Path] | None = None,
     encoder: Path | None = None,
+    kept: Kept = Kept(),
 ) -> None:
     """`encoder` is the folder of the current encoder, and `encoder_runs` are its method's backtest."""
     corpus = Corpus.open(corpus_folder)
@@ -40,17 +42,16 @@ def train_current(
         )
         return store.save(out, {"corpus": corpus.identity, "left_out": reason})
     last = months[-1]
-    first_kept = parse_month(dev_month) if dev_month else min(last, horizon - YEAR) + 1 - settings.subsets
-    walk, kept, tables = (
-        Walk(corpus, words, last, settings.current, settings, read_encoder(encoder_runs or [])),
-        [],
-        [],
+    first_saved = parse_month(dev_month) if dev_month else min(last, horizon - YEAR) + 1 - settings.subsets
+    walk = Walk(
+        corpus, words, last, settings.current, settings, read_encoder(encoder_runs or []), kept, first_saved
     )
+    saved, tables = [], []
     for month, model, table in walk.forecasts(months, horizon):
         tables.append(pa.Table.from_pandas(table.assign(month=month), preserve_index=False))
-        if month >= first_kept:
+        if month >= first_saved:
             store.save(out / format_month(month), model.contents())
-            kept.append(month)
+            saved.append(month)
     readings = read_encoder([encoder / "run.parquet"] if encoder else [])
     store.save(out / format_month(last + 1), walk.next_model(model, horizon, readings).contents())
     forecasts = pa.concat_tables(tables, promote_options="permissive")
@@ -65,7 +66,7 @@ def train_current(
         "method": settings.current,
         "encoder": encoder and encoder.name,
         "months": months,
-        "models": [*kept, last + 1],
+        "models": [*saved, last + 1],
         "counted": "citations from inside the corpus" if inside else f"citations as {source} lists them",
         "strange_below": float(np.percentile(usual, STRANGE_PERCENTILE)),
         "vocabulary": walk.vocabulary.terms,

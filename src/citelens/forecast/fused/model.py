@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from citelens.forecast.fused.counts import Counts
-from citelens.forecast.fused.design import Design, Vocabulary
+from citelens.forecast.fused.design import Design
 from citelens.forecast.fused.linear import PARTS, Linear
-from citelens.forecast.terms import Text
+from citelens.forecast.terms import Text, Vocabulary
 
 FRONT = "Title and abstract"
 

@@ -11,24 +11,29 @@ from citelens.config.forecast import VARIANTS, Forecast
 from citelens.corpus.pieces import Pieces
 from citelens.corpus.view import Corpus
 from citelens.forecast.fused.calibration import calibrate, window
-from citelens.forecast.fused.design import Design, Vocabulary, design
+from citelens.forecast.fused.design import MIN_TERM_PAPERS, NGRAMS, Design, design
+from citelens.forecast.fused.fitting import fit
 from citelens.forecast.fused.history import AUTHORS, THEMES, Past
 from citelens.forecast.fused.linear import Linear
 from citelens.forecast.fused.model import Model, news
-from citelens.forecast.fused.ridge import fit
 from citelens.forecast.fused.traits import describe
 from citelens.forecast.imputation import YEAR
 from citelens.forecast.subsets import make_subset
-from citelens.forecast.terms import Text
-from citelens.matrices import holders
+from citelens.forecast.terms import StoredTexts, Vocabulary
+from citelens.kept import Kept
+from citelens.matrices import RowStack, holders
 from citelens.months import UNKNOWN
 from citelens.progress import track
+from citelens.stamps import stamp
 
 MIN_PAPERS = 10  # to fit anything on
 
 
 class Walk:
-    """Over the papers up to month `last`. `encoder` holds a neural method's predictions, by row."""
+    """Over the papers up to month `last`. `encoder` holds a neural method's predictions, by row.
+
+    Only the models from month `saved_from` on get what they need to read papers from outside the corpus.
+    """
 
     def __init__(
         self,
@@ -38,37 +43,50 @@ class Walk:
         method: str,
         settings: Forecast,
         encoder: pd.Series | None = None,
+        kept: Kept = Kept(),
+        saved_from: int = UNKNOWN,
     ) -> None:
         self._corpus = self._teacher = corpus
         self._settings, variant = settings, VARIANTS[method]
         view, pieces, trusted = corpus.as_of(last), Pieces(words), None
         if not variant.revised_links:
             trusted = (corpus.details("version").version.fillna(1) <= 1).to_numpy()
-            kept = np.append(trusted, True)[corpus.citations.citing]
-            self._teacher = replace(corpus, citations=corpus.citations[kept])
-        self.texts, self._headings = [Text.stored(pieces, row) for row in range(len(view))], view.headings()
+            counted = np.append(trusted, True)[corpus.citations.citing]
+            self._teacher = replace(corpus, citations=corpus.citations[counted])
+        self.texts, self._headings = StoredTexts(pieces, len(view)), view.headings()
         papers = view.details("title", "abstract", "authors").assign(known=view.papers.known)
         self.traits = describe(papers, view.bibliographies(), self.texts, view, None)
-        self.vocabulary = Vocabulary.of(self.texts if variant.text else [])
-        self._known, parts = view.papers.known.to_numpy(), []
+        self.vocabulary = Vocabulary.of(self.texts if variant.text else [], NGRAMS, MIN_TERM_PAPERS)
+        self._known, self._kept = view.papers.known.to_numpy(), kept
         self._months = np.where(view.papers.labelled, view.papers.month, UNKNOWN)
-        self._holders = {}  # by month: the papers before it that have each term
-        holding = np.zeros(len(self.vocabulary.terms) + 1, np.int32)
-        for month in track(months := np.unique(self._known), "months described", len(months)):
-            start, end = self._span(month)
-            counts, past = (
-                self.vocabulary.count(self.texts[start:end]),
-                Past(self._teacher, self.traits, month, trusted),
-            )
-            parts.append(design(past, self.traits.part(start, end), counts, holding))
-            self._holders[month], holding = holding, holding + holders(counts).astype(np.int32)
-        self._holders[last + 1] = holding
-        self.design = Design.stack(parts)
+        self._holders: dict[int, np.ndarray] = {}  # by month: the papers before it that have each term
+        self._stamps: dict[int, str] = {}  # of each month's design
+        self.design = self._describe(trusted, saved_from, last)
         self._used = variant.authors | (self.design.themes != THEMES.index(AUTHORS))
         self._scores = np.zeros(len(view))
         self._encoder = (
             (pd.Series(dtype=float) if encoder is None else encoder).reindex(range(len(view))).to_numpy()
         )
+
+    def _describe(self, trusted: np.ndarray | None, saved_from: int, last: int) -> Design:
+        keys = (self.traits.works, self.vocabulary.terms)  # unlike their columns, these outlast new months
+        features, stacks = [], [RowStack(len(own) + 1) for own in keys]
+        holding = np.zeros(len(self.vocabulary.terms) + 1, np.int32)
+        for month in track(months := np.unique(self._known).tolist(), "months described", len(months)):
+            start, end = self._span(month)
+            counts = self.vocabulary.count(self.texts[start:end], NGRAMS)
+            past = Past(self._teacher, self.traits, month, trusted)
+            part = design(past, self.traits.part(start, end), counts, holding)
+            features.append(part.features)
+            self._stamps[month] = stamp(part.features)
+            for stack, matrix, own in zip(stacks, (part.works, part.text), keys, strict=True):
+                stack.extend(matrix)
+                self._stamps[month] += stamp(matrix.data, matrix.indptr, own[matrix.indices])
+            if month >= saved_from:
+                self._holders[month] = holding
+            holding = holding + holders(counts).astype(np.int32)
+        self._holders[last + 1] = holding
+        return Design(np.vstack(features), stacks[0].matrix(), stacks[1].matrix(), part.themes)
 
     def forecasts(
         self, months: Sequence[int], horizon: int = UNKNOWN
@@ -109,11 +127,12 @@ class Walk:
         subset = make_subset(
             self._teacher, month, settings.train_months, settings.imputation if grown else "no_complement"
         )
-        return (
-            fit(self.design, subset, settings.fused, self._used)
-            if len(subset.train) >= min(MIN_PAPERS, settings.min_train_papers)
-            else None
-        )
+        if len(subset.train) < min(MIN_PAPERS, settings.min_train_papers):
+            return None
+        first, last = self._known[subset.train[[0, -1]]]
+        spanned = [own for known, own in self._stamps.items() if first <= known <= last]
+        content = stamp(*spanned, int(subset.train[0]) - self._span(first)[0])
+        return fit(self.design, subset, settings.fused, self._used, self._kept, content)
 
     def _calibrated(self, linear: Linear, month: int, now: int) -> Model:
         rows = np.flatnonzero(np.isin(self._months, window(self._months, now)))
@@ -129,5 +148,5 @@ class Walk:
             counts,
             blend,
             np.sort((scores + news(blend, scores, readings))[recent]),
-            self._holders[month],
+            self._holders.get(month, np.zeros(0, np.int32)),
         )

@@ -3,45 +3,59 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate, groupby
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from citelens.forecast.neural.budget import send
 from citelens.forecast.neural.dropout import dropout
+
+TILE = 2**19  # attention scores that stay in a core's cache from one step to the next
+SMALL = 3 * 10**7  # multiplications that a CPU does in fp32 while oneDNN would compile for their shape
 
 
 def attend(q: Tensor, k: Tensor, v: Tensor, lengths: list[int], rate: float) -> Tensor:
-    """Each sequence attends to itself. `q` has a row for every token, or one for each sequence."""
-    q_lengths = lengths if len(q) == len(k) else [1] * len(lengths)
+    """Each sequence attends to itself."""
     if q.is_cuda:
-        return attend_jagged(q, k, v, q_lengths, lengths, rate)
-    runs = _runs(lengths)
-    blocks = zip(
-        _blocks(q, q_lengths, runs), _blocks(k, lengths, runs), _blocks(v, lengths, runs), strict=True
-    )
-    return torch.cat([_dot_product(*block, rate).transpose(1, 2).flatten(0, 1) for block in blocks])
+        return attend_jagged(q, k, v, lengths, rate)
+    blocks = zip(*(_blocks(x, _runs(lengths, q.shape[1])) for x in (q, k, v)), strict=True)
+    return torch.cat([_dot_product(a, b, c, rate).transpose(1, 2).flatten(0, 1) for a, b, c in blocks])
 
 
-def attend_jagged(
-    q: Tensor, k: Tensor, v: Tensor, q_lengths: list[int], lengths: list[int], rate: float
-) -> Tensor:
+def attend_jagged(q: Tensor, k: Tensor, v: Tensor, lengths: list[int], rate: float) -> Tensor:
     """One call for all sequences, which a GPU runs as a variable-length flash kernel."""
-
-    def jagged(tensors: list[Tensor], sizes: list[int]) -> list[Tensor]:
-        offsets = torch.tensor([0, *accumulate(sizes)], device=q.device)
-        nest = partial(torch.nested.nested_tensor_from_jagged, min_seqlen=min(sizes), max_seqlen=max(sizes))
-        return [nest(x, offsets).transpose(1, 2) for x in tensors]
-
-    query, key, value = jagged([q], q_lengths) + jagged([k, v], lengths)
+    offsets = send([0, *accumulate(lengths)], q.device)
+    nest = partial(torch.nested.nested_tensor_from_jagged, min_seqlen=min(lengths), max_seqlen=max(lengths))
+    query, key, value = (nest(x, offsets).transpose(1, 2) for x in (q, k, v))
     return functional.scaled_dot_product_attention(query, key, value, dropout_p=rate).transpose(1, 2).values()
+
+
+def attend_from_first(q: Tensor, x: Tensor, key: Any, value: Any, lengths: list[int], rate: float) -> Tensor:
+    """For one query a sequence, `q` [sequences, heads, width], no token's key or value need be computed.
+
+    The query goes back through the `key` layer to meet the tokens `x` as they are, and only their mixture
+    goes through the `value` layer. The key's bias moves all of a query's scores alike, so it drops out.
+    """
+    heads, sizes, places = q.shape[1], np.array(lengths)[:, None], np.arange(max(lengths))
+    if len(x) < len(lengths) * len(places):
+        x = x.index_select(0, send((np.cumsum(lengths)[:, None] - sizes + places % sizes).ravel(), x.device))
+    with torch.autocast(x.device.type, enabled=False):
+        tokens, q = x.float().unflatten(0, (len(lengths), -1)), q.float() * q.shape[-1] ** -0.5
+        probes = torch.einsum("shd,hdw->shw", q, key.weight.unflatten(0, (heads, -1)))
+        hidden = send(places >= sizes, x.device)[:, None]
+        weights = dropout((probes @ tokens.mT).masked_fill(hidden, -torch.inf).softmax(-1), rate)
+        mixed = torch.einsum("shw,hdw->shd", weights @ tokens, value.weight.unflatten(0, (heads, -1)))
+        return mixed + weights.sum(-1, keepdim=True) * value.bias.view(heads, -1)
 
 
 def attend_locally(q: Tensor, k: Tensor, v: Tensor, lengths: list[int], reach: int, rate: float) -> Tensor:
     """Longformer's pattern: a token sees `reach` tokens to each side, and its sequence's first token."""
-    runs = _runs(lengths)
+    runs = _runs(lengths, q.shape[1], 3 * reach)
     results = []
-    for query, key, value in zip(*(_blocks(x, lengths, runs) for x in (q, k, v)), strict=True):
+    for query, key, value in zip(*(_blocks(x, runs) for x in (q, k, v)), strict=True):
         length = query.shape[2]
         n_tiles = -(-length // reach)
         # A tile of `reach` queries meets the keys of its own tile and both neighbours, then the first key.
@@ -61,21 +75,30 @@ def attend_locally(q: Tensor, k: Tensor, v: Tensor, lengths: list[int], reach: i
     return torch.cat(results)
 
 
-def _runs(lengths: list[int]) -> list[int]:
-    """How many sequences each run of equal lengths has."""
-    return [len(list(run)) for _, run in groupby(lengths)]
+def _runs(lengths: list[int], heads: int, seen: int | None = None) -> list[tuple[int, int]]:
+    """(sequences, length) for each run of equal lengths, in tiles. A token sees `seen` others, or all."""
+    runs = []
+    for length, run in groupby(lengths):
+        count, most = len(list(run)), max(1, TILE // (heads * length * (seen or length)))
+        runs += [(min(most, count - start), length) for start in range(0, count, most)]
+    return runs
 
 
-def _blocks(x: Tensor, lengths: list[int], runs: list[int]) -> Iterator[Tensor]:
-    """Each run of equally long sequences as one [sequences, heads, length, width] block."""
-    sizes = [n * lengths[end - 1] for n, end in zip(runs, accumulate(runs), strict=True)]
-    return (part.unflatten(0, (n, -1)).transpose(1, 2) for n, part in zip(runs, x.split(sizes), strict=True))
+def _blocks(x: Tensor, runs: list[tuple[int, int]]) -> Iterator[Tensor]:
+    """Each run as one [sequences, heads, length, width] block."""
+    parts = x.split([n * length for n, length in runs])
+    return (part.unflatten(0, run).transpose(1, 2) for run, part in zip(runs, parts, strict=True))
 
 
 def _dot_product(q: Tensor, k: Tensor, v: Tensor, rate: float, visible: Tensor | None = None) -> Tensor:
-    if rate == 0 or q.is_cuda:
+    """On a CPU, three plain steps are twice as fast as torch's fused attention, and let masks be cheap."""
+    if q.is_cuda:
         return functional.scaled_dot_product_attention(q, k, v, visible, rate)
-    scores = (q * q.shape[-1] ** -0.5) @ k.mT
-    if visible is not None:
-        scores = scores + torch.where(visible, 0, -torch.inf).to(scores.dtype)
-    return dropout(scores.softmax(-1), rate) @ v
+    given = q.dtype
+    if q.numel() * k.shape[-2] < SMALL:
+        q, k, v = q.float(), k.float(), v.float()
+    with torch.autocast("cpu", enabled=False):
+        scores = (q * q.shape[-1] ** -0.5) @ k.mT
+        if visible is not None:
+            scores = scores + torch.where(visible, 0, -torch.inf).to(scores.dtype)
+        return (dropout(scores.softmax(-1), rate) @ v).to(given)

@@ -1,34 +1,25 @@
 """Train and forecast month after month, saving often enough that a killed job loses little."""
 
-import hashlib
 import time
 from pathlib import Path
-from typing import NamedTuple
+from pickle import UnpicklingError
+from typing import Any
 
 import numpy as np
 import torch
 from transformers import AutoConfig
 
-from citelens.config.forecast import NEURAL_METHODS, Hardware, Recipe
+from citelens.atomic import whole_file
+from citelens.config.forecast import NEURAL_METHODS, Hardware
 from citelens.corpus.pieces import Pieces
 from citelens.forecast.neural.budget import Budget
 from citelens.forecast.neural.layouts import Reader
 from citelens.forecast.neural.models import FineTuned, Forecaster, Recurrent, load_encoder
+from citelens.forecast.neural.run import Run
 from citelens.forecast.neural.training import make_optimizer, plan_steps, predict, take_step
 from citelens.forecast.subsets import Subset
 from citelens.months import format_month
 from citelens.progress import log, track
-from citelens.sources.folder import fingerprint
-
-
-class Run(NamedTuple):
-    method: str
-    recipe: Recipe
-    seed: int
-    epochs: int
-    rate: float
-    checkpoint: Path
-    inputs: Path  # tokens, or frozen features
 
 
 def build_model(run: Run, budget: Budget) -> Forecaster:
@@ -43,9 +34,12 @@ def build_model(run: Run, budget: Budget) -> Forecaster:
 
 
 def backtest(
-    run: Run, subsets: list[Subset], hardware: Hardware, saved: Path
+    run: Run, subsets: list[Subset], hardware: Hardware, saved: Path, extendable: bool = False
 ) -> tuple[list[np.ndarray], Forecaster]:
-    """The first subset starts from the pretrained weights, and each later one from the month before."""
+    """The first subset starts from the pretrained weights, and each later one from the month before.
+
+    If `extendable`, the last state stays in `saved`, and a job with further months goes on from it.
+    """
     budget = Budget.of(hardware, AutoConfig.from_pretrained(run.checkpoint))
     model = build_model(run, budget)
     optimizer = make_optimizer(model, run.recipe)
@@ -54,13 +48,13 @@ def backtest(
         for index, subset in enumerate(subsets)
         for step in [*plan_steps(subset, run.recipe, run.epochs, run.rate, run.seed, warm=index > 0), None]
     ]  # None: the month is learned, so forecast it
-    identity = _identity(run, subsets)
-    done, forecasts = 0, []
-    if saved.exists() and (state := torch.load(saved, "cpu", weights_only=True))["identity"] == identity:
-        model.load_state_dict(state["model"])
-        optimizer.load_state_dict(state["optimizer"])
+    keys, done, forecasts = run.keys(subsets, hardware), 0, []
+    if (state := _load(saved)).get("key") in keys:
+        model.load_state_dict(state.pop("model"))
+        optimizer.load_state_dict(state.pop("optimizer"))
         done, forecasts = state["done"], state["forecasts"]
         log.info("resuming after step %d of %d", done, len(steps))
+    del state
 
     last_save = time.monotonic()
     for index, step in track(steps[done:], "training steps", len(steps) - done):
@@ -70,22 +64,19 @@ def backtest(
             forecasts.append(predict(model, subsets[index].test, budget))
             log.debug("forecast %s", format_month(subsets[index].month))
         done += 1
-        if time.monotonic() - last_save >= hardware.save_seconds:
-            state = {"identity": identity, "done": done, "forecasts": forecasts}
-            partial = saved.with_suffix(".partial")
-            partial.parent.mkdir(parents=True, exist_ok=True)
-            torch.save(state | {"model": model.state_dict(), "optimizer": optimizer.state_dict()}, partial)
-            partial.replace(saved)
+        if time.monotonic() - last_save >= hardware.save_seconds or (extendable and done == len(steps)):
+            state = {"key": keys[index], "done": done, "forecasts": forecasts}
+            with whole_file(saved) as file:
+                torch.save(state | {"model": model.state_dict(), "optimizer": optimizer.state_dict()}, file)
             last_save = time.monotonic()
-    saved.unlink(missing_ok=True)
+    if not extendable:
+        saved.unlink(missing_ok=True)
     return [forecast.numpy() for forecast in forecasts], model
 
 
-def _identity(run: Run, subsets: list[Subset]) -> str:
-    """A saved state is taken up only by the very same job."""
-    files = sorted([*run.inputs.iterdir(), *run.checkpoint.iterdir()])
-    digest = hashlib.sha256(repr((run, fingerprint(f for f in files if f.name[0] != "."))).encode())
-    for subset in subsets:
-        for array in (subset.train, subset.labels, subset.test):
-            digest.update(array.tobytes())
-    return digest.hexdigest()
+def _load(saved: Path) -> dict[str, Any]:
+    """Nothing, if the state is absent or damaged."""
+    try:
+        return torch.load(saved, "cpu", weights_only=True)
+    except (OSError, RuntimeError, EOFError, UnpicklingError):
+        return {}

@@ -1,6 +1,8 @@
 """What the hardware allows: the device, the precision, and how many tokens go through at once."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +14,22 @@ from citelens.errors import CitelensError
 GPU_ACTIVATIONS = 16_384 * 12 * 768  # tokens x layers x width
 CPU_ACTIVATIONS = 16_384 * 2 * 128
 MIN_TOKENS = 4096
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # of mallopt(3)
+
+
+def send(values: Any, device: torch.device) -> torch.Tensor:
+    """From pinned memory, a copy does not wait for the GPU, so the next inputs are made while it works."""
+    tensor = torch.as_tensor(values)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+
+
+def _reuse_memory() -> None:
+    # oneDNN keeps a kernel per shape. Packed shapes seldom recur, so a larger cache only holds memory.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "64")
+    if platform.libc_ver()[0] == "glibc":  # which would return each step's memory, and fault it in again
+        for option in (_TRIM_THRESHOLD, _MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, 2**30)
 
 
 class Budget(NamedTuple):
@@ -29,9 +47,7 @@ class Budget(NamedTuple):
             device, native = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
         else:
             device, native = "cpu", bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-            # oneDNN keeps a kernel per shape. Packed shapes seldom recur, so its cache only holds memory.
-            for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-                os.environ.setdefault(cache, "64")
+            _reuse_memory()
         room = GPU_ACTIVATIONS if device == "cuda" else CPU_ACTIVATIONS
         tokens = max(MIN_TOKENS, room // (model_config.num_hidden_layers * model_config.hidden_size))
         bf16 = native if hardware.precision == "auto" else hardware.precision == "bf16"

@@ -5,8 +5,9 @@ from typing import Any
 
 import torch
 import transformers
+from safetensors import SafetensorError
 
-from citelens.errors import CitelensError
+from citelens.errors import CitelensError, DamagedError
 
 # Architectures whose layers are BERT's, with the position id of a sequence's first token.
 FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2, "camembert": 2, "longformer": 2}
@@ -20,6 +21,11 @@ def fetch_checkpoint(name: str, out: Path) -> None:
     try:
         transformers.AutoTokenizer.from_pretrained(name).save_pretrained(out)
         transformers.AutoModel.from_pretrained(name).save_pretrained(out)
+    except SafetensorError as error:
+        raise CitelensError(
+            f"The weights of '{name}' are damaged ({error}). Delete that model from the Hugging Face cache, "
+            "or replace its folder, and run again."
+        ) from None
     except (OSError, ValueError) as error:
         raise CitelensError(
             f"The checkpoint '{name}' cannot be loaded: {str(error).splitlines()[0]} "
@@ -28,7 +34,10 @@ def fetch_checkpoint(name: str, out: Path) -> None:
 
 
 def load_model(folder: Path) -> Any:
-    return transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
+    try:
+        return transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
+    except SafetensorError as error:
+        raise DamagedError(folder, error) from None
 
 
 def longest_input(config: Any) -> int | None:

@@ -10,8 +10,9 @@ from transformers import AutoConfig
 from citelens import store
 from citelens.config.forecast import Forecast, Hardware, Recipe
 from citelens.corpus.view import Corpus
-from citelens.forecast.neural.backtest import Run, backtest, build_model
+from citelens.forecast.neural.backtest import backtest, build_model
 from citelens.forecast.neural.budget import Budget
+from citelens.forecast.neural.run import Run
 from citelens.forecast.neural.tokens import write_tokens
 from citelens.forecast.neural.training import predict
 from citelens.forecast.predictions import write_run

@@ -4,6 +4,7 @@ BERT-family models run packed: their own modules are applied to real tokens only
 computed for the first token alone. Any other architecture goes through its own forward pass.
 """
 
+from contextlib import AbstractContextManager, nullcontext
 from itertools import accumulate
 from typing import Any
 
@@ -13,7 +14,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from citelens.forecast.neural.attention import attend, attend_locally
+from citelens.forecast.neural.attention import SMALL, attend, attend_from_first, attend_locally
+from citelens.forecast.neural.budget import send
 from citelens.forecast.neural.checkpoints import FIRST_POSITION
 from citelens.forecast.neural.dropout import dropout
 from citelens.forecast.neural.layouts import Chunk
@@ -25,7 +27,7 @@ def runs_packed(config: Any) -> bool:
 
 
 def segment_means(x: Tensor, sizes: list[int]) -> Tensor:
-    counts = torch.tensor(sizes, device=x.device)
+    counts = send(sizes, x.device)
     owners = torch.repeat_interleave(counts, output_size=len(x))
     return x.new_zeros(len(sizes), x.shape[1]).index_add(0, owners, x) / counts[:, None]
 
@@ -35,30 +37,36 @@ def run_layer(layer: Any, config: Any, x: Tensor, lengths: list[int], first_only
     own = layer.attention.self
     attention_rate = config.attention_probs_dropout_prob * layer.training
     hidden_rate = config.hidden_dropout_prob * layer.training
-    firsts = torch.tensor([0, *accumulate(lengths[:-1])], device=x.device)
-    # Autocast would otherwise convert the input again for each projection.
-    low = x.to(torch.get_autocast_dtype(x.device.type)) if torch.is_autocast_enabled(x.device.type) else x
+    firsts = send([0, *accumulate(lengths[:-1])], x.device)
 
-    def project(queries: Tensor, suffix: str = "") -> tuple[Tensor, Tensor, Tensor]:
-        q, k, v = (
-            getattr(own, name + suffix)(rows).unflatten(1, (config.num_attention_heads, -1))
-            for name, rows in (("query", queries), ("key", low), ("value", low))
-        )
-        return q, k, v
+    def project(rows: Tensor, *layers: Any) -> list[Tensor]:
+        if torch.is_autocast_enabled(x.device.type):  # it would convert the rows again for each layer
+            rows = rows.to(torch.get_autocast_dtype(x.device.type))
+        return [own(rows).unflatten(1, (config.num_attention_heads, -1)) for own in layers]
 
     local = hasattr(own, "query_global")
-    if first_only or local:
-        mixed = attend(*project(low[firsts], "_global" * local), lengths, attention_rate)
-    else:
-        mixed = attend(*project(low), lengths, attention_rate)
-    if first_only:
-        x = x[firsts]
-    elif local:
-        nearby = attend_locally(*project(low), lengths, own.one_sided_attn_window_size, attention_rate)
-        mixed = nearby.index_copy(0, firsts, mixed)
-    after = layer.attention.output
-    x = after.LayerNorm(x + dropout(after.dense(mixed.flatten(1)), hidden_rate))
-    return layer.output.LayerNorm(x + dropout(layer.output.dense(layer.intermediate(x)), hidden_rate))
+    with _fp32_if_few(len(firsts), x):
+        if first_only or local:
+            query, key, value = (getattr(own, name + "_global" * local) for name in ("query", "key", "value"))
+            mixed = attend_from_first(project(x[firsts], query)[0], x, key, value, lengths, attention_rate)
+    with _fp32_if_few(len(firsts) if first_only else len(x), x):
+        if first_only:
+            x = x[firsts]
+        else:
+            q, k, v = project(x, own.query, own.key, own.value)
+            if local:
+                nearby = attend_locally(q, k, v, lengths, own.one_sided_attn_window_size, attention_rate)
+                mixed = nearby.index_copy(0, firsts, mixed.to(nearby.dtype))
+            else:
+                mixed = attend(q, k, v, lengths, attention_rate)
+        after = layer.attention.output
+        x = after.LayerNorm(x + dropout(after.dense(mixed.flatten(1)), hidden_rate))
+        return layer.output.LayerNorm(x + dropout(layer.output.dense(layer.intermediate(x)), hidden_rate))
+
+
+def _fp32_if_few(rows: int, x: Tensor) -> AbstractContextManager[Any]:
+    few = x.is_cpu and 4 * rows * x.shape[1] ** 2 < SMALL
+    return torch.autocast("cpu", enabled=False) if few else nullcontext()
 
 
 class Encoder(nn.Module):
@@ -71,7 +79,7 @@ class Encoder(nn.Module):
     def forward(self, chunks: list[Chunk]) -> Tensor:
         order = np.argsort([len(chunk.tokens) for chunk in chunks], kind="stable")  # equal lengths adjoin
         encode = self._packed if runs_packed(self.model.config) else self._padded
-        return encode([chunks[i] for i in order])[torch.from_numpy(np.argsort(order))]
+        return encode([chunks[i] for i in order])[send(np.argsort(order), self.model.device)]
 
     def _packed(self, chunks: list[Chunk]) -> Tensor:
         config, tables = self.model.config, self.model.embeddings
@@ -80,7 +88,7 @@ class Encoder(nn.Module):
         second = places >= np.repeat([chunk.second for chunk in chunks], lengths)
         ids = [np.concatenate([c.tokens for c in chunks]), places + FIRST_POSITION[config.model_type], second]
         words = tables.word_embeddings.weight
-        tokens, positions, types = torch.from_numpy(np.stack(ids)).to(words.device)
+        tokens, positions, types = send(np.stack(ids), words.device)
         # Sparse gradients add into one lasting dense one, which spares a vocabulary of zeros per call.
         if words.grad is None and torch.is_grad_enabled():
             words.grad = torch.zeros_like(words)

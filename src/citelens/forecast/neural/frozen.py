@@ -6,31 +6,40 @@ import numpy as np
 import torch
 
 from citelens.config.forecast import NEURAL_METHODS, Hardware, Recipe
-from citelens.corpus.pieces import write_pieces
+from citelens.corpus.pieces import Pieces, update_pieces
 from citelens.forecast.neural.budget import Budget
 from citelens.forecast.neural.layouts import Reader
 from citelens.forecast.neural.models import load_encoder
 from citelens.forecast.subsets import read_subsets
 from citelens.progress import track
+from citelens.stamps import code_stamp, stamp
 
 
 @torch.no_grad()
 def freeze_features(
-    subsets: Path, tokens: Path, checkpoint: Path, name: str, recipe: Recipe, hardware: Hardware, out: Path
+    subsets: Path,
+    tokens: Path,
+    checkpoint: Path,
+    name: str,
+    recipe: Recipe,
+    hardware: Hardware,
+    out: Path,
+    kept: Path | None = None,
 ) -> None:
     method = NEURAL_METHODS[name]
     reader, encoder = Reader(tokens, method.layout, recipe), load_encoder(checkpoint, method, recipe)
     budget = Budget.of(hardware, encoder.model.config)
     encoder.to(budget.device).eval()
 
-    def encode(row: int) -> np.ndarray:
+    def encode(row: int, _: object) -> list[np.ndarray]:
         """Papers go one by one, so that not even rounding depends on which others the corpus holds."""
         chunks = [chunk for section in reader.read(row) for chunk in section]
         parts = budget.split([len(chunk.tokens) for chunk in chunks])
-        return torch.cat([encoder(chunks[part]) for part in parts]).float().cpu().numpy()
+        return [torch.cat([encoder(chunks[part]) for part in parts]).float().cpu().numpy()]
 
     rows = np.unique(np.concatenate([rows for s in read_subsets(subsets) for rows in (s.train, s.test)]))
+    stamps = Pieces(tokens).stamps
+    sources = ((row, [stamps[row]]) for row in track(rows.tolist(), "papers encoded", len(rows)))
     with budget.autocast():
-        write_pieces(
-            out, ((row, [encode(row)]) for row in track(rows, "papers encoded", len(rows))), np.float32
-        )
+        how = stamp(code_stamp(__name__), checkpoint.name, method.layout, recipe, hardware.arithmetic())
+        update_pieces(out, kept, sources, encode, how, np.float32)

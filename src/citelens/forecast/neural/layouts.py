@@ -31,15 +31,11 @@ class Reader:
 
     def read(self, row: int) -> Sections:
         """A paper without a body is read by its title and abstract."""
-        bounds, values = self._pieces.bounds(row), self._pieces.values
-
-        def piece(index: int) -> np.ndarray:
-            return values[bounds[index] : bounds[index + 1]]
-
-        front = [(piece(TITLE), piece(ABSTRACT))]
-        body = [(piece(i), piece(i + 1)) for i in range(BODY, len(bounds) - 1, 2) if len(piece(i + 1))]
+        pieces = self._pieces.read(row)
+        front = [(pieces[TITLE], pieces[ABSTRACT])]
+        body = [(pieces[i], pieces[i + 1]) for i in range(BODY, len(pieces), 2) if len(pieces[i + 1])]
         if self._layout == "body" and body:
-            return [self._chunks(None, values[bounds[BODY] : bounds[-1]])]
+            return [self._chunks(None, np.concatenate(pieces[BODY:]))]
         if self._layout == "abstract" or not body:
             body = front
         elif self._recipe.abstract_section:

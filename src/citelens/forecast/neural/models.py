@@ -14,7 +14,7 @@ from transformers.models.bert.modeling_bert import BertLayer
 from citelens.config.forecast import Method, Recipe
 from citelens.corpus.pieces import Pieces
 from citelens.errors import CitelensError
-from citelens.forecast.neural.budget import Budget
+from citelens.forecast.neural.budget import Budget, send
 from citelens.forecast.neural.checkpoints import derive_longformer, load_model, longest_input
 from citelens.forecast.neural.encoder import Encoder, run_layer, runs_packed, segment_means
 from citelens.forecast.neural.layouts import Reader, Sections, count_tokens
@@ -96,11 +96,11 @@ class Recurrent(nn.Module):
     def __init__(self, features: Pieces, recipe: Recipe) -> None:
         super().__init__()
         self.features = features
-        self.gru = nn.GRU(features.values.shape[1], recipe.gru_width)
+        self.gru = nn.GRU(features.item.shape[0], recipe.gru_width)
         self.head = Head(recipe.gru_width, recipe.dropout)
 
     def read(self, row: int) -> Tensor:
-        return torch.tensor(self.features.whole(row), device=self.head.linear.weight.device)
+        return send(self.features.whole(row).copy(), self.head.linear.weight.device)
 
     def forward(self, papers: list[Tensor]) -> Tensor:
         with torch.autocast(papers[0].device.type, enabled=False):

@@ -5,28 +5,41 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from transformers import AutoTokenizer
+from numpy.typing import ArrayLike
+from tokenizers import Tokenizer
+from tokenizers.pre_tokenizers import BertPreTokenizer
 
-from citelens.corpus.pieces import write_pieces
+from citelens.corpus.pieces import update_pieces
 from citelens.corpus.view import Corpus
+from citelens.corpus.wordwise import Wordwise
 from citelens.progress import track
+from citelens.stamps import code_stamp, stamp
 
 
-def tokenize(corpus_folder: Path, checkpoint: Path, out: Path) -> None:
+def tokenize(corpus_folder: Path, checkpoint: Path, out: Path, kept: Path | None = None) -> None:
     corpus = Corpus.open(corpus_folder)
-    write_tokens(track(corpus.texts(), "papers tokenised", len(corpus)), checkpoint, out)
+    write_tokens(track(corpus.texts(), "papers tokenised", len(corpus)), checkpoint, out, kept)
 
 
-def write_tokens(texts: Iterable[tuple[int, list[str]]], checkpoint: Path, out: Path) -> None:
-    tokenizer = AutoTokenizer.from_pretrained(checkpoint).backend_tokenizer
+def write_tokens(
+    texts: Iterable[tuple[int, list[str]]], checkpoint: Path, out: Path, kept: Path | None = None
+) -> None:
+    saved = (checkpoint / "tokenizer.json").read_text("utf-8")
+    tokenizer = Tokenizer.from_str(saved)
     tokenizer.no_truncation()
     tokenizer.no_padding()
     tokenizer.encode_special_tokens = True  # "[SEP]" in a paper about BERT is text
-    papers = (
-        (row, [piece.ids for piece in tokenizer.encode_batch_fast(pieces, add_special_tokens=False)])
-        for row, pieces in texts
-    )
-    write_pieces(out, papers, np.min_scalar_type(tokenizer.get_vocab_size()))
+    dtype = np.min_scalar_type(tokenizer.get_vocab_size())
+    by_words = Wordwise(lambda word: tokenizer.encode(word, add_special_tokens=False).ids, dtype)
+    added = tokenizer.get_added_tokens_decoder().values()
+    wordwise = isinstance(tokenizer.pre_tokenizer, BertPreTokenizer) and all(own.special for own in added)
+
+    def prepare(_: int, pieces: list[str]) -> list[ArrayLike]:
+        if wordwise:
+            return [*map(by_words, pieces)]
+        return [piece.ids for piece in tokenizer.encode_batch_fast(pieces, add_special_tokens=False)]
+
+    update_pieces(out, kept, texts, prepare, stamp(code_stamp(__name__), saved), dtype)
 
     frames = {}  # the special tokens before, between and after the segments
     for name, probe in (("single", tokenizer.encode("a")), ("pair", tokenizer.encode("a", "a"))):

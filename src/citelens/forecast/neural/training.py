@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from citelens.config.forecast import Recipe
 from citelens.errors import CitelensError
-from citelens.forecast.neural.budget import Budget
+from citelens.forecast.neural.budget import Budget, send
 from citelens.forecast.neural.models import Forecaster
 from citelens.forecast.subsets import Subset
 
@@ -68,7 +68,7 @@ def take_step(
     torch.manual_seed(step.seed)
     model.train()
     optimizer.zero_grad(set_to_none=False)
-    labels = torch.tensor(step.labels, dtype=torch.float32, device=budget.device)
+    labels = send(step.labels.astype(np.float32), budget.device)
     for part, forecasts in _forward(model, step.rows, budget):
         (LOSSES[loss](forecasts, labels[part], reduction="sum") / len(labels)).backward()
     optimizer.param_groups[0]["lr"] = step.rate

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from citelens.atomic import whole_file
 from citelens.errors import CitelensError
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.markup.documents import meca_article, read_xml
 from citelens.progress import log, track
 from citelens.sources.folder import fingerprint, list_folder
 from citelens.sources.repositories.texts import Text, file_name
-from citelens.sources.web.cache import Downloads, Ledger, whole_file
+from citelens.sources.web.cache import Downloads, Ledger
 from citelens.sources.web.faults import UnavailableError
 
 ARCHIVES_AT_ONCE = 200

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from citelens.atomic import whole_file
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.markup.documents import read_html, read_xml
-from citelens.sources.web.cache import DAY, Downloads, keep, recall, whole_file
+from citelens.sources.web.cache import DAY, Downloads, keep, recall
 from citelens.sources.web.client import BlockedError, Reply, body
 from citelens.sources.web.faults import DoubtfulError, FailedError, UnavailableError
 

@@ -7,8 +7,9 @@ import zlib
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from citelens.atomic import whole_file
 from citelens.progress import log
-from citelens.sources.web.cache import Downloads, copy_body, keep, recall, whole_file
+from citelens.sources.web.cache import Downloads, copy_body, keep, recall
 from citelens.sources.web.client import Reply
 from citelens.sources.web.faults import FailedError
 

@@ -3,7 +3,6 @@
 import fcntl
 import hashlib
 import json
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from citelens.atomic import whole_file
 from citelens.config.crawl import Crawl
 from citelens.months import this_month
 from citelens.sources.web.client import CHUNK_BYTES, Client, Reply
@@ -21,20 +21,6 @@ DAY = 86_400
 class Kept(NamedTuple):
     at: float  # when the service said so
     value: Any
-
-
-@contextmanager
-def whole_file(path: Path) -> Iterator[IO[bytes]]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.part")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def copy_body(reply: Reply, file: IO[bytes]) -> None:

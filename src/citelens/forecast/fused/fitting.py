@@ -1,45 +1,45 @@
-"""Weighted ridge regression on a design, by conjugate gradients, in time linear in the papers."""
+"""Fit one month's linear model: its target, its papers' weights, and the ridge over its three blocks."""
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
-from scipy.stats import rankdata
+import pandas as pd
 
 from citelens.config.forecast import Fused
 from citelens.forecast.fused.design import Design
 from citelens.forecast.fused.linear import Linear, standardise
 from citelens.forecast.imputation import YEAR
+from citelens.forecast.ridge import Block, Ridge
 from citelens.forecast.subsets import Subset
+from citelens.kept import Kept
+from citelens.months import format_month
+from citelens.progress import log
+from citelens.stamps import code_stamp, stamp
 
 COHORT_MONTHS = 3
 TOLERANCE = 2e-3
 
 
-def fit(design: Design, subset: Subset, settings: Fused, used: np.ndarray) -> Linear:
-    """`used` marks the features that may have a weight."""
+def fit(
+    design: Design, subset: Subset, settings: Fused, used: np.ndarray, kept: Kept, content: str
+) -> Linear:
+    """`used` marks the features that may have a weight. `content` stamps the training papers' design."""
     design, rows = design.part(subset.train[0], subset.train[-1] + 1), subset.train - subset.train[0]
     weights, target = np.zeros((2, len(design.features)), np.float32)
     weights[rows], target[rows] = _trust(subset.ages, settings.half_life), _target(subset)
     known = np.ma.masked_invalid(design.features[rows])
     centre, spread = (own.filled(0).astype(np.float32) for own in (known.mean(0), known.std(0)))
     scale = np.divide(1, spread, out=np.zeros_like(spread), where=used & (spread > 1e-6))
-    blocks = [standardise(design.features, centre, scale), design.works, design.text]
-    shares = [settings.feature_weight / used.sum(), settings.reference_weight, 1]
-    root = np.sqrt(weights)
-    level = root / np.linalg.norm(root)  # projected out, which fits the intercept
-
-    def centred(values: np.ndarray) -> np.ndarray:
-        return values - level * (level @ values)
-
-    def primal(dual: np.ndarray) -> list[np.ndarray]:
-        pull = root * centred(dual)
-        return [np.float32(share) * (block.T @ pull) for share, block in zip(shares, blocks, strict=True)]
-
-    def apply(dual: np.ndarray) -> np.ndarray:
-        fitted = sum(block @ own for block, own in zip(blocks, primal(dual), strict=True))
-        return centred(root * fitted) + np.float32(settings.penalty) * dual
-
-    system = LinearOperator((len(root), len(root)), apply, dtype=np.float32)
-    found = primal(cg(system, centred(root * target), rtol=TOLERANCE, maxiter=500)[0])
+    blocks = [
+        Block.of(standardise(design.features, centre, scale), settings.feature_weight / used.sum()),
+        Block.of(design.works, settings.reference_weight),
+        Block.of(design.text),
+    ]
+    ridge = Ridge(blocks, weights, settings.penalty)
+    weighing = settings.model_dump(exclude={"encoder"})
+    key = stamp(code_stamp(__name__), content, weighing, used, weights, target)
+    if (dual := kept.get(key)) is None:
+        dual = kept.put(key, ridge.solve(target, TOLERANCE))
+        log.debug("fitted %s", format_month(subset.month))
+    found = ridge.coefficients(dual)
     model = Linear(centre, scale, found[0], found[1], found[2], usual=np.zeros(1))
     return model._replace(usual=np.average(model.parts(design), 0, weights))
 
@@ -55,6 +55,6 @@ def _target(subset: Subset) -> np.ndarray:
     target, cohorts = np.zeros(len(subset.labels)), (subset.ages - 1) // COHORT_MONTHS
     for cohort in np.unique(cohorts):
         labels = subset.labels[cohorts == cohort]
-        mixed = (3 * rankdata(labels) / len(labels) + labels) / 2
+        mixed = (3 * pd.Series(labels).rank().to_numpy() / len(labels) + labels) / 2
         target[cohorts == cohort] = mixed - mixed.mean()
     return target

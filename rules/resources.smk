@@ -1,0 +1,38 @@
+"""What a job runs on: its threads, its card, its environment, and the sizes that its needs grow with."""
+
+import os
+
+from snakemake.utils import available_cpu_count
+
+from citelens.workflow.bundle import SOURCE, WORKFLOW
+from citelens.workflow.needs import megabytes, needs
+
+ENVIRONMENT = str(WORKFLOW / "envs/citelens.yaml")
+os.environ.update(CITELENS_SOURCE=str(SOURCE))  # where that environment finds the package
+
+
+def job_threads(wildcards):
+    """More than the machine has would only spin."""
+    return PLAN.config.threads if workflow.non_local_exec else min(PLAN.config.threads, available_cpu_count())
+
+
+def all_threads(wildcards):
+    return PLAN.config.threads if workflow.non_local_exec else available_cpu_count()
+
+
+def gpus_of(wildcards):
+    return PLAN.gpus(wildcards.method, workflow.non_local_exec)
+
+
+def text_mb(wildcards):
+    """Of the compressed text: about 20 for 1,000 papers."""
+    corpus = wildcards.get("corpus")
+    return megabytes(RESULTS / corpus / "staged/sections.parquet") if corpus else 0
+
+
+def files_mb(wildcards):
+    return megabytes(*(PLAN.paper_files(wildcards.corpus) or [Path(papers_folder(wildcards))]))
+
+
+def checkpoint_mb(wildcards):
+    return megabytes(folder) if (folder := checkpoint_of(wildcards)) else 0

@@ -1,0 +1,22 @@
+"""Convert a text through its distinct words, which are few, where each word's result needs no other."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+MAX_WORDS = 2**21
+
+
+class Wordwise(dict[str, bytes]):
+    def __init__(self, convert: Callable[[str], Iterable[int]], dtype: DTypeLike) -> None:
+        self._convert, self._dtype = convert, np.dtype(dtype)
+
+    def __missing__(self, word: str) -> bytes:
+        if len(self) >= MAX_WORDS:
+            self.clear()
+        self[word] = found = np.fromiter(self._convert(word), self._dtype).tobytes()
+        return found
+
+    def __call__(self, text: str) -> np.ndarray:
+        return np.frombuffer(b"".join(map(self.__getitem__, text.split(" "))), self._dtype)

@@ -1,0 +1,28 @@
+"""What a training job is. This loads no torch, so a job whose months are all kept ends at once."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from citelens.config.forecast import NEURAL_METHODS, Hardware, Recipe
+from citelens.corpus.pieces import Pieces
+from citelens.forecast.subsets import Subset
+from citelens.stamps import code_stamp, stamp
+
+
+class Run(NamedTuple):
+    method: str
+    recipe: Recipe
+    seed: int
+    epochs: int
+    rate: float
+    checkpoint: Path
+    inputs: Path  # tokens, or frozen features
+
+    def keys(self, subsets: list[Subset], hardware: Hardware) -> list[str]:
+        """For each month, a stamp of all that its forecast depends on, the months before it included."""
+        texts, code = Pieces(self.inputs).stamps, code_stamp("citelens.forecast.neural.backtest")
+        settings = self._replace(checkpoint=Path(self.checkpoint.name), inputs=Path())
+        keys = [stamp(code, settings, NEURAL_METHODS[self.method], hardware.arithmetic())]
+        for subset in subsets:
+            keys.append(stamp(keys[-1], subset.key(texts)))
+        return keys[1:]
