@@ -9,6 +9,7 @@ from snakemake.exceptions import IncompleteCheckpointException
 from citelens.config.corpora import REPOSITORIES
 from citelens.config.facets import DEV_TASK
 from citelens.config.forecast import NEURAL_METHODS, VARIANTS
+from citelens.config.root import UNREPORTED
 from citelens.sources.tally import Tally
 from citelens.workflow.bundle import HEADINGS
 

@@ -14,7 +14,7 @@ rule write_report:
             category="Tables",
         ),
     params:
-        config=lambda wildcards: PLAN.config.model_dump(mode="json", exclude={"threads", "crawl"}),
+        config=lambda wildcards: PLAN.config.model_dump(mode="json", exclude=UNREPORTED),
         code=PLAN.code("write_report"),
     log:
         log_of("write_report"),

@@ -1,8 +1,10 @@
 """Start the installed programs, as users do."""
 
 import os
+import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 BIN = Path(sys.executable).parent
@@ -20,3 +22,9 @@ def call(program, *arguments, cwd, succeeds=True):
     assert (done.returncode == 0) == succeeds, output[-4000:]
     assert "Traceback" not in output
     return output
+
+
+def jobs_in(dry_run):
+    """How many jobs of each rule it lists."""
+    names = re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", dry_run, re.MULTILINE)
+    return Counter(name for name in names if name != "all")

@@ -103,18 +103,24 @@ def scale_rows(matrix: Matrix, factors: np.ndarray) -> Matrix:
     return with_data(matrix, matrix.data * np.repeat(factors, np.diff(matrix.indptr)))
 
 
+def _inverse_lengths(matrix: Matrix) -> np.ndarray:
+    squares = Matrix((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape, np.float32)
+    return 1 / np.sqrt(sums(squares) + 1e-20)
+
+
 def unit(matrix: Any) -> Any:
     """Each row at length 1, or left at 0."""
     if sparse.issparse(matrix):
-        return scale_rows(matrix, 1 / np.sqrt(sums(with_data(matrix, matrix.data**2)) + 1e-20))
+        return scale_rows(matrix, _inverse_lengths(matrix))
     return matrix / (np.linalg.norm(matrix, axis=-1, keepdims=True) + 1e-20)
 
 
 def weigh(counts: Matrix, weights: np.ndarray) -> Matrix:
     """Sublinear TF-IDF, in unit rows."""
-    weighted = with_data(counts, (1 + np.log(counts.data)) * weights[counts.indices])
+    weighted = with_data(counts, (1 + np.log(counts.data)) * weights.take(counts.indices))
     weighted.eliminate_zeros()  # even they would change how a sum is rounded
-    return unit(weighted)
+    weighted.data *= np.repeat(_inverse_lengths(weighted), np.diff(weighted.indptr))
+    return weighted
 
 
 def tfidf(counts: Matrix) -> Matrix:

@@ -45,11 +45,15 @@ def test_later_queries_follow_their_cutoff_and_their_answers_precede_it(tmp_path
     assert known[queries.citing[queries.split == "dev"]].max() <= queries.until.max()
 
 
-def test_rankings_leave_out_the_given_and_the_citing_paper_and_ndcg_matches_scikit_learn():
-    scores = np.random.default_rng(0).random((3, 150))
+@pytest.mark.parametrize("papers", [150, 2000])
+def test_rankings_leave_out_the_given_and_the_citing_paper_and_ndcg_matches_scikit_learn(papers):
+    scores = np.random.default_rng(0).random((3, papers))
     scores[:, :2] = 2
-    rankings = top_papers(lambda queries: scores, pd.DataFrame({"given": [0] * 3, "citing": [1] * 3}))
-    assert [list(ranked) for ranked in rankings] == np.argsort(-scores)[:, 2:102].tolist()
+    rankings = top_papers(lambda queries: scores.copy(), pd.DataFrame({"given": [0] * 3, "citing": [1] * 3}))
+    assert [list(ranked) for ranked in rankings] == np.argsort(-scores, kind="stable")[:, 2:102].tolist()
     answers = [[5], [7, 90, 120], [2, 3]]
-    gains = [np.isin(np.arange(2, 150), hidden) for hidden in answers]
+    gains = [np.isin(np.arange(2, papers), hidden) for hidden in answers]
     assert ndcg(rankings, answers).mean() == pytest.approx(ndcg_score(gains, scores[:, 2:], k=100))
+    tied = scores.round(1)
+    rankings = top_papers(lambda queries: tied.copy(), pd.DataFrame({"given": [0] * 3, "citing": [1] * 3}))
+    assert [list(ranked) for ranked in rankings] == np.argsort(-tied, kind="stable")[:, 2:102].tolist()

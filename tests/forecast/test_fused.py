@@ -3,11 +3,14 @@ import pandas as pd
 import pytest
 from builders import make_corpus
 from scipy import sparse, stats
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
 
 from citelens.config.forecast import Forecast, Fused
+from citelens.corpus.pieces import Pieces
 from citelens.corpus.view import Corpus
+from citelens.forecast import tfidf
 from citelens.forecast.fused import fitting
 from citelens.forecast.fused.calibration import calibrate
 from citelens.forecast.fused.counts import Counts
@@ -15,7 +18,7 @@ from citelens.forecast.fused.history import AUTHORS
 from citelens.forecast.fused.linear import standardise
 from citelens.forecast.fused.walk import Walk
 from citelens.forecast.subsets import final_labels, make_subset
-from citelens.forecast.terms import Text, count_terms, hash_papers
+from citelens.forecast.terms import StoredTexts, Text, count_terms, hash_papers
 from citelens.kept import Kept
 from citelens.months import parse_month
 
@@ -55,6 +58,21 @@ def test_the_fit_is_scikit_learns_weighted_ridge(results):
     plain = Ridge(settings.penalty).fit(inputs[subset.train], target, weights).predict(inputs[subset.test])
     scores = model.parts(design).sum(1)[subset.test] + np.average(target, weights=weights)
     np.testing.assert_allclose(scores, plain, atol=0.01)
+
+
+def test_tfidf_is_scikit_learns_ridge_on_its_tfidf(results):
+    words, subset = (
+        Pieces(results / "field/terms"),
+        make_subset(Corpus.open(results / "field/corpus"), T, 20, "complement"),
+    )
+    subset = subset._replace(train=subset.train[::2], labels=subset.labels[::2])  # with gaps
+    counts = count_terms(StoredTexts(words, subset.test[-1] + 1), 2)
+    counts = counts[:, np.flatnonzero(np.bincount(counts[subset.train].indices) >= 3)]
+    plain = make_pipeline(TfidfTransformer(sublinear_tf=True), Ridge(0.5)).fit(
+        counts[subset.train], subset.labels
+    )
+    (ours,) = tfidf.backtest(words, [subset], 2, 3, 0.5)
+    np.testing.assert_allclose(ours, plain.predict(counts[subset.test]), atol=0.005)
 
 
 def test_it_finds_the_planted_quality_and_its_reasons_add_up(results):

@@ -3,10 +3,12 @@ import json
 import numpy as np
 import pytest
 from builders import make_corpus, paper
+from hypothesis import given
+from hypothesis import strategies as st
 
 from citelens.corpus.view import Corpus
 from citelens.errors import CitelensError
-from citelens.forecast.imputation import complete, cumulative_counts
+from citelens.forecast.imputation import complete, cumulative_counts, impute
 from citelens.forecast.subsets import last_covered_month, make_subset, write_subsets
 from citelens.months import parse_month
 
@@ -68,3 +70,18 @@ def test_subsets_are_the_last_13_complete_months_or_start_at_the_development_mon
         assert (months[0], months[-1], len(months)) == (first, "2020-04", count)
     with pytest.raises(CitelensError, match="dev_month: 2021-01 cannot be used"):
         plan(corpus, tmp_path, "2021-01")
+
+
+GAINS = st.lists(st.integers(0, 4), min_size=13, max_size=13)
+
+
+@given(st.lists(st.tuples(GAINS, st.integers(1, 20)), max_size=12), GAINS, st.randoms())
+def test_imputation_keeps_what_is_known_and_ignores_order_and_the_future(papers, old, random):
+    gains, ages = map(np.array, zip(*papers, (old, 12), strict=True))
+    counts = gains.cumsum(1)
+    known = (gains * (np.arange(13) <= ages[:, None])).cumsum(1)
+    imputed = impute(known, ages, "complement")
+    assert np.array_equal(imputed[ages >= 12], counts[ages >= 12, 12])
+    assert np.all(imputed >= known[:, 12]) and np.array_equal(imputed, imputed.round())
+    order = random.sample(range(len(ages)), len(ages))
+    assert np.array_equal(impute(counts[order], ages[order], "complement"), imputed[order])

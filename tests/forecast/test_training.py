@@ -104,6 +104,17 @@ def test_a_state_saved_under_other_settings_is_not_taken_up(run, subsets, tmp_pa
     assert interrupted(monkeypatch, None, run._replace(rate=2e-3), *rest)[1] == total
 
 
+def test_a_further_month_goes_on_from_the_last_state_to_the_same_bits(run, subsets, tmp_path, monkeypatch):
+    rest = (Hardware(device="cpu"), tmp_path / "state")
+    unbroken, total = interrupted(monkeypatch, None, run, subsets, *rest)
+    _, first = interrupted(monkeypatch, None, run, subsets[:1], *rest, True)
+    extended, steps = interrupted(monkeypatch, None, run, subsets, *rest, True)
+    assert 0 < steps == total - first
+    np.testing.assert_array_equal(extended, unbroken)
+    (tmp_path / "state").write_bytes((tmp_path / "state").read_bytes()[:9000])
+    assert interrupted(monkeypatch, None, run, subsets, *rest)[1] == total
+
+
 def test_divergence_is_an_error(run, subsets, tmp_path):
     with pytest.raises(CitelensError, match="diverged"):
         backtest(run._replace(rate=1e30), subsets, Hardware(device="cpu"), tmp_path / "state")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
+from citelens.config.forecast import Forecast
 from citelens.grid import write_choice
 from citelens.report import eccp, forecast
 from citelens.report.tables import Table
@@ -40,12 +41,12 @@ def test_published_figures_stand_alongside_and_the_oracle_is_marked(tmp_path, mo
     (tmp_path / "plan.json").write_text(json.dumps({"left_out": None, "subsets": subsets}))
     (tmp_path / "grid").mkdir()
     write_choice(tmp_path / "grid/bert_first.json", [{"rate": 1}, {"rate": 2}], [0.1, 0.3])
-    _, (table, chosen) = forecast.report(tmp_path, "bio", "bio")
+    _, (table, chosen) = forecast.report(tmp_path, "bio", "bio", Forecast())
     assert table.rows[0][0] == "bert_first (oracle)"
     assert table.rows[1][:2] == ["bert_first, published", "38.4"]
     assert chosen.rows == [["bert_first", "rate 2"]]
     monkeypatch.setattr(forecast, "MIN_UNREVISED", 10)
-    assert "The 15 test papers" in forecast.report(tmp_path, "bio", "bio")[1][1].notes[0]
+    assert "The 15 test papers" in forecast.report(tmp_path, "bio", "bio", Forecast())[1][1].notes[0]
 
 
 def test_the_difference_to_the_best_is_paired():

@@ -1,13 +1,12 @@
 """The whole workflow, as users start it."""
 
 import json
-import re
 
 import pandas as pd
 import pytest
 import yaml
 from builders import make_corpus, paper
-from commands import call
+from commands import call, jobs_in
 from snakemake.utils import update_config
 
 from citelens import Lens
@@ -22,7 +21,7 @@ from citelens.workflow.stages import STAGES
 
 def planned(root, *arguments):
     output = call("citelens", "run", "--", *arguments, "--dry-run", "--configfile", "small.yaml", cwd=root)
-    return set(re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", output, re.MULTILINE))
+    return jobs_in(output)
 
 
 @pytest.fixture(scope="module")
@@ -103,14 +102,34 @@ def test_a_second_run_does_nothing(demo):
 
 @pytest.mark.parametrize("stage", STAGES)
 def test_a_stage_can_be_forced_alone(demo, stage):
-    rules = planned(demo, stage, "--force")
+    rules = set(planned(demo, stage, "--force"))
     assert {rule for rule in STAGES[stage] if not rule.startswith(("fetch_", "train_encoder"))} <= rules
     assert not rules & {rule for other, own in STAGES.items() if other != stage for rule in own}
 
 
-def test_a_learning_rate_reruns_training_only(demo):
-    rules = planned(demo, "--config", "forecast={overrides: {bert_first: {rate: 0.01}}}")
-    assert rules == {"choose_point", "backtest", "collect_predictions", "write_report", "all"}
+TABLES = {"collect_predictions", "write_report"}
+RANKINGS = {"collect_rankings", "write_report"}
+RERUNS = {
+    "forecast={overrides: {bert_first: {rate: 0.01}}}": {"backtest": 1, **dict.fromkeys(TABLES, 1)},
+    "forecast={overrides: {schubert: {gru_width: 8}}}": {"backtest": 1, **dict.fromkeys(TABLES, 1)},
+    "forecast={tfidf: {penalty: [0.3, 3, 9]}}": dict.fromkeys(
+        {"try_point", "choose_point", "backtest", *TABLES}, 1
+    ),
+    "forecast={fused: {penalty: 2}}": {"fuse": 5, "train_current": 1, **dict.fromkeys(TABLES, 1)},
+    "forecast={methods: [tfidf]}": dict.fromkeys(TABLES, 1),
+    "facets={line: {dimension: 8}}": {"tune_ranker": 2, "rank": 2, **dict.fromkeys(RANKINGS, 1)},
+    "facets={section_classifier: {rate: 0.2}}": {
+        **{"learn_facets": 3, "tune_ranker": 2, "rank": 4},
+        **dict.fromkeys(RANKINGS, 1),
+    },
+    "forecast={hardware: {save_seconds: 5}}": {},
+    "threads=2": {},
+}
+
+
+@pytest.mark.parametrize("setting", RERUNS)
+def test_a_setting_reruns_exactly_the_jobs_that_depend_on_it(demo, setting):
+    assert planned(demo, "--config", setting) == RERUNS[setting]
 
 
 def test_snakemake_alone_runs_the_scratch_schedule_with_a_grid_and_seeds(tmp_path, checkpoint):

@@ -1,4 +1,4 @@
-from citelens.workflow.job import job, kept_folder
+from citelens.workflow.job import hardware_settings, job, kept_folder
 
 with job(snakemake) as (inputs, outputs, params):
     from citelens.forecast.runs import Forecasting
@@ -8,7 +8,12 @@ with job(snakemake) as (inputs, outputs, params):
 
     kept = Kept(kept_folder(snakemake, "forecasts"))
     method = Forecasting(
-        snakemake.wildcards.method, params.settings, params.hardware, inputs.prepared, inputs.checkpoint, kept
+        snakemake.wildcards.method,
+        params.settings,
+        hardware_settings(snakemake),
+        inputs.prepared,
+        inputs.checkpoint,
+        kept,
     )
     subsets = read_subsets(inputs.subsets, snakemake.wildcards.months)
     point = params.point or read_choice(inputs.grid)

@@ -1,4 +1,4 @@
-from citelens.workflow.job import job
+from citelens.workflow.job import hardware_settings, job
 
 with job(snakemake) as (inputs, outputs, params):
     from citelens.config.forecast import Forecast, Hardware, Recipe
@@ -12,5 +12,5 @@ with job(snakemake) as (inputs, outputs, params):
         params.point or read_choice(inputs.grid),
     )
     run = Run(method, recipe, params.seed, point["epochs"], point["rate"], inputs.checkpoint, inputs.tokens)
-    settings, hardware = Forecast(**params.settings), Hardware(**params.hardware)
+    settings, hardware = Forecast(**params.settings), Hardware(**hardware_settings(snakemake))
     train_encoder(inputs.papers.parent, run, settings, hardware, params.until, outputs.encoder)

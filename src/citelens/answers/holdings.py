@@ -12,10 +12,9 @@ import pyarrow.parquet as pq
 from citelens import store
 from citelens.corpus.identifiers import canonical, is_arxiv
 from citelens.corpus.pieces import Pieces
+from citelens.corpus.schema import NAMING
 from citelens.corpus.view import Corpus, check_format, identify
 from citelens.errors import CitelensError
-
-SHOWN = ["paper_id", "title", "authors", "month", "year", "arxiv", "doi"]
 
 
 class Holdings:
@@ -34,8 +33,12 @@ class Holdings:
         check_format(self.folder / "corpus")
 
     @cached_property
+    def table(self) -> Any:
+        return pq.ParquetFile(self.folder / "corpus/papers.parquet").read(NAMING)
+
+    @cached_property
     def papers(self) -> pd.DataFrame:
-        return pq.ParquetFile(self.folder / "corpus/papers.parquet").read(SHOWN).to_pandas()
+        return self.table.to_pandas()
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -94,7 +97,7 @@ class Holdings:
 
 
 def present(papers: pd.DataFrame) -> pd.DataFrame:
-    papers = papers[SHOWN].reset_index(drop=True)
+    papers = papers[NAMING].reset_index(drop=True)
     arxiv = papers.arxiv.fillna(papers.paper_id).map(canonical).astype(object)
     arxiv = arxiv.where(arxiv.map(is_arxiv).astype(bool), None)
     doi = papers.doi.fillna(papers.paper_id).map(canonical).astype(object)

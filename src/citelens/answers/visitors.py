@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from citelens.answers.holdings import SHOWN, Holdings
+from citelens.answers.holdings import Holdings
 from citelens.answers.naming import Names
 from citelens.corpus.catalogue import Catalogue
 from citelens.corpus.citations import Citation, fault
 from citelens.corpus.identifiers import arxiv_month, is_arxiv
 from citelens.corpus.linking import Linker
 from citelens.corpus.schema import SCHEMAS, Row
+from citelens.corpus.shortlist import shortlist
 from citelens.corpus.staging import tabulate
 from citelens.corpus.view import OUTSIDE, bodies
 from citelens.errors import CitelensError
@@ -57,8 +57,10 @@ class Visitors:
 
     @cached_property
     def _linker(self) -> Linker:
-        papers = pq.ParquetFile(self._holdings.folder / "corpus/papers.parquet").read(SHOWN).to_pylist()
-        return Linker(Catalogue.settled([paper | {"row": row} for row, paper in enumerate(papers)]))
+        _ = self._holdings.search  # which must be of this corpus
+        rows = shortlist(self._holdings.part("search/titles"), self._tables["references"].to_pylist())
+        papers = zip(rows.tolist(), self._holdings.table.take(rows).to_pylist(), strict=True)
+        return Linker(Catalogue.settled([paper | {"row": row} for row, paper in papers]))
 
     def references(self, months: Sequence[int]) -> pd.DataFrame:
         """As `Corpus.bibliographies`, with `key`, were the papers of these months."""

@@ -17,6 +17,8 @@ from citelens.errors import CitelensError, describe
 CORPUS_NAME = r"\w[\w.-]*"
 # Folders that stand beside the corpora in the results.
 RESERVED_NAMES = ("report", "checkpoints", "logs", "benchmarks", "downloads", "texts")
+# How the work is done, which is no part of the report.
+UNREPORTED: Any = {"threads": True, "crawl": True, "forecast": {"hardware": {"save_seconds"}}}
 
 
 def _unreserved(name: str) -> str:

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from citelens.corpus.catalogue import Catalogue
 from citelens.corpus.dates import read_dates, spelled_date
-from citelens.corpus.identifiers import arxiv_month, canonical, restore_zeros
+from citelens.corpus.identifiers import arxiv_month, canonical, refuse_rounded, restore_zeros
 from citelens.corpus.schema import Row, date_of
 from citelens.corpus.sheets import read_sheet
 from citelens.months import UNKNOWN, Date
@@ -39,8 +39,13 @@ def read_citations(path: Path, catalogue: Catalogue) -> Iterator[Citation]:
     """A row without a date takes the citing paper's, from the corpus or from its arXiv id."""
     needs = [{"citing"}, {"cited"}]
     spellings: dict[str, int] = {}
+    ids: dict[str, dict[str, int]] = {"citing": {}, "cited": {}}
     for line, row in read_sheet(path, needs):
         spellings.setdefault(spelled_date(row), line)
+        for column, lines in ids.items():
+            lines.setdefault(row[column], line)
+    for lines in ids.values():
+        refuse_rounded(lines, catalogue.find, path)
     dates = read_dates(spellings, path)
     for _, row in read_sheet(path, needs):
         yield _citation(

@@ -2,6 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from citelens.errors import CitelensError
 
 _ARXIV = re.compile(
     r"(?:arxiv:\s*|abs/|10\.48550/arxiv\.|(?:https?://)?(?:[\w.]+\.)?arxiv\.org/(?:abs|pdf|html)/)?"
@@ -28,7 +32,30 @@ def restore_zeros(identifier: str) -> str:
     if not number:
         return identifier
     month = number[1].zfill(4)
-    return f"{month}.{number[2].ljust(5 if month >= '1501' else 4, '0')}"
+    return f"{month}.{number[2].rstrip('0').ljust(5 if month >= '1501' else 4, '0')}"
+
+
+def refuse_rounded(lines: Mapping[str, int], is_id: Callable[[str], object], path: Path) -> None:
+    """Of one column's cells. Zeros can be restored, but digits that a number format rounded off cannot.
+
+    Such a format shows in a short id that ends in 0, or in ids of which none is whole.
+    """
+    short: dict[int, list[str]] = {4: [], 5: []}  # by the digits that a whole id has
+    whole = set()
+    for cell in lines:
+        if (number := _NUMBER.fullmatch(cell)) and arxiv_month(restored := restore_zeros(cell)):
+            digits = len(restored) - len("YYMM.")
+            if len(number[2]) >= digits or is_id(cell):
+                whole.add(digits)
+            else:
+                short[digits].append(cell)
+    for digits, cells in short.items():
+        suspects = cells if digits not in whole and len(cells) >= 5 else [c for c in cells if c[-1] == "0"]
+        if suspects:
+            raise CitelensError(
+                f"{path}, line {lines[suspects[0]]}: '{suspects[0]}' looks like an arXiv id that a "
+                "spreadsheet has rounded. Import the original again, with the column's format set to text."
+            )
 
 
 def arxiv_month(identifier: str) -> str | None:

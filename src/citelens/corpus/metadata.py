@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
 from citelens.corpus.dates import read_dates, spelled_date
-from citelens.corpus.identifiers import canonical, restore_zeros
+from citelens.corpus.identifiers import arxiv_month, canonical, refuse_rounded, restore_zeros
 from citelens.corpus.schema import Row, date_of
 from citelens.corpus.sheets import read_sheet
 from citelens.errors import CitelensError
@@ -23,6 +23,8 @@ def apply_metadata(path: Path, records: list[Row]) -> int:
             by_file[name].append(paper)
     rows = list(read_sheet(path, [{"id", "file"}]))
     dates = read_dates({spelled_date(row): line for line, row in reversed(rows)}, path)
+    for column in ("id", "arxiv"):
+        refuse_rounded({row[column]: line for line, row in rows if column in row}, by_id.get, path)
     given: dict[tuple[str, str], object] = {}
     unused = 0
     for line, row in rows:
@@ -38,7 +40,8 @@ def apply_metadata(path: Path, records: list[Row]) -> int:
                 restore_zeros(identifier),
             )
             if identifier and by_name:  # the table gives the file its id
-                fields["paper_id"] = row["id"]
+                restored = restore_zeros(row["id"])
+                fields["paper_id"] = restored if arxiv_month(restored) else row["id"]
             for field, value in fields.items():
                 if given.setdefault((paper["file"], field), value) != value:
                     raise CitelensError(

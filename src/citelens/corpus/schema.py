@@ -12,6 +12,7 @@ Row = dict[str, Any]
 FORMAT_VERSION = 1
 _TEXT, _NUMBER, _NAMES = pa.string(), pa.int32(), pa.list_(pa.string())
 
+NAMING = ["paper_id", "title", "authors", "month", "year", "arxiv", "doi"]  # the columns that tell a paper
 SCHEMAS = {
     "papers": pa.schema(
         {

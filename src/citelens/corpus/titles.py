@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from citelens.corpus.identifiers import arxiv_month
@@ -50,12 +51,19 @@ class TitleIndex:
 
     def sharing_a_piece(self, letters: str, known: int) -> list[int]:
         found: set[int] = set()
-        for start in range(len(letters) - PIECE + 1):
-            if (sharing := self._pieces.get(letters[start : start + PIECE])) and (
-                n := bisect_left(sharing, known)
-            ) <= COMMON:
+        for sharing in filter(None, map(self._pieces.get, every_piece(letters))):
+            if (n := bisect_left(sharing, known)) <= COMMON:
                 found.update(sharing[:n])
         return sorted(found)
+
+    def leads(self) -> Iterator[tuple[str, Row]]:
+        """Each title and piece, with every paper that can decide what a look-up of it finds."""
+        for index, most in ((self._exact, None), (self._pieces, COMMON + 1)):
+            yield from ((key, self.titles[i].paper) for key, own in index.items() for i in own[:most])
+
+
+def every_piece(letters: str) -> list[str]:
+    return [letters[start : start + PIECE] for start in range(len(letters) - PIECE + 1)]
 
 
 def _titles(paper: Row) -> list[Title]:

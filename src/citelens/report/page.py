@@ -10,7 +10,7 @@ import yaml
 from jinja2 import Environment, PackageLoader
 
 from citelens.config.forecast import NEURAL_METHODS
-from citelens.config.root import Config
+from citelens.config.root import UNREPORTED, Config
 from citelens.report import corpus, eccp, forecast, published
 from citelens.report.costs import costs
 from citelens.report.departures import departures
@@ -92,7 +92,7 @@ def write_report(config: Config, headings: Path, out: Path) -> None:
         parts=parts,
         settings=[departures(config), Table("Versions", ["Software", "Version"], versions, numeric=False)],
         config=yaml.safe_dump(
-            _without_paths(config.model_dump(mode="json", exclude={"threads", "crawl", "results"})),
+            _without_paths(config.model_dump(mode="json", exclude=UNREPORTED | {"results": True})),
             sort_keys=False,
             default_flow_style=None,
             allow_unicode=True,

@@ -21,6 +21,7 @@ from citelens.workflow.guard import FOLDER, writing
 
 if TYPE_CHECKING:
     from citelens.config.crawl import Crawl
+    from citelens.config.root import Config
 
 AGAIN = "What is finished is kept."
 
@@ -75,10 +76,19 @@ def explain(error: Exception, log_file: str) -> str:
 
 def crawl_settings(snakemake: Any) -> tuple["Crawl", Path]:
     """The `crawl` settings, and the cache's folder."""
+    config = _config(snakemake)
+    return config.crawl, config.crawl.cache or config.results / "downloads"
+
+
+def hardware_settings(snakemake: Any) -> dict[str, Any]:
+    """All of them. The params hold only those that can change a result."""
+    return _config(snakemake).forecast.hardware.plain()
+
+
+def _config(snakemake: Any) -> "Config":
     from citelens.config.root import validate
 
-    config = validate(snakemake.config)
-    return config.crawl, config.crawl.cache or config.results / "downloads"
+    return validate(snakemake.config)
 
 
 def kept_folder(snakemake: Any, *parts: str) -> Path:

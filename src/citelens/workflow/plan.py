@@ -108,7 +108,7 @@ class Plan:
         return self._listings[corpus].papers if corpus in self._listings else []
 
     def hardware(self, method: str) -> dict[str, Any]:
-        return self.forecast.hardware.plain() if method in self.recipes else {}
+        return self.forecast.hardware.arithmetic() if method in self.recipes else {}
 
     def reading(self, method: str) -> dict[str, Any]:
         return self.recipes[method].model_dump(include=_READING)

@@ -6,6 +6,7 @@ import numpy as np
 
 from citelens import store
 from citelens.corpus.pieces import write_pieces
+from citelens.corpus.shortlist import index_papers
 from citelens.corpus.view import Corpus
 from citelens.facets.labels import read_headings
 from citelens.facets.learned.atlas import draw_map
@@ -26,6 +27,7 @@ def build_index(corpus_folder: Path, words: Path, headings: Path, seed: int, out
         out / "network",
         {f"{index:02d}": layer for index, layer in enumerate(train(reranker.exercises(), seed))},
     )
+    store.save(out / "titles", index_papers(corpus_folder))
     texts = track(corpus.texts(), "papers excerpted", len(corpus))
     write_pieces(out / "excerpts", ((row, [excerpts(pieces)]) for row, pieces in texts), np.uint8)
     turned = {

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from citelens.corpus.view import OUTSIDE, Corpus
 from citelens.forecast.fused.traits import UNDATED, Traits
@@ -11,6 +12,7 @@ from citelens.matrices import (
     Matrix,
     holders,
     rarity,
+    row_blocks,
     row_of,
     row_range,
     strongest,
@@ -123,8 +125,13 @@ class Past:
 
     def _similar(self, new: Matrix, earlier: Matrix, holding: np.ndarray) -> list[np.ndarray]:
         start, weights = int(np.sum(self._ages > NEIGHBOUR_MONTHS)), rarity(holding, self.n_papers, 2)
-        recent = without_common(weigh(row_range(earlier, start, self.n_papers), weights), COMMON)
-        near = strongest(weigh(new, weights) @ recent.T.tocsr(), NEIGHBOURS)
+        asked = weigh(new, weights)
+        shared = np.unique(asked.indices)  # no other column adds to a cosine
+        blocks = row_blocks(row_range(earlier, start, self.n_papers))
+        recent = without_common(
+            sparse.vstack([weigh(own, weights)[:, shared] for own in blocks], "csr"), COMMON
+        )
+        near = strongest(asked[:, shared] @ recent.T.tocsr(), NEIGHBOURS)
         own, rows, cosines = _Groups(row_of(near), near.shape[0]), near.indices + start, near.data
         pull, ages = cosines**2, self._ages[rows]
         features = [own.max(cosines), own.sum(cosines), own.max(cosines * (ages <= 6))]

@@ -1,0 +1,46 @@
+"""The few papers that some references could name. Linking to these alone gives what linking to all would."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from citelens.corpus.identifiers import canonical
+from citelens.corpus.schema import NAMING, Row
+from citelens.corpus.titles import TitleIndex, every_piece
+from citelens.parsing.names import fold
+
+
+def _hash(key: str) -> int:
+    return crc32(key.encode())
+
+
+def _ids(record: Row, *names: str) -> list[str]:
+    return [canonical(record[name]) for name in names if record[name]]
+
+
+def index_papers(corpus_folder: Path) -> dict[str, np.ndarray]:
+    """Sorted hashes of ids, titles and their pieces, each with a paper's row."""
+    table = pq.read_table(corpus_folder / "papers.parquet", columns=NAMING)
+    papers = [paper | {"row": row} for row, paper in enumerate(table.to_pylist())]
+    named = [(key, paper) for paper in papers for key in _ids(paper, "paper_id", "arxiv", "doi")]
+    pairs = np.array(
+        [(_hash(key), own["row"]) for key, own in [*named, *TitleIndex(papers).leads()]], np.uint32
+    )
+    keys, rows = pairs[np.argsort(pairs[:, 0])].T.copy()
+    return {"keys": keys, "rows": rows}
+
+
+def shortlist(index: dict[str, Any], references: Iterable[Row]) -> np.ndarray:
+    keys = set()
+    for own in references:
+        keys.update(
+            _ids(own, "arxiv", "doi"), [fold(own["title"])], every_piece(fold(own["text"] or own["title"]))
+        )
+    hashes = np.sort(np.fromiter(map(_hash, keys), np.uint32))
+    starts, ends = np.searchsorted(index["keys"], hashes), np.searchsorted(index["keys"], hashes, "right")
+    found = [index["rows"][starts[i] : ends[i]] for i in np.flatnonzero(ends > starts)]
+    return np.unique(np.concatenate([np.zeros(0, np.int64), *found]))

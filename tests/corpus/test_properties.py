@@ -1,0 +1,110 @@
+"""Tables in any of the ways that people save them, and linking by a shortlist."""
+
+import csv
+import io
+from datetime import date
+
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from citelens.corpus.catalogue import Catalogue
+from citelens.corpus.dates import read_dates
+from citelens.corpus.identifiers import canonical, refuse_rounded, restore_zeros
+from citelens.corpus.linking import Linker
+from citelens.corpus.sheets import read_sheet
+from citelens.corpus.shortlist import index_papers, shortlist
+from citelens.errors import CitelensError
+from citelens.months import Date
+
+CELLS = st.text('ab,;"é1|', min_size=1, max_size=6)
+ARXIV = st.builds(
+    lambda year, month, number: f"{year:02d}{month:02d}.{number % 10 ** (n := 4 + (year > 14)) or 1:0{n}d}",
+    st.integers(8, 26),
+    st.integers(1, 12),
+    st.integers(1, 30_000) | st.integers(1, 300).map(lambda number: 100 * number),
+)
+SPELLINGS = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%d.%m.%Y",
+    "%m/%d/%Y",
+    "%d/%m/%y",
+    "%d %b %Y",
+    "%B %d, %Y",
+    "%d-%b-%y",
+    "%Y%m%d",
+]
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), max_size=5), st.data())
+def test_a_table_reads_the_same_however_it_is_saved(tmp_path_factory, rows, data):
+    def pick(*choices):
+        return data.draw(st.sampled_from(choices))
+
+    text = io.StringIO()
+    writer = csv.writer(
+        text,
+        delimiter=pick(*",;\t"),
+        lineterminator=pick("\n", "\r\n"),
+        quoting=pick(csv.QUOTE_ALL, csv.QUOTE_MINIMAL),
+    )
+    writer.writerows(pick([], [["My citations, 2020"], []]))
+    writer.writerow(pick(["citing", "cited"], [" Citing ", "CITED"], ["Citing ID", "Cited ID"]))
+    for row in rows:
+        writer.writerows([row, *pick([], [[]], [["", ""]])])
+    (file := tmp_path_factory.getbasetemp() / "table.csv").write_bytes(
+        text.getvalue().encode(pick("utf-8", "utf-8-sig"))
+    )
+    assert [(row["citing"], row["cited"]) for _, row in read_sheet(file, [{"citing"}, {"cited"}])] == rows
+
+
+@given(
+    st.lists(st.dates(date(1990, 1, 1), date(2026, 12, 31)), min_size=1, max_size=4),
+    st.sampled_from(SPELLINGS),
+)
+def test_dates_are_right_or_refused_as_ambiguous(days, spelling):
+    months = {day.strftime(spelling): f"{day:%Y-%m}" for day in days}
+    try:
+        assert {text: own.month for text, own in read_dates(dict.fromkeys(months, 2), "t").items()} == months
+    except CitelensError as error:
+        assert "line 2" in str(error) and "day/month" in str(error)
+        assert all(day.day <= 12 for day in days)
+
+
+@given(
+    ARXIV,
+    st.sampled_from(["{}", "arXiv:{}v2", "HTTPS://ARXIV.ORG/abs/{}", "https://doi.org/10.48550/arXiv.{}"]),
+)
+def test_an_arxiv_id_survives_any_spelling_and_being_taken_for_a_number(identifier, spelling):
+    assert canonical(spelling.format(identifier)) == identifier
+    for cell in (
+        str(float(identifier)),
+        str(float(identifier)).replace(".", ","),
+        f"{float(identifier):.5f}",
+    ):
+        refuse_rounded({cell: 2}, lambda _: False, "t")
+        assert restore_zeros(cell) == identifier
+
+
+@pytest.mark.parametrize("cells", [["2004.00588", "2004.10"], [f"2004.{n}1" for n in range(5)]])
+def test_ids_that_a_number_format_rounded_are_refused(cells):
+    with pytest.raises(CitelensError, match=r"line \d: .* has rounded"):
+        refuse_rounded({cell: line for line, cell in enumerate(cells)}, lambda _: False, "t")
+    refuse_rounded(dict.fromkeys(cells, 2), lambda _: True, "t")  # they are the papers' own ids
+
+
+def test_the_shortlist_links_as_the_whole_corpus_does(corpus):
+    papers, index = pq.read_table(corpus / "papers.parquet").to_pylist(), index_papers(corpus)
+    whole, linked, sizes = Linker(Catalogue.settled(papers)), 0, []
+    for place, entry in enumerate(pq.read_table(corpus / "references.parquet").to_pylist()[::40]):
+        entry["title"] = entry["title"].replace("methods", "method", place % 2)
+        few = [papers[row] for row in shortlist(index, [entry])]
+        for when in (Date.of("2018-05"), Date.of("2021-04")):
+            found = whole.link(entry, when)
+            assert Linker(Catalogue.settled(few)).link(entry, when) == found
+        linked += found[0][1] is not None
+        sizes.append(len(few))
+    assert linked > len(sizes) / 2
+    assert max(sizes) < len(papers)
