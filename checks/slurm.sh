@@ -8,7 +8,7 @@ if ! command -v slurmctld >/dev/null; then
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends slurm-wlm munge >/dev/null
 fi
 
-cluster=$(mktemp -d) && chmod 755 "$cluster" && mkdir "$cluster"/{state,spool}
+cluster=$(mktemp -d) && chmod 755 "$cluster" && mkdir "$cluster"/{bin,state,spool}
 export SLURM_CONF=$cluster/slurm.conf
 node=$(hostname -s)
 # The node has two mock GPUs, so that the requests for them go through the scheduler too.
@@ -38,6 +38,10 @@ GresTypes=gpu
 $(slurmd -C | head -1) NodeAddr=127.0.0.1 Gres=gpu:2
 PartitionName=main Nodes=$node Default=YES State=UP
 END
+
+# The plugin clears SLURM's variables before it calls srun, which would then miss this configuration.
+printf '#!/bin/sh\nSLURM_CONF=%s exec %s "$@"\n' "$SLURM_CONF" "$(command -v srun)" >"$cluster/bin/srun"
+chmod +x "$cluster/bin/srun" && export PATH=$cluster/bin:$PATH
 
 daemons=()
 stop() {
