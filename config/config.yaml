@@ -14,7 +14,7 @@ forecast:
     chunk_tokens: 48
     overlap: 8
     max_chunks: 2
-    batch_size: 16
+    batch_size: 12
     epochs: 4
     rate: 5.0e-4
     warm_share: 0.04

@@ -13,6 +13,7 @@ WORKS = {
     "small": "encoders",
     "others": "encoders",
     "base": "encoders",
+    "profile": "encoders",
     "gpu": "encoders",
     "line": "graph",
     "ranking": "graph",
@@ -24,7 +25,7 @@ WORKS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, help="a corpus's results, or `demo` for generated papers")
-    parser.add_argument("works", nargs="*", help=f"of {', '.join(WORKS)}; by default all but gpu")
+    parser.add_argument("works", nargs="*", help=f"of {', '.join(WORKS)}; by default all but profile and gpu")
     parser.add_argument("--line-binary", type=Path, help="the authors' LINE, built with -O3 -march=native")
     parser.add_argument("--checkpoint", help="in place of the encoder that a work names")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
@@ -32,7 +33,7 @@ def main() -> None:
     if unknown := set(given.works) - WORKS.keys():
         parser.error(f"no work is called {unknown.pop()}")
     print("| Work | citelens | Peer | Ratio | Quality |\n|---|---:|---:|---:|---|")
-    for work in given.works or [name for name in WORKS if name != "gpu"]:
+    for work in given.works or [name for name in WORKS if name not in ("profile", "gpu")]:
         getattr(import_module(f"{__package__}.{WORKS[work]}"), work)(given)
 
 

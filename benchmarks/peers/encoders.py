@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from transformers import AutoConfig
 
+from benchmarks.cost import H100_BF16_FLOPS, forward_flops
 from benchmarks.peers.plain import Plain, encode
 from benchmarks.peers.timing import row, timed
 from citelens.config.forecast import NEURAL_METHODS, Forecast, Hardware
@@ -28,7 +29,6 @@ from citelens.sources.synthetic import FILLER
 
 SMALL, BASE = "google/bert_uncased_L-2_H-128_A-2", "google-bert/bert-base-uncased"
 HEADLINE, PAPERS, SORTED_BATCH = "hier_first_transformer", 320, 32
-H100_BF16_FLOPS = 989e12
 
 
 def _papers(folder: Path) -> list[list[str]]:
@@ -56,13 +56,13 @@ def _prepared(given: Namespace, name: str, device: str = "cpu") -> Iterator[tupl
 
 
 def _train(run: Run, budget: Budget, name: str, batch: int, steps: int) -> tuple[float, Any, list[Step]]:
-    """The two take turns, after a step that is not timed. Both split a batch by the same budget."""
+    """The two take turns, after half a batch that is not timed. Both split a batch by one budget."""
     ours = build_model(run, budget)
     models = [ours, Plain(ours)]
     probe = np.arange(min(batch, 4))
     gap = (predict(models[0], probe, budget) - predict(models[1], probe, budget)).abs().max()
     optimizers, seconds = [make_optimizer(model, run.recipe) for model in models], np.zeros((steps + 1, 2))
-    rows = [probe[:1], *np.arange(batch * steps).reshape(steps, -1)]
+    rows = [PAPERS - 1 - np.arange(batch // 2), *np.arange(batch * steps).reshape(steps, -1)]
     planned = [Step(own, np.ones(len(own)), run.rate, seed) for seed, own in enumerate(rows)]
 
     def step_of(index: int, step: Step) -> None:
@@ -127,6 +127,18 @@ def base(given: Namespace) -> None:
         _score(run, budget, "Scoring, bert-base", 6)
 
 
+def profile(given: Namespace) -> None:
+    """Where citelens's time goes in scoring with bert-base."""
+    with _prepared(given, BASE) as (run, budget):
+        model = build_model(run, budget)
+        predict(model, np.arange(1), budget)
+        with torch.profiler.profile() as profiler:
+            predict(model, np.arange(1, 4), budget)
+    times = {own.key: own.self_cpu_time_total for own in profiler.key_averages()}
+    for name in sorted(times, key=times.get, reverse=True)[:8]:
+        print(f"{times[name] / sum(times.values()):4.0%} {name}")
+
+
 def gpu(given: Namespace) -> None:
     with _prepared(given, BASE, "cuda") as (run, budget):
         seconds, model, steps = _train(run, budget, f"`{HEADLINE}`, {torch.cuda.get_device_name()}", 32, 8)
@@ -135,11 +147,7 @@ def gpu(given: Namespace) -> None:
         sizes = np.array(
             [len(s[0].tokens) for step in steps for paper in step.rows for s in model.read(paper)]
         )
-        width, layers = (
-            config.hidden_size,
-            config.num_hidden_layers - 1,
-        )  # the last is done for one token only
-        flops = 3 * np.sum(sizes * (layers * (24 * width**2 + 4 * sizes * width) + 4 * width**2))
+        flops = 3 * forward_flops(sizes, width=config.hidden_size, layers=config.num_hidden_layers)
         torch.cuda.reset_peak_memory_stats()
         take_step(model, optimizer, steps[0], "mse", budget)
         print(

@@ -1,47 +1,75 @@
-"""Weighted ridge regression with an intercept, by conjugate gradients on one number per paper."""
+"""Weighted ridge regression with an intercept, by coordinate ascent on one number per paper.
 
-from collections.abc import Callable, Sequence
+With rows of about unit length, the passes needed depend on the penalty and not on the number of papers.
+Conjugate gradients would need ever more of them.
+"""
+
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, cg
 
-from citelens.matrices import turned
+from citelens.matrices import Matrix, turned
+
+TOLERANCE, MAX_PASSES = 2e-3, 500
 
 
 class Block(NamedTuple):
-    """Some columns X of the inputs."""
+    """Some columns of the inputs."""
 
-    times: Callable[[np.ndarray], np.ndarray]  # X @ coefficients
-    pulled: Callable[[np.ndarray], np.ndarray]  # X.T @ values
+    matrix: Matrix
     share: float = 1  # the penalty on these columns is divided by it
 
-    @classmethod
-    def of(cls, matrix: Any, share: float = 1) -> "Block":
-        return cls(matrix.dot, (turned(matrix) if sparse.issparse(matrix) else matrix.T).dot, share)
+    def coefficients(self, dual: np.ndarray) -> np.ndarray:
+        return np.float32(self.share) * (turned(self.matrix) @ dual)
 
 
-class Ridge:
-    def __init__(self, blocks: Sequence[Block], weights: np.ndarray, penalty: float) -> None:
-        self._blocks, self._root, self._penalty = blocks, np.sqrt(weights), np.float32(penalty)
-        self._level = self._root / np.linalg.norm(self._root)  # projected out, which fits the intercept
+@numba.njit(nogil=True, cache=True)
+def _sweep(
+    blocks: Any, order: np.ndarray, target: np.ndarray, slack: np.ndarray, dual: np.ndarray, level: float
+) -> tuple[float, float]:
+    """Make each paper's error what its penalty allows. Gives the intercept, and how much was off."""
+    off = 0.0
+    for i in order:
+        fitted, length = level, 1.0
+        for starts, columns, values, share, coefficients in blocks:
+            product = square = 0.0
+            for place in range(starts[i], starts[i + 1]):
+                product += coefficients[columns[place]] * values[place]
+                square += values[place] * values[place]
+            fitted, length = fitted + product, length + share * square
+        excess = target[i] - fitted - slack[i] * dual[i]
+        step = excess / (length + slack[i])
+        dual[i], level, off = dual[i] + step, level + step, off + excess**2 / slack[i]
+        for starts, columns, values, share, coefficients in blocks:
+            pull = np.float32(share * step)
+            for place in range(starts[i], starts[i + 1]):
+                coefficients[columns[place]] += pull * values[place]
+    return level, off
 
-    def solve(self, target: np.ndarray, tolerance: float) -> np.ndarray:
-        def apply(dual: np.ndarray) -> np.ndarray:
-            fitted = self.fitted(self.coefficients(dual))
-            return self._centred(self._root * fitted) + self._penalty * dual
 
-        system = LinearOperator((len(target), len(target)), apply, dtype=np.float32)
-        return cg(system, self._centred(self._root * target), rtol=tolerance, maxiter=500)[0]
-
-    def coefficients(self, dual: np.ndarray) -> list[np.ndarray]:
-        pull = self._root * self._centred(dual)
-        return [np.float32(block.share) * block.pulled(pull) for block in self._blocks]
-
-    def fitted(self, coefficients: list[np.ndarray]) -> Any:
-        """Without the intercept."""
-        return sum(block.times(own) for block, own in zip(self._blocks, coefficients, strict=True))
-
-    def _centred(self, values: np.ndarray) -> np.ndarray:
-        return values - self._level * (self._level @ values)
+def solve(blocks: Sequence[Block], target: np.ndarray, weights: np.ndarray, penalty: float) -> np.ndarray:
+    """The dual solution, for `Block.coefficients`. A paper of weight 0 is left out."""
+    rows, random, dual = np.flatnonzero(weights), np.random.default_rng(0), np.zeros(len(target))
+    slack, level = (
+        penalty / np.maximum(weights, 1e-30, dtype=float),
+        float(np.average(target, weights=weights)),
+    )
+    enough = TOLERANCE**2 * np.sum((target - level) ** 2 / slack)
+    parts = tuple(  # Unsigned indices spare numba its test for negative ones.
+        (
+            m.indptr.astype(np.uint64),
+            m.indices.view(np.uint32),
+            m.data,
+            float(share),
+            np.zeros(m.shape[1], np.float32),
+        )
+        for m, share in blocks
+    )
+    for _ in range(MAX_PASSES):
+        level, off = _sweep(parts, random.permutation(rows), target, slack, dual, level)
+        if off <= enough:
+            break
+        level += dual.sum()  # A pass penalises only the intercept's change, so in the end it is free.
+    return dual.astype(np.float32)

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from citelens.corpus.pieces import Pieces
-from citelens.forecast.ridge import Block, Ridge
+from citelens.forecast.ridge import Block, solve
 from citelens.forecast.subsets import Subset
 from citelens.forecast.terms import StoredTexts, Vocabulary
 from citelens.matrices import Matrix, RowStack, holders, rarity, row_blocks, row_range, with_data
 from citelens.progress import track
 
-TOLERANCE = 1e-4
 AT_ONCE = 1024
 
 
@@ -30,24 +29,29 @@ def backtest(
 
 
 def forecast(frequencies: Matrix, subset: Subset, min_papers: int, penalty: float) -> np.ndarray:
-    """The terms' weights come from the training papers alone. They are applied to vectors, not to a copy."""
+    """The terms' weights come from the training papers alone."""
     first, end = subset.train[0], subset.train[-1] + 1
     span, rows = row_range(frequencies, first, end), subset.train - first
     others = frequencies[np.setdiff1d(np.arange(first, end), subset.train)]
     weights = rarity(holders(span) - holders(others), len(rows), min_papers)
 
-    def weighted(matrix: Matrix) -> Block:
-        squares = [with_data(own, own.data**2) @ weights**2 for own in row_blocks(matrix)]
-        scale, plain = 1 / np.sqrt(np.concatenate(squares) + 1e-20), Block.of(matrix)
-        scale[scale > 1e9] = 0  # a paper without a known term
-        return Block(
-            lambda own: scale * plain.times(weights * own), lambda own: weights * plain.pulled(scale * own)
-        )
-
     used, target = np.zeros((2, end - first), np.float32)
     used[rows], target[rows] = 1, subset.labels
-    ridge = Ridge([weighted(span)], used, penalty)
-    found = ridge.coefficients(ridge.solve(target, TOLERANCE))
-    return weighted(frequencies[subset.test]).times(found[0]) + np.mean(
-        subset.labels - ridge.fitted(found)[rows]
+    block = Block(_weighted(span, weights))
+    found = block.coefficients(solve([block], target, used, penalty))
+    return _weighted(frequencies[subset.test], weights) @ found + np.mean(
+        subset.labels - (block.matrix @ found)[rows]
     )
+
+
+def _weighted(frequencies: Matrix, weights: np.ndarray) -> Matrix:
+    """In unit rows. Only the values are copied."""
+    weighted = row_range(frequencies, 0, frequencies.shape[0])
+    weighted.data = weighted.data.copy()
+    for own in row_blocks(weighted):
+        own.data *= weights.take(own.indices)
+        lengths = np.sqrt(
+            with_data(own, own.data**2) @ np.ones_like(weights)
+        )  # a sum that zeros leave as it is
+        own.data /= np.repeat(lengths + 1e-20, np.diff(own.indptr))
+    return weighted

@@ -7,15 +7,15 @@ from citelens.config.forecast import Fused
 from citelens.forecast.fused.design import Design
 from citelens.forecast.fused.linear import Linear, standardise
 from citelens.forecast.imputation import YEAR
-from citelens.forecast.ridge import Block, Ridge
+from citelens.forecast.ridge import Block, solve
 from citelens.forecast.subsets import Subset
 from citelens.kept import Kept
+from citelens.matrices import Matrix
 from citelens.months import format_month
 from citelens.progress import log
 from citelens.stamps import code_stamp, stamp
 
 COHORT_MONTHS = 3
-TOLERANCE = 2e-3
 
 
 def fit(
@@ -29,17 +29,19 @@ def fit(
     centre, spread = (own.filled(0).astype(np.float32) for own in (known.mean(0), known.std(0)))
     scale = np.divide(1, spread, out=np.zeros_like(spread), where=used & (spread > 1e-6))
     blocks = [
-        Block.of(standardise(design.features, centre, scale), settings.feature_weight / used.sum()),
-        Block.of(design.works, settings.reference_weight),
-        Block.of(design.text),
+        Block(
+            Matrix(standardise(design.features, centre, scale), dtype=np.float32),
+            settings.feature_weight / used.sum(),
+        ),
+        Block(design.works, settings.reference_weight),
+        Block(design.text),
     ]
-    ridge = Ridge(blocks, weights, settings.penalty)
     weighing = settings.model_dump(exclude={"encoder"})
     key = stamp(code_stamp(__name__), content, weighing, used, weights, target)
     if (dual := kept.get(key)) is None:
-        dual = kept.put(key, ridge.solve(target, TOLERANCE))
+        dual = kept.put(key, solve(blocks, target, weights, settings.penalty))
         log.debug("fitted %s", format_month(subset.month))
-    found = ridge.coefficients(dual)
+    found = [block.coefficients(dual) for block in blocks]
     model = Linear(centre, scale, found[0], found[1], found[2], usual=np.zeros(1))
     return model._replace(usual=np.average(model.parts(design), 0, weights))
 
