@@ -1,5 +1,5 @@
 # The jobs' libraries, as pyproject.toml lists them. citelens.post-deploy.sh adds the package itself.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.11
   - pip
