@@ -74,7 +74,7 @@ def cut_short(files: list[Path]) -> None:
 
 def other_faults(out: Path) -> None:
     print("A full disk, as a limit on the size of files", flush=True)
-    Run(out, lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))).ends(False, "is full")
+    Run(out, lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))).ends(False, "Free ")
 
     print("A second run in the folder, then a kill of Snakemake alone", flush=True)
     first = Run(out)

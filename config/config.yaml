@@ -4,7 +4,7 @@ threads: 1
 
 corpora:
   demo:
-    synthetic: {papers: 720, months: 48, seed: 0}
+    synthetic: {papers: 640, months: 48, seed: 0}
 
 forecast:
   seeds: [0]
@@ -14,7 +14,7 @@ forecast:
     chunk_tokens: 48
     overlap: 8
     max_chunks: 2
-    batch_size: 12
+    batch_size: 10
     epochs: 4
     rate: 5.0e-4
     warm_share: 0.04

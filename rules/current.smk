@@ -72,6 +72,7 @@ rule build_index:
         log_of("{corpus}/build_index"),
     benchmark:
         benchmark_of("{corpus}/build_index")
+    priority: 1
     threads: job_threads
     resources:
         **needs(text_mb, memory=(2000, 5), minutes=(20, 0.2)),

@@ -115,6 +115,7 @@ rule learn_profiles:
         log_of("{corpus}/learn_profiles/{task}"),
     benchmark:
         benchmark_of("{corpus}/learn_profiles/{task}")
+    priority: 2
     threads: job_threads
     resources:
         **needs(text_mb, memory=(1500, 5), minutes=(15, 0.05)),
@@ -166,6 +167,7 @@ rule rank:
         log_of("{corpus}/rank/{protocol}/{ranker}"),
     benchmark:
         benchmark_of("{corpus}/rank/{protocol}/{ranker}")
+    priority: 1
     threads: job_threads
     resources:
         **needs(text_mb, memory=(1500, 5), minutes=(15, 0.1)),

@@ -30,7 +30,7 @@ def index_papers(corpus_folder: Path) -> dict[str, np.ndarray]:
     pairs = np.array(
         [(_hash(key), own["row"]) for key, own in [*named, *TitleIndex(papers).leads()]], np.uint32
     )
-    keys, rows = pairs[np.argsort(pairs[:, 0])].T.copy()
+    keys, rows = pairs[np.lexsort(pairs.T[::-1])].T.copy()
     return {"keys": keys, "rows": rows}
 
 

@@ -60,7 +60,7 @@ def solve(blocks: Sequence[Block], target: np.ndarray, weights: np.ndarray, pena
     parts = tuple(  # Unsigned indices spare numba its test for negative ones.
         (
             m.indptr.astype(np.uint64),
-            m.indices.view(np.uint32),
+            m.indices.astype(np.int32, copy=False).view(np.uint32),
             m.data,
             float(share),
             np.zeros(m.shape[1], np.float32),

@@ -11,7 +11,6 @@ from typing import Any
 
 import psutil
 import yaml
-from snakemake.cli import parse_config
 from snakemake.utils import update_config
 
 from citelens.atomic import whole_file
@@ -74,10 +73,14 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
     parser.add_argument("--profile")
     parser.add_argument("--executor")
     own, arguments = parser.parse_known_args(arguments)
-    try:
-        overrides = [*map(read_config, own.configfile), parse_config(own.config)]
-    except ValueError as error:
-        raise CitelensError(f"--config: {error}") from None
+    overrides = [*map(read_config, own.configfile)]
+    if own.config:
+        from snakemake.cli import parse_config  # it takes half a second to load
+
+        try:
+            overrides.append(parse_config(own.config))
+        except ValueError as error:
+            raise CitelensError(f"--config: {error}") from None
     config = compose(folder, preset, [*overrides, {"results": out} if out else {}])
     out = config.results.resolve()
 

@@ -18,7 +18,7 @@ from citelens.sources.web.client import CHUNK_BYTES, Client, Reply
 DAY = 86_400
 
 
-class Kept(NamedTuple):
+class Dated(NamedTuple):
     at: float  # when the service said so
     value: Any
 
@@ -28,17 +28,17 @@ def copy_body(reply: Reply, file: IO[bytes]) -> None:
     file.flush()
 
 
-def keep(path: Path, value: Any) -> Kept:
-    kept = Kept(time.time(), value)
+def keep(path: Path, value: Any) -> Dated:
+    kept = Dated(time.time(), value)
     with whole_file(path) as file:
         file.write(json.dumps(kept._asdict()).encode())
     return kept
 
 
-def recall(path: Path, since: float = 0) -> Kept | None:
+def recall(path: Path, since: float = 0) -> Dated | None:
     """Nothing, if the entry is absent, damaged or older than `since`."""
     try:
-        kept = Kept(**json.loads(path.read_bytes()))
+        kept = Dated(**json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         return None
     return kept if kept.at >= since else None
@@ -67,7 +67,7 @@ class Downloads:
 
     def page(
         self, service: str, path: str, read: Callable[[Reply], Any], params: dict[str, Any], since: float
-    ) -> Kept:
+    ) -> Dated:
         """One page of a listing, as `read` reduced it."""
         client = self.client(service)
         name = hashlib.sha256(json.dumps([client.service.url, path, params]).encode()).hexdigest()[:32]
@@ -84,7 +84,7 @@ def open_downloads(cache: Path, source: str, settings: Crawl) -> Iterator[Downlo
         yield Downloads(cache / source, settings)
 
 
-class Ledger(dict[str, Kept]):
+class Ledger(dict[str, Dated]):
     """Answers that come in batches, found again by id however the next run makes its batches."""
 
     def __init__(self, folder: Path, since: float = 0) -> None:
@@ -97,5 +97,5 @@ class Ledger(dict[str, Kept]):
         if answers:
             self._take(keep(self._folder / f"{time.time_ns()}.json", answers))
 
-    def _take(self, batch: Kept) -> None:
-        self.update((name, Kept(batch.at, value)) for name, value in batch.value.items())
+    def _take(self, batch: Dated) -> None:
+        self.update((name, Dated(batch.at, value)) for name, value in batch.value.items())
