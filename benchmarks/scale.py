@@ -19,6 +19,7 @@ from benchmarks.generated import generate
 from citelens.progress import show_on_terminal
 from citelens.workflow.launch import compose
 from citelens.workflow.plan import Plan
+from citelens.workflow.stages import STAGES
 
 ONE_POINT = {"order": 2, "hops": 1, "samples": 15}
 CONFIG = {
@@ -30,21 +31,9 @@ CONFIG = {
         "facet_line": ONE_POINT | {"start_norm": 1},
     },
 }
-STAGES = {
-    "parse": ["read_papers", "link_papers"],
-    "subsets": ["make_subsets"],
-    "train": ["tokenize", "hash_papers", "backtest", "fuse", "collect_predictions"],
-    "eccp": ["draw_queries"],
-    "embed": [
-        "index_words",
-        "train_word_vectors",
-        "learn_facets",
-        "learn_profiles",
-        "rank",
-        "collect_rankings",
-    ],
-    "index": ["train_current", "build_index"],
-    "report": ["write_report"],
+BESIDES = {  # the rules that forcing a stage leaves alone
+    "train": ["tokenize", "hash_papers", "collect_predictions"],
+    "embed": ["index_words", "collect_rankings"],
 }
 
 
@@ -72,7 +61,9 @@ def costs(root: Path) -> pd.DataFrame:
         for seconds, memory in re.findall(r"used ([\d.]+) CPU-seconds and at most (\d+) MB", log.read_text()):
             jobs.append((rule, float(seconds), int(memory)))
     table, rows = pd.DataFrame(jobs, columns=["rule", "seconds", "memory"]), {}
-    for stage, rules in STAGES.items():
+    for stage, listed in STAGES.items():
+        if not (rules := [rule for rule in listed + BESIDES.get(stage, []) if rule in set(table.rule)]):
+            continue
         parts = {f"`{rule}`": [rule] for rule in rules if len(rules) > 1}
         for name, own in ({f"**{stage}**": rules} | parts).items():
             found = table[table.rule.isin(own)]

@@ -128,7 +128,10 @@ rule try_point:
         hardware=lambda wildcards: PLAN.hardware(wildcards.method),
         point=lambda wildcards: PLAN.points[wildcards.method][wildcards.point],
         seed=PLAN.forecast.seeds[0],
-        code=lambda wildcards: PLAN.code("try_point", wildcards.method),
+        months="all",
+        most=1,  # the development month
+        extendable=False,
+        code=lambda wildcards: PLAN.code("backtest", wildcards.method),
     log:
         log_of("{corpus}/try_point/{method}/{point}"),
     benchmark:
@@ -141,7 +144,7 @@ rule try_point:
     conda:
         ENVIRONMENT
     script:
-        "../workflow/scripts/try_point.py"
+        "../workflow/scripts/backtest.py"
 
 
 rule choose_point:
@@ -181,6 +184,9 @@ rule backtest:
         settings=lambda wildcards: PLAN.method_settings(wildcards.method),
         hardware=lambda wildcards: PLAN.hardware(wildcards.method),
         point=lambda wildcards: PLAN.only_points[wildcards.method],
+        seed=lambda wildcards: int(wildcards.seed),
+        months=lambda wildcards: wildcards.months,
+        most=None,
         extendable=lambda wildcards: PLAN.extendable(wildcards.corpus, wildcards.method),
         code=lambda wildcards: PLAN.code("backtest", wildcards.method),
     log:

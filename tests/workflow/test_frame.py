@@ -11,10 +11,10 @@ import pytest
 import yaml
 from commands import call, jobs_in
 
+from citelens.workflow.advice import explain
 from citelens.workflow.bundle import WORKFLOW
 from citelens.workflow.cards import VISIBLE, own_card
 from citelens.workflow.guard import Guard, writing
-from citelens.workflow.job import explain
 from citelens.workflow.needs import needs
 
 

@@ -15,6 +15,6 @@ with job(snakemake) as (inputs, outputs, params):
         inputs.checkpoint,
         kept,
     )
-    subsets = read_subsets(inputs.subsets, snakemake.wildcards.months)
+    subsets = read_subsets(inputs.subsets, params.months)[: params.most]
     point = params.point or read_choice(inputs.grid)
-    method.run(point, int(snakemake.wildcards.seed), subsets, outputs.run, params.extendable)
+    method.run(point, params.seed, subsets, outputs.run, params.extendable)

@@ -12,7 +12,8 @@ from citelens.forecast.fused.design import NGRAMS, design, familiarity
 from citelens.forecast.fused.history import Past
 from citelens.forecast.fused.model import Model
 from citelens.forecast.fused.traits import Traits, describe
-from citelens.forecast.terms import Text, Vocabulary
+from citelens.forecast.terms import Text
+from citelens.forecast.vocabulary import Vocabulary
 from citelens.months import format_month, parse_month
 
 LATE_MONTHS = 6

@@ -35,7 +35,7 @@ def index_papers(corpus_folder: Path) -> dict[str, np.ndarray]:
 
 
 def shortlist(index: dict[str, Any], references: Iterable[Row]) -> np.ndarray:
-    keys = set()
+    keys: set[str] = set()
     for own in references:
         keys.update(
             _ids(own, "arxiv", "doi"), [fold(own["title"])], every_piece(fold(own["text"] or own["title"]))

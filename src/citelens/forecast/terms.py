@@ -68,29 +68,3 @@ def hash_papers(corpus_folder: Path, out: Path, kept: Path | None = None) -> Non
 def count_terms(texts: Iterable[Text], ngrams: int) -> Matrix:
     """[paper, term]"""
     return stack_counts((np.concatenate(text.terms(ngrams)) for text in texts), TERMS)
-
-
-class Vocabulary:
-    """The terms that enough papers ever hold. It only numbers the columns: until then, a term weighs 0."""
-
-    def __init__(self, terms: np.ndarray) -> None:
-        self.terms = terms
-        self.columns = np.full(TERMS, len(terms), np.int32)  # the last column takes all other terms
-        self.columns[terms] = np.arange(len(terms))
-
-    @classmethod
-    def of(cls, texts: Sequence[Text], ngrams: int, min_papers: int) -> "Vocabulary":
-        holding = np.zeros(TERMS, np.int32)
-        for text in texts:
-            holding[np.concatenate(text.terms(ngrams))] += 1  # once, however often the paper has it
-        return cls(np.flatnonzero(holding >= min_papers).astype(np.int32))
-
-    def count(self, texts: Sequence[Text], ngrams: int) -> Matrix:
-        shape = (len(texts), len(self.terms) + 1)
-        if not len(self.terms):
-            return Matrix(shape, dtype=np.float32)
-        counts = count_terms(texts, ngrams)
-        counts = Matrix((counts.data, self.columns[counts.indices], counts.indptr), shape)
-        counts.data *= counts.indices < len(self.terms)
-        counts.eliminate_zeros()
-        return counts

@@ -7,7 +7,8 @@ import numpy as np
 from citelens.corpus.pieces import Pieces
 from citelens.forecast.ridge import Block, solve
 from citelens.forecast.subsets import Subset
-from citelens.forecast.terms import StoredTexts, Vocabulary
+from citelens.forecast.terms import StoredTexts
+from citelens.forecast.vocabulary import Vocabulary
 from citelens.matrices import Matrix, RowStack, holders, rarity, row_blocks, row_range, with_data
 from citelens.progress import track
 

@@ -1,6 +1,5 @@
 """What every workflow script does around its one library call."""
 
-import errno
 import gc
 import logging
 import os
@@ -12,18 +11,15 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
-from zipfile import BadZipFile
 
-from citelens.errors import CitelensError
 from citelens.progress import log, show_on_terminal
+from citelens.workflow.advice import explain
 from citelens.workflow.cards import own_card
 from citelens.workflow.guard import FOLDER, writing
 
 if TYPE_CHECKING:
     from citelens.config.crawl import Crawl
     from citelens.config.root import Config
-
-AGAIN = "What is finished is kept."
 
 
 @contextmanager
@@ -53,25 +49,6 @@ def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]
     seconds, peak = sum(own.ru_utime + own.ru_stime for own in used), sum(own.ru_maxrss for own in used)
     log.debug("used %.1f CPU-seconds and at most %d MB", seconds, peak >> 10)
     gc.freeze()
-
-
-def explain(error: Exception, log_file: str) -> str:
-    """Libraries wrap these causes in errors of their own, so the whole chain is read."""
-    if isinstance(error, CitelensError):
-        return str(error)
-    said = "".join(traceback.format_exception(error, limit=0)).lower()
-    if any(os.strerror(code).lower() in said for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
-        return f"The disk or the quota is full. Free some space, and run again. {AGAIN}"
-    if isinstance(error, MemoryError) or "out of memory" in said or "can't allocate memory" in said:
-        return (
-            "Memory ran out. Run fewer jobs at once, or for an encoder lower forecast.hardware.token_budget. "
-            + AGAIN
-        )
-    if isinstance(error, BadZipFile | EOFError) or "parquet magic bytes" in said or "jsondecodeerror" in said:
-        return f"An input of this job is damaged ({error}). Run again with --forcerun and the stage before."
-    if isinstance(error, OSError):
-        return f"{error}. Check the path and the free space, and run again. {AGAIN}"
-    return f"{error!r}. This is a fault in citelens; report it with {log_file}."
 
 
 def crawl_settings(snakemake: Any) -> tuple["Crawl", Path]:

@@ -7,7 +7,8 @@ import numpy as np
 from citelens.corpus.pieces import BODY
 from citelens.forecast.fused.design import NGRAMS, Design
 from citelens.forecast.fused.history import THEMES
-from citelens.forecast.terms import Text, Vocabulary
+from citelens.forecast.terms import Text
+from citelens.forecast.vocabulary import Vocabulary
 
 CLIP, USUAL_DISTANCE = 4, 0.75  # deviations
 PARTS = (*THEMES, "the works that it cites")

@@ -9,7 +9,8 @@ import pandas as pd
 from citelens.forecast.fused.counts import Counts
 from citelens.forecast.fused.design import Design
 from citelens.forecast.fused.linear import PARTS, Linear
-from citelens.forecast.terms import Text, Vocabulary
+from citelens.forecast.terms import Text
+from citelens.forecast.vocabulary import Vocabulary
 
 FRONT = "Title and abstract"
 

@@ -19,7 +19,8 @@ from citelens.forecast.fused.model import Model, news
 from citelens.forecast.fused.traits import describe
 from citelens.forecast.imputation import YEAR
 from citelens.forecast.subsets import make_subset
-from citelens.forecast.terms import StoredTexts, Vocabulary
+from citelens.forecast.terms import StoredTexts
+from citelens.forecast.vocabulary import Vocabulary
 from citelens.kept import Kept
 from citelens.matrices import RowStack, holders
 from citelens.months import UNKNOWN
