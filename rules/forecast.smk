@@ -18,6 +18,7 @@ checkpoint make_subsets:
         log_of("{corpus}/make_subsets"),
     benchmark:
         benchmark_of("{corpus}/make_subsets")
+    priority: 2
     threads: 1
     resources:
         **needs(text_mb, memory=(800, 1), minutes=(10, 0.01)),
@@ -37,6 +38,7 @@ rule fetch_checkpoint:
         log_of("checkpoints/{checkpoint}"),
     benchmark:
         benchmark_of("checkpoints/{checkpoint}")
+    priority: 2
     threads: 1
     resources:
         mem_mb=2000,

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 from builders import make_corpus, make_results, paper, paragraph, synthetic_records
+from commands import call
 
 from citelens import CitelensError, Lens
 from citelens.config.forecast import Forecast
@@ -15,6 +16,7 @@ from citelens.forecast.fused.backtest import backtest
 from citelens.forecast.subsets import read_subsets, write_subsets
 from citelens.parsing.record import Paper
 from citelens.sources.typeset import write_pdf
+from citelens.workflow.bundle import CONFIGS
 
 FIGURES = ["score", "expected", "low", "high", "top_chance", "percentile"]
 
@@ -87,8 +89,9 @@ def test_one_bad_input_costs_only_itself(tmp_path, lens, published):
 
 def test_an_arxiv_id_is_fetched_once_from_the_runs_own_service(tmp_path, results, server, library):
     shutil.copytree(results, own := tmp_path / "results")
-    (own / ".snakemake").mkdir()
-    (own / ".snakemake/citelens.yaml").write_text(yaml.safe_dump({"crawl": server.settings()}))
+    (tmp_path / "urls.yaml").write_text(yaml.safe_dump({"crawl": server.settings()}))
+    call("citelens", "run", "--", "--dry-run", "--configfile", "urls.yaml", cwd=tmp_path)
+    assert list((own / CONFIGS).glob("*.yaml"))  # or the question below would go to arXiv itself
     name = library.arxiv[-1]
     table = Lens(own).score(f"https://arxiv.org/abs/{name}v2", "2101.99999")
     assert table.paper_id.tolist() == [name]

@@ -50,6 +50,15 @@ def test_arxiv_gives_version_1_as_html_or_else_pdf(crawl, library):
     assert set(papers.version) == {1}
 
 
+def test_a_cached_paper_that_was_cut_short_is_fetched_again(crawl, server, tmp_path):
+    crawl(ARXIV)
+    content = (file := next((tmp_path / "cache").rglob("*.html"))).read_bytes()
+    file.write_bytes(content[: len(content) // 2])
+    asked = len(server.requests)
+    crawl(ARXIV)
+    assert (file.read_bytes(), len(server.requests)) == (content, asked + 1)
+
+
 def test_ar5iv_texts_have_no_known_version_and_its_redirect_is_not_followed(crawl, server, library):
     server.fail(library.arxiv[1] + "$", Reply(FATAL))
     server.fail(library.arxiv[2] + "$", Reply("<html><title>No content available</title></html>"))

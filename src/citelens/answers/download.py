@@ -1,4 +1,4 @@
-"""Fetch version 1 of arXiv papers that are not in the corpus, under the run's own crawl settings."""
+"""Fetch version 1 of arXiv papers that are not in the corpus, under the last run's crawl settings."""
 
 from pathlib import Path
 
@@ -14,14 +14,15 @@ from citelens.sources.repositories.arxiv_listing import Record
 from citelens.sources.repositories.texts import first_text
 from citelens.sources.web.cache import open_downloads
 from citelens.sources.web.faults import FailedError, UnavailableError
+from citelens.workflow.bundle import CONFIGS
 
 ATTEMPTS = 3  # someone is waiting
 
 
 def download(ids: list[str], results: Path) -> tuple[dict[str, Row], list[str]]:
     """Each paper's fields by its file, and the faults."""
-    config = results / ".snakemake/citelens.yaml"
-    settings = Crawl(**(yaml.safe_load(config.read_bytes())["crawl"] if config.exists() else {}))
+    config = max((results / CONFIGS).glob("*.yaml"), key=lambda file: file.stat().st_mtime_ns, default=None)
+    settings = Crawl(**(yaml.safe_load(config.read_bytes())["crawl"] if config else {}))
     settings = settings.model_copy(update={"attempts": min(settings.attempts, ATTEMPTS)})
     found, faults = {}, []
     with open_downloads(user_cache_path("citelens") / "asked", "arxiv", settings) as downloads:

@@ -17,7 +17,7 @@ from citelens.atomic import whole_file
 from citelens.config.root import RESERVED_NAMES, Config, validate
 from citelens.errors import CitelensError
 from citelens.stamps import stamp
-from citelens.workflow.bundle import WORKFLOW
+from citelens.workflow.bundle import CONFIGS, WORKFLOW
 from citelens.workflow.cards import cards
 
 _DRY_RUN = {"-n", "--dry-run", "--dryrun"}
@@ -86,7 +86,7 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
 
     # Snakemake works inside the results, so that its records of earlier runs stay with them.
     settings = yaml.safe_dump(config.plain() | {"results": "."}, sort_keys=False)
-    composed = out / ".snakemake/configs" / f"{stamp(settings)}.yaml"  # a cluster's jobs read it again
+    composed = out / CONFIGS / f"{stamp(settings)}.yaml"  # a cluster's jobs read it again
     with whole_file(composed, shared=True) as file:
         file.write(settings.encode())
     options: dict[str, list[Any]] = {"--configfile": [composed], **_placing(own.profile, own.executor)}

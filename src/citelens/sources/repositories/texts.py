@@ -22,6 +22,7 @@ _SIGNATURES = {
     "html": re.compile(rb"ltx_|ar5iv|No content available|fulltext-view|abstract-view"),
     "xml": re.compile(rb"<front[\s>]"),
 }
+TAIL_BYTES = 4096
 _ENDS = {"pdf": b"%%EOF", "html": b"</html>", "xml": b"</article>"}
 
 
@@ -65,7 +66,7 @@ def first_text(downloads: Downloads, paper_id: str, group: str, routes: list[Rou
     texts = [route.text(downloads, paper_id, group) for route in routes]
     reasons, since = [], time.time() - downloads.settings.recheck_days * DAY
     for place, (route, text) in enumerate(zip(routes, texts, strict=True)):
-        if text.file.exists():
+        if _is_intact(text.file, route.format):
             return text
         client, note = downloads.client(route.service), text.file.with_name(f"{text.file.name}.unavailable")
         # Once a later route has served, the paper keeps that text.
@@ -78,11 +79,32 @@ def first_text(downloads: Downloads, paper_id: str, group: str, routes: list[Rou
             except UnavailableError as error:
                 absent = keep(note, {"url": client.service.url + route.path, "reason": str(error)})
             else:
+                if not _ends(content, route.format):
+                    keep(_size_note(text.file), len(content))
                 with whole_file(text.file) as file:
                     file.write(content)
                 return text
         reasons.append(f"{text.source}: {absent.value['reason']}")
     raise UnavailableError("; ".join(reasons))
+
+
+def _ends(content: bytes, form: str) -> bool:
+    return _ENDS[form] in content[-TAIL_BYTES:]
+
+
+def _size_note(file: Path) -> Path:
+    """For a file that came without its format's end, again and again."""
+    return file.with_name(f"{file.name}.size")
+
+
+def _is_intact(path: Path, form: str) -> bool:
+    """Whether the cache has the file, and nothing has cut it short since."""
+    if not path.exists():
+        return False
+    size, noted = path.stat().st_size, recall(_size_note(path))
+    with path.open("rb") as file:
+        file.seek(max(0, size - TAIL_BYTES))
+        return _ends(file.read(), form) or (noted is not None and noted.value == size)
 
 
 def _check(route: Route, reply: Reply) -> bytes | str:
@@ -92,7 +114,7 @@ def _check(route: Route, reply: Reply) -> bytes | str:
         if _CHALLENGE.search(content):
             raise BlockedError("a challenge page in place of the paper")
         raise FailedError(f"the reply is no {route.format.upper()} paper")
-    whole = _ENDS[route.format] in content[-4096:]
+    whole = _ends(content, route.format)
     if route.format != "pdf":
         try:
             (read_html if route.format == "html" else read_xml)(content.lstrip())
