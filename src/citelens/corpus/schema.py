@@ -20,6 +20,7 @@ SCHEMAS = {
             "month": _TEXT,
             "year": _NUMBER,
             "version": _NUMBER,
+            "version_month": _TEXT,
             "title": _TEXT,
             "authors": _NAMES,
             "abstract": _TEXT,

@@ -70,6 +70,7 @@ class Paper(Part):
     month: str | None = Field(default=None, pattern=months.PATTERN)
     year: Year | None = None
     version: int | None = Field(default=None, ge=0, le=10_000)
+    version_month: str | None = Field(default=None, pattern=months.PATTERN)  # when this text appeared
     title: str = ""
     authors: list[str] = []
     abstract: str = ""
