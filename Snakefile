@@ -61,6 +61,8 @@ rule all:
 
 onstart:
     GUARD.enter()
+    for corpus in CORPORA:
+        migrate(RESULTS / corpus)
     forget_if_forced(workflow, [RESULTS / corpus for corpus in CORPORA])
 
 

@@ -21,7 +21,7 @@ from pathlib import Path
 import psutil
 
 PROGRAM = Path(sys.executable).with_name("citelens")
-TABLES = ["report/*.csv", "*/corpus/*", "*/forecast/*.parquet", "*/eccp/*.parquet", "*/current/**/*.npy"]
+TABLES = ["report/*.csv", "*/corpus/*", "*/forecast/*.parquet", "*/eccp/*.parquet", "*/index/**/*.npy"]
 
 
 class Run:

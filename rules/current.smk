@@ -9,7 +9,7 @@ rule train_encoder:
         checkpoint=checkpoint_of,
         grid=grid_of,
     output:
-        encoder=directory(CURRENT / "encoders" / "{method}"),
+        encoder=directory(INDEX / "encoders" / "{method}"),
     params:
         recipe=lambda wildcards: PLAN.method_settings(wildcards.method),
         hardware=lambda wildcards: PLAN.hardware(wildcards.method),
@@ -38,9 +38,9 @@ rule train_current:
         **TABLES,
         terms=rules.hash_papers.output.terms,
         encoder_runs=lambda wildcards: runs_of(wildcards.corpus, current_encoder(wildcards.corpus)),
-        encoder=lambda wildcards: [CURRENT / "encoders" / name for name in current_encoder(wildcards.corpus)],
+        encoder=lambda wildcards: [INDEX / "encoders" / name for name in current_encoder(wildcards.corpus)],
     output:
-        model=directory(CURRENT / "forecast"),
+        model=directory(INDEX / "forecast"),
     params:
         settings=PLAN.current_settings(),
         dates=lambda wildcards: PLAN.dates(wildcards.corpus),
@@ -64,7 +64,7 @@ rule build_index:
         words=ECCP / "words",
         headings=HEADINGS,
     output:
-        index=directory(CURRENT / "search"),
+        index=directory(INDEX / "search"),
     params:
         seed=PLAN.facets.seed,
         code=PLAN.code("build_index"),
@@ -80,3 +80,27 @@ rule build_index:
         ENVIRONMENT
     script:
         "../workflow/scripts/build_index.py"
+
+
+rule publish_index:
+    input:
+        **TABLES,
+        summary=CORPUS / "summary.json",
+        forecast=INDEX / "forecast",
+        search=INDEX / "search",
+        encoder=lambda wildcards: [INDEX / "encoders" / name for name in current_encoder(wildcards.corpus)],
+    output:
+        receipt=CURRENT / RECEIPT,
+    localrule: True
+    log:
+        log_of("{corpus}/publish_index"),
+    benchmark:
+        benchmark_of("{corpus}/publish_index")
+    priority: 3
+    threads: 1
+    resources:
+        mem_mb=200,
+    conda:
+        ENVIRONMENT
+    script:
+        "../workflow/scripts/publish_index.py"

@@ -10,6 +10,7 @@ from citelens.config.corpora import REPOSITORIES
 from citelens.config.facets import DEV_TASK
 from citelens.config.forecast import NEURAL_METHODS, VARIANTS
 from citelens.config.root import UNREPORTED
+from citelens.snapshots import RECEIPT, migrate
 from citelens.sources.tally import Tally
 from citelens.workflow.bundle import HEADINGS
 
@@ -19,6 +20,7 @@ STAGED = RESULTS / "{corpus}" / "staged"
 CORPUS = RESULTS / "{corpus}" / "corpus"
 FORECAST = RESULTS / "{corpus}" / "forecast"
 ECCP = RESULTS / "{corpus}" / "eccp"
+INDEX = RESULTS / "{corpus}" / "index"
 CURRENT = RESULTS / "{corpus}" / "current"
 TABLES = {
     name: CORPUS / f"{name}.parquet" for name in ("papers", "sections", "references", "mentions", "citations")
@@ -158,7 +160,7 @@ def predictions():
 
 
 def current():
-    return each_corpus(CURRENT / "forecast") + each_corpus(CURRENT / "search")
+    return each_corpus(INDEX / "forecast") + each_corpus(INDEX / "search") + each_corpus(CURRENT / RECEIPT)
 
 
 def rankings():

@@ -67,7 +67,7 @@ def current_steps():
     for corpus in CORPORA:
         encoder = current_encoder(corpus)
         files += prepared(corpus, encoder)
-        files += filled(corpus, runs_of(corpus, encoder), [CURRENT / "encoders" / name for name in encoder])
+        files += filled(corpus, runs_of(corpus, encoder), [INDEX / "encoders" / name for name in encoder])
     return files
 
 

@@ -14,6 +14,7 @@ from citelens.facets.learned.index import build_index
 from citelens.facets.words import index_words
 from citelens.forecast.fused.current import train_current
 from citelens.forecast.terms import hash_papers
+from citelens.snapshots import publish
 from citelens.sources import synthetic
 from citelens.workflow.bundle import HEADINGS
 
@@ -69,13 +70,15 @@ def synthetic_records(**settings):
     return records
 
 
-def make_results(folder, records):
+def make_results(folder, records, **tables):
     """A corpus with its current model and search index, as the workflow leaves them."""
-    corpus = make_corpus(folder, records)
+    corpus = make_corpus(folder, records, **tables)
     hash_papers(corpus, folder / "terms")
     index_words(corpus, folder / "words")
-    train_current(corpus, folder / "terms", Forecast(), None, None, folder / "current/forecast")
-    build_index(corpus, folder / "words", HEADINGS, 0, folder / "current/search")
+    train_current(corpus, folder / "terms", Forecast(), None, None, folder / "index/forecast")
+    build_index(corpus, folder / "words", HEADINGS, 0, folder / "index/search")
+    parts = {"corpus": corpus, "forecast": folder / "index/forecast", "search": folder / "index/search"}
+    publish(folder / "current", parts)
     return folder.parent
 
 

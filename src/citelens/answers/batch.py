@@ -18,7 +18,7 @@ from citelens.sources.folder import list_folder, plain_text
 
 def score_all(
     holdings: Holdings, names: Names, inputs: list[tuple[str | PathLike[str], bool]], month: int | None
-) -> tuple[pd.DataFrame, list[str]]:
+) -> pd.DataFrame:
     """Each input comes with whether it is a path."""
     _ = holdings.forecast  # before any download
     files: dict[str, tuple[int, Path]] = {}  # by the name that the readers give it
@@ -54,7 +54,9 @@ def score_all(
     if not tables:
         raise CitelensError("\n".join(faults) or "Give at least one paper: a file, an arXiv id or a title.")
     table = pd.concat(tables).sort_values("place", kind="stable", ignore_index=True)
-    return table.drop(columns="place"), faults
+    table = table.drop(columns="place")
+    table.attrs |= {"faults": faults, "about": f"Forecast of first-year {holdings.forecast['counted']}"}
+    return table
 
 
 def _from_corpus(holdings: Holdings, row: int, month: int | None) -> pd.DataFrame:

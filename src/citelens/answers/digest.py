@@ -54,6 +54,11 @@ def digest(holdings: Holdings, month: int | None, topic: list[str] | None, top: 
     return stored(holdings, forecasts.sort_values("prediction", ascending=False, kind="stable")[:top])
 
 
+def digest_note(holdings: Holdings, month: int) -> str:
+    """Return the end of a digest's heading, which says what is forecast."""
+    return f"first-year {holdings.forecast['counted']}"
+
+
 def _near(holdings: Holdings, rows: np.ndarray, topic: list[str]) -> np.ndarray:
     """By titles and abstracts. The search index has learned from later papers, so it is not used."""
     abstracts = row_range(holdings.forecast["abstracts"], 0, rows.max() + 1)

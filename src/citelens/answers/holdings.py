@@ -15,11 +15,16 @@ from citelens.corpus.pieces import Pieces
 from citelens.corpus.schema import NAMING
 from citelens.corpus.view import Corpus, check_format, identify
 from citelens.errors import CitelensError
+from citelens.snapshots import latest_snapshot
 
 
 class Holdings:
     def __init__(self, results: Path, corpus: str | None) -> None:
-        names = sorted(path.parents[1].name for path in results.glob("*/corpus/summary.json"))
+        names = sorted(
+            folder.name
+            for folder in results.glob("*/")
+            if (latest_snapshot(folder).tables / "summary.json").exists()
+        )
         if not names:
             raise CitelensError(
                 f"{results} holds no results. Make them with `citelens run FOLDER` (or `citelens run` for a "
@@ -29,12 +34,16 @@ class Holdings:
             lack = f"has no corpus '{corpus}'" if corpus else "has several corpora"
             raise CitelensError(f"{results} {lack}. Give --corpus with one of: {', '.join(names)}.")
         self.results, self.name = results, corpus or names[0]
-        self.folder = results / self.name
-        check_format(self.folder / "corpus")
+        self.snapshot = latest_snapshot(results / self.name)
+        check_format(self.snapshot.tables)
+
+    def is_outdated(self) -> bool:
+        """Return whether a newer index has been published since this one was opened."""
+        return latest_snapshot(self.results / self.name) != self.snapshot
 
     @cached_property
     def table(self) -> Any:
-        return pq.ParquetFile(self.folder / "corpus/papers.parquet").read(NAMING)
+        return pq.ParquetFile(self.snapshot.tables / "papers.parquet").read(NAMING)
 
     @cached_property
     def papers(self) -> pd.DataFrame:
@@ -42,7 +51,7 @@ class Holdings:
 
     @cached_property
     def corpus(self) -> Corpus:
-        return Corpus.open(self.folder / "corpus")
+        return Corpus.open(self.snapshot.tables)
 
     @cached_property
     def search(self) -> dict[str, Any]:
@@ -56,11 +65,11 @@ class Holdings:
         return saved
 
     def part(self, name: str) -> dict[str, Any]:
-        return store.load(self.folder / "current" / name)
+        return store.load(self.snapshot.root / name)
 
     def _saved(self, name: str, what: str) -> dict[str, Any]:
         again = "Repeat the command that made these results, with the target `index` or with none."
-        if not (self.folder / "current" / name / "contents.json").exists():
+        if not (self.snapshot.root / name / "contents.json").exists():
             raise CitelensError(f"The {what} of {self.name} has not been made yet. {again}")
         saved = self.part(name)
         if saved["corpus"] != identify(self.papers.paper_id):
@@ -70,7 +79,7 @@ class Holdings:
     def forecasts(self, column: str, value: int) -> pd.DataFrame:
         """The stored forecasts whose `month` or `row` is this one."""
         _ = self.forecast
-        file = pq.ParquetFile(self.folder / "current/forecast/forecasts.parquet")
+        file = pq.ParquetFile(self.snapshot.root / "forecast/forecasts.parquet")
         place = next(i for i in range(len(file.schema)) if file.schema.column(i).path == column)
         ranges = (file.metadata.row_group(i).column(place).statistics for i in range(file.num_row_groups))
         table = file.read_row_groups([i for i, own in enumerate(ranges) if own.min <= value <= own.max])
@@ -79,7 +88,7 @@ class Holdings:
     @cached_property
     def _excerpts(self) -> Pieces:
         _ = self.search
-        return Pieces(self.folder / "current/search/excerpts")
+        return Pieces(self.snapshot.root / "search/excerpts")
 
     def excerpts(self, row: int) -> dict[str, Any]:
         return json.loads(self._excerpts.whole(row).tobytes())
@@ -89,7 +98,7 @@ class Holdings:
 
     @cached_property
     def _abstracts(self) -> Any:
-        return pq.ParquetFile(self.folder / "corpus/papers.parquet").read(["abstract"])["abstract"]
+        return pq.ParquetFile(self.snapshot.tables / "papers.parquet").read(["abstract"])["abstract"]
 
     def show(self, rows: np.ndarray | list[int], **columns: Any) -> pd.DataFrame:
         """An answer's first columns, then the given ones."""

@@ -35,6 +35,13 @@ class Lens:
     def __init__(self, results: Name = "results", corpus: str | None = None, *, files: bool = True) -> None:
         self.holdings, self._files = Holdings(Path(results).expanduser(), corpus), files
 
+    def refresh(self) -> None:
+        """Switch to the last complete index, if a run has published a new one. Each question calls this."""
+        if self.holdings.is_outdated():
+            self.holdings = Holdings(self.holdings.results, self.holdings.name)
+            for cached in ("names", "index"):
+                vars(self).pop(cached, None)
+
     @cached_property
     def names(self) -> "Names":
         from citelens.answers.naming import Names
@@ -49,6 +56,7 @@ class Lens:
 
     def find(self, text: str, top: int = DEFAULT_TOP) -> pd.DataFrame:
         """The paper with this id, then those with a title like the text, then those about its words."""
+        self.refresh()
         _check(top, text)
         found = {} if (row := self.names.by_id(text)) is None else {row: 1.0}
         if not found:
@@ -67,19 +75,19 @@ class Lens:
         """
         from citelens.answers.batch import score_all
 
+        self.refresh()
         inputs = [(paper, self._is_path(paper)) for paper in papers]
-        table, faults = score_all(self.holdings, self.names, inputs, _month(month))
-        table.attrs["faults"] = faults
-        return _about(table, f"Forecast of first-year {self.holdings.forecast['counted']}")
+        return score_all(self.holdings, self.names, inputs, _month(month))
 
     def digest(
         self, month: str | None = None, *, topic: str | None = None, near: Name | None = None, top: int = 20
     ) -> pd.DataFrame:
         """A month's papers, the most promising first, from what was known in that month."""
-        from citelens.answers.digest import digest
+        from citelens.answers.digest import digest, digest_note
 
+        self.refresh()
         _check(top, topic)
-        saved, when = self.holdings.forecast, _month(month)
+        when = _month(month) or self.holdings.forecast["months"][-1]
         words, scope = [topic, ""] if topic else None, f" on '{topic}'" if topic else ""
         if near is not None:
             row, visitor = self._paper(near)
@@ -87,9 +95,9 @@ class Lens:
                 visitor.pieces(False)[0][:2] if visitor else [self._title(row), self.holdings.abstract(row)]
             )
             words, scope = [f"{topic or ''} {front[0]}", front[1]], f"{scope} near '{front[0]}'"
-        table, month = digest(self.holdings, when, words, top), format_month(when or saved["months"][-1])
+        table, month = digest(self.holdings, when, words, top), format_month(when)
         table.attrs |= {"month": month, "scope": self.holdings.name + scope}
-        return _about(table, f"Papers of {month}{scope}, by first-year {saved['counted']}")
+        return _about(table, f"Papers of {month}{scope}, by {digest_note(self.holdings, when)}")
 
     def similar(
         self,
@@ -101,6 +109,7 @@ class Lens:
         top: int = DEFAULT_TOP,
     ) -> pd.DataFrame:
         """Papers alike overall or in a facet. Overall, citations count too, unless `text_only`."""
+        self.refresh()
         _check(top)
         same, different = _facet(same), _facet(different)
         if same and same == different:
@@ -127,6 +136,7 @@ class Lens:
 
         A file without a context is a draft: the answer is what each of its citing sentences seems to lack.
         """
+        self.refresh()
         _check(1 if top is None else top, context)
         row, visitor = self._paper(paper)
         title, given, asked = visitor.papers.title[0] if visitor else self._title(row), None, np.array([row])

@@ -73,9 +73,7 @@ def _readings(holdings: Holdings, papers: list[list[str]]) -> np.ndarray | float
         return np.nan
     from citelens.forecast.neural.current import read_papers  # it loads torch
 
-    return read_papers(
-        holdings.folder / "current/encoders" / method, holdings.results / "checkpoints", papers
-    )
+    return read_papers(holdings.snapshot.root / "encoders" / method, holdings.results / "checkpoints", papers)
 
 
 def _lacks(pieces: list[str], authors: list[str], has_references: bool, strange: bool) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from citelens.answers.digest import stored
 from citelens.answers.exports import as_bibtex, records
-from citelens.answers.holdings import present
+from citelens.answers.holdings import Holdings, present
 from citelens.answers.lens import Lens
 from citelens.answers.score import score_visitors
 from citelens.answers.visitors import Visitors
@@ -26,12 +26,21 @@ MAX_UPLOAD_BYTES = 50 * 2**20
 
 class Views:
     def __init__(self, lens: Lens) -> None:
-        self._lens, self._holdings = lens, lens.holdings
-        self._no_forecasts, _ = None, lens.index  # without an index there is nothing to show
+        self._lens = lens
+        _ = lens.index  # without an index there is nothing to show
+
+    @property
+    def _holdings(self) -> Holdings:
+        return self._lens.holdings
+
+    @property
+    def _no_forecasts(self) -> str | None:
+        """The reason why the index has no forecasts, if it has none."""
         try:
             _ = self._holdings.forecast
         except CitelensError as error:
-            self._no_forecasts = str(error)
+            return str(error)
+        return None
 
     def warm_up(self) -> None:
         """So that the first question is as quick as the others."""
@@ -40,6 +49,7 @@ class Views:
             view(first)
 
     def about(self) -> dict[str, Any]:
+        self._lens.refresh()
         months = [] if self._no_forecasts else self._holdings.forecast["months"]
         counts = {"name": self._holdings.name, "papers": len(self._holdings.papers)}
         return counts | {
@@ -56,6 +66,7 @@ class Views:
         return {"papers": records(table), "about": table.attrs["about"]}
 
     def paper(self, id: str) -> dict[str, Any]:
+        self._lens.refresh()
         row = self._lens.names.resolve(id)
         table = self._holdings.show([row])
         if not self._no_forecasts and len(forecasts := self._holdings.forecasts("row", row)):
@@ -72,6 +83,7 @@ class Views:
         return {"papers": records(table), "bibtex": as_bibtex(table)}
 
     def map(self) -> dict[str, Any]:
+        self._lens.refresh()
         saved, papers = self._holdings.search, self._holdings.papers
         rows = np.unique(np.linspace(0, len(papers) - 1, MAP_PAPERS).round().astype(int))
         x, y = saved["map.places"][rows].astype(float).round(4).T.tolist()
@@ -85,6 +97,7 @@ class Views:
 
     def upload(self, content: bytes, name: str = "paper") -> dict[str, Any]:
         """The file is read and deleted. Its name is kept only as far as the readers go by it."""
+        self._lens.refresh()
         name = re.sub(r"[^A-Za-z0-9.-]+", "_", name)[-100:].lstrip(".") or "paper"
         with TemporaryDirectory() as folder:
             (file := Path(folder, name)).write_bytes(content)

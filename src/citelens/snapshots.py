@@ -1,0 +1,92 @@
+"""Publish a complete index in one step, so that questions never see a half-made one.
+
+A corpus's `current/` folder holds numbered snapshots. Each has the corpus tables, the forecast models and
+the search index that were made together. The symbolic link `current/latest` names the one that questions use.
+"""
+
+import json
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+PARTS = ("corpus", "forecast", "search", "encoders")
+LATEST, SNAPSHOTS, RECEIPT = "latest", "snapshots", "published.json"
+
+
+class Snapshot(NamedTuple):
+    """The folders of one complete index."""
+
+    root: Path  # holds forecast/, search/ and encoders/
+    tables: Path
+    modified: tuple[int, ...]  # tells it from an earlier snapshot in the same place
+
+
+def latest_snapshot(corpus_folder: Path) -> Snapshot:
+    """Return the last complete index of a corpus.
+
+    Format version 1, and a copy that has lost its symbolic links, have the parts directly in `current/`.
+    """
+    current = corpus_folder / "current"
+    root = current / (current / LATEST).readlink() if (current / LATEST).is_symlink() else current
+    tables = root / "corpus" if (root / "corpus").is_dir() else corpus_folder / "corpus"
+    listings = [tables / "summary.json", root / "forecast/contents.json", root / "search/contents.json"]
+    return Snapshot(root, tables, tuple(file.stat().st_mtime_ns for file in listings if file.exists()))
+
+
+def publish(current: Path, parts: Mapping[str, Path]) -> None:
+    """Make these folders the latest snapshot. The one before stays, for questions that are under way."""
+    snapshots, previous = current / SNAPSHOTS, latest_snapshot(current.parent).root
+    snapshots.mkdir(parents=True, exist_ok=True)
+    number = 1 + max((int(path.name) for path in snapshots.iterdir() if path.name.isdigit()), default=0)
+    snapshot = snapshots / str(number)
+    for name, folder in parts.items():
+        _link_tree(folder, snapshot / name)
+    _point(current / LATEST, snapshot.relative_to(current))
+    for name in PARTS:
+        if (snapshot / name).exists():
+            _point(current / name, Path(LATEST, name))
+        else:
+            _remove(current / name)
+    for old in set(snapshots.iterdir()) - {snapshot, previous}:
+        shutil.rmtree(old, ignore_errors=True)
+    (current / RECEIPT).write_text(json.dumps({"snapshot": number}))
+
+
+def migrate(corpus_folder: Path) -> None:
+    """Give an index of format version 1 its own corpus tables, before a rerun replaces the shared ones."""
+    current, tables = corpus_folder / "current", corpus_folder / "corpus"
+    complete = (current / "search/contents.json").exists() and (tables / "summary.json").exists()
+    if complete and not (current / "corpus").exists():
+        _remove(partial := current / ".corpus.part")
+        _link_tree(tables, partial)
+        partial.rename(current / "corpus")
+
+
+def _link_tree(source: Path, target: Path) -> None:
+    """Copy a folder by hard links. Snakemake deletes an output before a rerun, so no job rewrites them."""
+
+    def link(file: str, copy: str) -> None:
+        try:
+            os.link(file, copy)
+        except OSError:  # Some cluster file systems allow no hard link between folders.
+            shutil.copy2(file, copy)
+
+    shutil.copytree(source, target, copy_function=link, ignore=shutil.ignore_patterns(".*"))
+
+
+def _point(link: Path, target: Path) -> None:
+    """Make a symbolic link, replacing an existing one atomically."""
+    _remove(partial := link.with_name(f".{link.name}.link"))
+    partial.symlink_to(target)
+    if not link.is_symlink():
+        _remove(link)
+    partial.replace(link)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
