@@ -1,9 +1,11 @@
-"""CSV files that are safe to open in a spreadsheet."""
+"""CSV files that are safe to open in a spreadsheet and to print on a terminal."""
 
 import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO
+
+from citelens.escapes import without_controls
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -12,9 +14,12 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
 
 
 def write_rows(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    csv.writer(file).writerows([header, *([_inert(cell) for cell in row] for row in rows)])
+    csv.writer(file).writerows([_inert(cell) for cell in row] for row in (header, *rows))
 
 
 def _inert(cell: object) -> object:
-    """Text that starts like a formula gets a leading apostrophe."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+    """Replace control characters, and put an apostrophe before text that starts like a formula."""
+    if not isinstance(cell, str):
+        return cell
+    text = without_controls(cell)
+    return f"'{text}" if text.lstrip().startswith(tuple("=+-@")) else text

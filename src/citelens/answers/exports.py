@@ -124,7 +124,7 @@ def as_bibtex(table: pd.DataFrame) -> str:
             "title": f"{{{escapes.latex(paper['title'])}}}",
             "author": " and ".join(f"{{{a}}}" if re.search(r"(?i)\band\b|,.*,", a) else a for a in authors),
             "year": paper["year"],
-            "eprint": paper["arxiv"],
+            "eprint": paper["arxiv"] and quote(paper["arxiv"]),
             "archiveprefix": paper["arxiv"] and "arXiv",
             "doi": paper["doi"] and quote(paper["doi"], safe="/():;<>"),
             "url": paper["url"],

@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
-from citelens.corpus.dates import read_dates, spelled_date
+from citelens.corpus.dates import is_date, read_dates, spelled_date
 from citelens.corpus.identifiers import arxiv_month, canonical, refuse_rounded, restore_zeros
 from citelens.corpus.schema import Row, date_of
-from citelens.corpus.sheets import read_sheet
+from citelens.corpus.sheets import AUTHOR_COLUMNS, read_sheet
 from citelens.errors import CitelensError
 from citelens.months import Date
+from citelens.parsing.authors import read_author_cells
 
 
 def apply_metadata(path: Path, records: list[Row]) -> int:
@@ -21,20 +22,34 @@ def apply_metadata(path: Path, records: list[Row]) -> int:
         file = re.sub(r":\d+$", "", paper["file"]).lower()
         for name in {file, PurePosixPath(file).name}:
             by_file[name].append(paper)
-    rows = list(read_sheet(path, [{"id", "file"}]))
-    dates = read_dates({spelled_date(row): line for line, row in reversed(rows)}, path)
+
+    def with_id(cell: str) -> list[Row]:
+        return by_id[canonical(cell)] or by_id[restore_zeros(canonical(cell))]
+
+    def with_file(cell: str) -> list[Row]:
+        return by_file[str(PurePosixPath(cell.replace("\\", "/").lower()))]
+
+    def papers_of(row: dict[str, str]) -> list[Row]:
+        in_file = with_file(row.get("file", ""))
+        return in_file if len(in_file) == 1 else with_id(row.get("id", ""))
+
+    rows = list(read_sheet(path, [{"id", "file"}], lambda cell: with_id(cell) or with_file(cell)))
+    spellings: dict[str, int] = {}
+    for line, row in rows:
+        for spelling in (spelled_date(row), *(_version_date(row, paper) for paper in papers_of(row))):
+            spellings.setdefault(spelling, line)
+    dates = read_dates(spellings, path)
+    authors = read_author_cells(filter(None, (_author_cell(row) for _, row in rows)))
     for column in ("id", "arxiv"):
         refuse_rounded({row[column]: line for line, row in rows if column in row}, by_id.get, path)
     given: dict[tuple[str, str], object] = {}
     unused = 0
     for line, row in rows:
         identifier = canonical(row.get("id", ""))
-        named = by_id[identifier] or by_id[restore_zeros(identifier)]
-        in_file = by_file[str(PurePosixPath(row.get("file", "").replace("\\", "/").lower()))]
-        found = in_file if len(in_file) == 1 else named
+        in_file, found = with_file(row.get("file", "")), papers_of(row)
         unused += not found
         for paper in found:
-            fields = _fields(row, dates[spelled_date(row)], paper) | {"listed": True}
+            fields = _fields(row, dates, authors, paper) | {"listed": True}
             by_name = len(in_file) == 1 and canonical(paper["paper_id"]) not in (
                 identifier,
                 restore_zeros(identifier),
@@ -54,17 +69,36 @@ def apply_metadata(path: Path, records: list[Row]) -> int:
     return unused
 
 
-def _fields(row: dict[str, str], date: Date, paper: Row) -> Row:
-    fields: Row = {
-        name: row[name] for name in ("title", "abstract", "doi", "published", "source") if name in row
-    }
+def _author_cell(row: dict[str, str]) -> str:
+    return next((row[name] for name in AUTHOR_COLUMNS if name in row), "")
+
+
+def _version(row: dict[str, str]) -> int | None:
+    version = re.fullmatch(r"v?(\d{1,3})(?:\.0)?", row.get("version", "").lower())
+    return int(version[1]) if version else None
+
+
+def _version_date(row: dict[str, str], paper: Row) -> str:
+    """Return the date of the paper's text. arXiv's `updated` is that only for a revised text."""
+    columns = ["version_date", "version_month"]
+    if (_version(row) or paper["version"] or 1) > 1:
+        columns.append("updated")
+    return next((spelled_date({"date": row[name]}) for name in columns if name in row), "")
+
+
+def _fields(row: dict[str, str], dates: dict[str, Date], authors: dict[str, list[str]], paper: Row) -> Row:
+    fields: Row = {name: row[name] for name in ("title", "abstract", "doi", "source") if name in row}
+    if "published" in row and not is_date(row["published"]):
+        fields["published"] = row["published"]
     if "arxiv" in row:
         fields["arxiv"] = restore_zeros(canonical(row["arxiv"]))
-    if version := re.fullmatch(r"v?(\d{1,3})(?:\.0)?", row.get("version", "").lower()):
-        fields["version"] = int(version[1])
-    if names := row.get("authors"):
-        separator = next((mark for mark in (";", "|", " and ") if mark in names), ",")
-        fields["authors"] = [name.strip() for name in names.split(separator) if name.strip()]
+    if (version := _version(row)) is not None:
+        fields["version"] = version
+    if version_month := dates.get(_version_date(row, paper), Date.of(None)).month:
+        fields["version_month"] = version_month
+    if names := authors.get(_author_cell(row)):
+        fields["authors"] = names
+    date = dates[spelled_date(row)]
     if date.month or date.year not in (None, date_of(paper).year):
         fields |= {"month": date.month, "year": date.year}
     return fields
