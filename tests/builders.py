@@ -70,14 +70,16 @@ def synthetic_records(**settings):
     return records
 
 
-def make_results(folder, records, **tables):
+def make_results(folder, records, search=True, **tables):
     """A corpus with its current model and search index, as the workflow leaves them."""
     corpus = make_corpus(folder, records, **tables)
     hash_papers(corpus, folder / "terms")
-    index_words(corpus, folder / "words")
     train_current(corpus, folder / "terms", Forecast(), None, None, folder / "index/forecast")
-    build_index(corpus, folder / "words", HEADINGS, 0, folder / "index/search")
-    parts = {"corpus": corpus, "forecast": folder / "index/forecast", "search": folder / "index/search"}
+    parts = {"corpus": corpus, "forecast": folder / "index/forecast"}
+    if search:
+        index_words(corpus, folder / "words")
+        build_index(corpus, folder / "words", HEADINGS, 0, folder / "index/search")
+        parts["search"] = folder / "index/search"
     publish(folder / "current", parts)
     return folder.parent
 

@@ -137,10 +137,16 @@ def test_calibration_recovers_the_truth_from_unfinished_years():
     cited = np.repeat(np.arange(len(months)), random.poisson(random.gamma(2, np.exp(1 + 1.4 * scores) / 2)))
     dates = months[cited] + random.choice(13, len(cited), p=np.arange(1, 14) / 91)
     papers = pd.DataFrame({"month": months, "known": months, "labelled": True})
-    citations = pd.DataFrame({"citing": -1, "cited": cited, "month": dates, "known": dates})
+    citations = pd.DataFrame(
+        {"citing": -1, "cited": cited, "month": dates, "year": dates // 12, "known": dates}
+    )
     rows = np.flatnonzero(months >= T - 24)
     counts, _ = calibrate(
-        Corpus(None, T, papers, citations).as_of(T), rows, scores[rows], np.zeros(len(rows))
+        Corpus(None, T, papers, citations).as_of(T),
+        rows,
+        np.column_stack([rows, months[rows]]),
+        scores,
+        np.zeros(len(scores)),
     )
     assert counts[:3] == pytest.approx((1, 1.4, 2), rel=0.15)
     assert counts.forecast(scores).top_chance.mean() == pytest.approx(0.1, abs=0.02)

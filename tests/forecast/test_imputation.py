@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from citelens.corpus.view import Corpus
 from citelens.errors import CitelensError
+from citelens.forecast.horizon import last_covered_month
 from citelens.forecast.imputation import complete, cumulative_counts, impute
-from citelens.forecast.subsets import last_covered_month, make_subset, write_subsets
+from citelens.forecast.subsets import make_subset, write_subsets
 from citelens.months import parse_month
 
 
@@ -31,7 +32,7 @@ def test_a_mean_of_zero_adds_the_usual_gain():
 @pytest.fixture
 def two_papers(tmp_path):
     dates = {
-        "old": ["2019-01", "2019-03", "2019-09", "2020-01", "2020-02", "2019"],
+        "old": ["2019-01", "2019-03", "2019-09", "2020-01", "2020-02", ""],
         "young": ["2020-06", "2020-07", "2020-08"],
     }
     rows = [f"x{i},{cited},{date}" for cited, own in dates.items() for i, date in enumerate(own)]
@@ -39,7 +40,7 @@ def two_papers(tmp_path):
     return Corpus.open(make_corpus(tmp_path, papers, citations_csv="\n".join(["citing,cited,date", *rows])))
 
 
-def test_counts_include_both_ends_and_no_citation_dated_only_by_year(two_papers):
+def test_counts_include_both_ends_and_no_undated_citation(two_papers):
     assert list(cumulative_counts(two_papers)[0]) == [1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4]
 
 

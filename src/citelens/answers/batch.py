@@ -5,14 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from citelens.answers.digest import stored
+from citelens.answers.digest import counted_citations
 from citelens.answers.holdings import Holdings
 from citelens.answers.naming import Names
-from citelens.answers.score import score_visitors
+from citelens.answers.score import common_percentiles, score_corpus_paper, score_visitors
 from citelens.answers.visitors import Visitors
 from citelens.corpus.identifiers import canonical, is_arxiv
 from citelens.corpus.schema import Row
 from citelens.errors import CitelensError
+from citelens.months import format_month, parse_month
 from citelens.sources.folder import list_folder, plain_text
 
 
@@ -33,7 +34,9 @@ def score_all(
             elif is_arxiv(canonical(str(name))) and names.by_id(str(name)) is None:
                 wanted[canonical(str(name))] = place
             else:
-                tables.append(_from_corpus(holdings, names.resolve(str(name)), month).assign(place=place))
+                tables.append(
+                    score_corpus_paper(holdings, names.resolve(str(name)), month).assign(place=place)
+                )
         except CitelensError as error:
             faults.append(str(error))
     if wanted:
@@ -45,28 +48,24 @@ def score_all(
     if files:
         try:
             visitors = Visitors(holdings, names, [file for _, file in files.values()], fields)
+            faults += visitors.faults
+            table = score_visitors(holdings, visitors, month)
         except CitelensError as error:
             faults.append(str(error))
         else:
-            places = [(files.get(file) or files[file.rpartition(":")[0]])[0] for file in visitors.papers.file]
-            tables.append(score_visitors(holdings, visitors, month).assign(place=places))
-            faults += visitors.faults
+            faults += table.attrs["faults"]
+            names_read = visitors.papers.file[table.index]
+            tables.append(
+                table.assign(place=[(files.get(f) or files[f.rpartition(":")[0]])[0] for f in names_read])
+            )
     if not tables:
         raise CitelensError("\n".join(faults) or "Give at least one paper: a file, an arXiv id or a title.")
     table = pd.concat(tables).sort_values("place", kind="stable", ignore_index=True)
     table = table.drop(columns="place")
-    table.attrs |= {"faults": faults, "about": f"Forecast of first-year {holdings.forecast['counted']}"}
+    about = f"Forecast of first-year {counted_citations(holdings, parse_month(table.as_of.max()))}"
+    if table.as_of.nunique() > 1:  # Each month's model has percentiles of its own, which do not compare.
+        table["percentile"] = common_percentiles(holdings, table.score.to_numpy())
+        last_month = format_month(holdings.forecast["months"][-1])
+        about += f". All percentiles are among the papers of the year to {last_month}"
+    table.attrs = {"faults": faults, "about": about}
     return table
-
-
-def _from_corpus(holdings: Holdings, row: int, month: int | None) -> pd.DataFrame:
-    forecasts, name = holdings.forecasts("row", row), holdings.papers.paper_id.iloc[row]
-    if forecasts.empty:
-        raise CitelensError(
-            f"{name} has no month, or too few papers came before it. Give its file to score it as new."
-        )
-    if month not in (None, forecasts.month.iloc[0]):
-        raise CitelensError(
-            f"{name} is in the corpus, with a forecast for its own month. Give its file to choose another."
-        )
-    return stored(holdings, forecasts).assign(warnings=[[]])

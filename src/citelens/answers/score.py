@@ -1,9 +1,9 @@
-"""Forecasts for papers from outside the corpus, by the model of the month in which each appears."""
+"""Forecasts for single papers, by the model of the month in which each appears."""
 
 import numpy as np
 import pandas as pd
 
-from citelens.answers.digest import with_forecasts
+from citelens.answers.digest import citation_gap, stored, with_forecasts
 from citelens.answers.holdings import Holdings, present
 from citelens.answers.visitors import Visitors
 from citelens.corpus.pieces import BODY
@@ -20,52 +20,127 @@ LATE_MONTHS = 6
 OLD_YEARS = 3  # from the newest reference
 
 
+def score_corpus_paper(holdings: Holdings, row: int, month: int | None) -> pd.DataFrame:
+    """Return a corpus paper's stored forecast, which was made as of its own month."""
+    forecasts, paper = holdings.forecasts("row", row), holdings.papers.iloc[row]
+    if forecasts.empty and pd.isna(paper.month):
+        raise CitelensError(f"{paper.paper_id} has no month. Give its file to score it as new.")
+    if forecasts.empty:
+        raise CitelensError(
+            f"{paper.paper_id} is of {paper.month}, and too few papers came before it for a forecast. Later "
+            "models know how it fared. Add older papers to the corpus."
+        )
+    published = int(forecasts.month.iloc[0])
+    if month not in (None, published):
+        raise CitelensError(
+            f"{paper.paper_id} is in the corpus, with a forecast for its own month. Give its file to choose "
+            "another."
+        )
+    as_of = min(published, holdings.forecast["models"][-1])
+    return stored(holdings, forecasts).assign(
+        warnings=[_distance(as_of, published, np.nan) + _gap(holdings, as_of)]
+    )
+
+
 def score_visitors(holdings: Holdings, visitors: Visitors, month: int | None) -> pd.DataFrame:
-    saved = holdings.forecast
-    models = np.array(saved["models"])
+    """Return the forecasts of papers that came as files, indexed by their place among the files.
+
+    A corpus paper whose month's model is not saved gets its stored forecast, since every later model has
+    learned from its citations. `attrs["faults"]` names those that have none.
+    """
+    models = holdings.forecast["models"]
     if month is not None and month not in models:
         span = f"{format_month(models[0])} to {format_month(models[-1])}"
         raise CitelensError(
             f"There is no model of {format_month(month)}. Choose a month with papers, from {span}."
         )
-    dates = [
-        own if twin is None else holdings.papers.month.iloc[twin]
-        for own, twin in zip(visitors.papers.month, visitors.twins, strict=True)
-    ]
-    stated = [parse_month(date) if isinstance(date, str) else None for date in dates]
-    wanted = [month or own or models[-1] for own in stated]
-    months = models[np.minimum(np.searchsorted(models, wanted), len(models) - 1)]
+    tables, faults, stated = [], [], {}
+    for place, twin in enumerate(visitors.twins):
+        date = visitors.papers.month[place] if twin is None else holdings.papers.month.iloc[twin]
+        published = parse_month(date) if isinstance(date, str) else None
+        if twin is None or month or not published or published in models or published > models[-1]:
+            stated[place] = published
+            continue
+        try:
+            table = score_corpus_paper(holdings, twin, None)
+        except CitelensError as error:
+            faults.append(f"{visitors.papers.file[place]} is a corpus paper. {error}")
+            continue
+        table.warnings[0].append(
+            f"It is the corpus paper {table.paper_id[0]}, whose stored forecast is shown."
+        )
+        tables.append(table.assign(**present(visitors.papers.iloc[[place]])).set_axis([place]))
+    if stated:
+        tables.append(_score_texts(holdings, visitors, stated, month))
+    if not tables:
+        raise CitelensError("\n".join(faults))
+    table = pd.concat(tables).sort_index()
+    table.attrs["faults"] = faults
+    return table
+
+
+def common_percentiles(holdings: Holdings, scores: np.ndarray) -> np.ndarray:
+    """Return the percentile of each forecast among the current model's for the last year's papers."""
+    model = _model(holdings, holdings.forecast["models"][-1])
+    reference = np.sort(model.counts.forecast(model.recent).prediction)
+    return 100 * np.searchsorted(reference, scores) / len(reference)
+
+
+def _model(holdings: Holdings, month: int) -> Model:
+    return Model.of(holdings.part(f"forecast/{format_month(month)}"))
+
+
+def _score_texts(
+    holdings: Holdings, visitors: Visitors, stated: dict[int, int | None], month: int | None
+) -> pd.DataFrame:
+    """Run the saved models on some of the visitors. `stated` has the month of each by its place, if known."""
+    saved = holdings.forecast
+    models, wanted = np.array(saved["models"]), np.array([*stated])
+    dates = [month or stated.get(place) or models[-1] for place in range(len(visitors))]
+    months = models[np.minimum(np.searchsorted(models, dates), len(models) - 1)]
     pieces, references = visitors.pieces(masked=False), visitors.references(months.tolist())
-    texts, known = [*map(Text.of, pieces)], Traits._make(map(saved.get, Traits._fields))
-    vocabulary, tables = Vocabulary(saved["vocabulary"]), []
-    for own in np.unique(months).tolist():
-        (places,) = np.nonzero(months == own)
+    known, vocabulary, tables = (
+        Traits._make(map(saved.get, Traits._fields)),
+        Vocabulary(saved["vocabulary"]),
+        [],
+    )
+    for as_of in np.unique(months[wanted]).tolist():
+        places = wanted[months[wanted] == as_of]
         listed = references[references.citing.isin(places)]
         listed = listed.assign(citing=np.searchsorted(places, listed.citing))
-        read, model = [texts[i] for i in places], Model.of(holdings.part(f"forecast/{format_month(own)}"))
-        traits = describe(
-            visitors.papers.iloc[places].assign(known=own), listed, read, holdings.corpus, known
-        )
-        made = design(
-            Past(holdings.corpus, known, own), traits, vocabulary.count(read, NGRAMS), model.term_holders
-        )
-        readings = _readings(holdings, [pieces[i] for i in places]) if own == models[-1] else np.nan
-        table = model.forecast(made, read, [pieces[i][BODY::2] for i in places], vocabulary, readings)
-        tables.append(
-            table.assign(month=own, strange=familiarity(made, read) < saved["strange_below"]).set_axis(places)
-        )
+        texts, model = [Text.of(pieces[i]) for i in places], _model(holdings, as_of)
+        papers = visitors.papers.iloc[places].assign(known=as_of)
+        traits = describe(papers, listed, texts, holdings.corpus, known)
+        past = Past(holdings.corpus, known, as_of)
+        made = design(past, traits, vocabulary.count(texts, NGRAMS), model.term_holders)
+        readings = _readings(holdings, [pieces[i] for i in places]) if as_of == models[-1] else np.nan
+        table = model.forecast(made, texts, [pieces[i][BODY::2] for i in places], vocabulary, readings)
+        strange = familiarity(made, texts) < saved["strange_below"]
+        tables.append(table.assign(month=as_of, strange=strange).set_axis(places))
     table = pd.concat(tables).sort_index()
     newest = references.groupby("citing").year.quantile(0.9).reindex(table.index)
-    warnings = [
-        _lacks(pieces[i], visitors.papers.authors[i], i in set(references.citing), table.strange[i])
-        + _distance(months[i], None if month else stated[i], newest[i])
-        + ["The encoder of that month is not kept, so its part is left out."]
-        * bool(saved["encoder"] and months[i] < models[-1])
-        for i in table.index
-    ]
-    return with_forecasts(present(visitors.papers), table.drop(columns="strange"), saved["counted"]).assign(
-        warnings=warnings
-    )
+    warnings = []
+    for place in table.index:
+        found = _lacks(
+            pieces[place],
+            visitors.papers.authors[place],
+            place in set(references.citing),
+            table.strange[place],
+        )
+        found += _distance(months[place], None if month else stated[place], newest[place])
+        found += _gap(holdings, months[place])
+        if saved["encoder"] and months[place] < models[-1]:
+            found.append("The encoder of that month is not kept, so its part is left out.")
+        if visitors.twins[place] is not None and (stated[place] or models[-1]) < months[place]:
+            found.append("It is in the corpus, so this month's model has learned from its citations.")
+        warnings.append(found)
+    answer = with_forecasts(holdings, present(visitors.papers.iloc[wanted]), table.drop(columns="strange"))
+    return answer.assign(warnings=warnings).set_axis(wanted)
+
+
+def _gap(holdings: Holdings, month: int) -> list[str]:
+    gap = citation_gap(holdings, month)
+    return [f"Citations are {gap}, so the count is at the level of that time."] if gap else []
 
 
 def _readings(holdings: Holdings, papers: list[list[str]]) -> np.ndarray | float:

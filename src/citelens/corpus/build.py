@@ -3,7 +3,7 @@
 import csv
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,8 +11,18 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from citelens.corpus.catalogue import Catalogue
-from citelens.corpus.citations import BEFORE_CITED, Citation, fault, read_citations, read_fetched, sift
+from citelens.corpus.citations import (
+    BEFORE_CITED,
+    Citation,
+    check_usable,
+    fault,
+    read_citations,
+    read_fetched,
+    sift,
+)
+from citelens.corpus.coverage import uncovered_papers
 from citelens.corpus.linking import Linker
+from citelens.corpus.revisions import NewestReferences
 from citelens.corpus.schema import FORMAT_VERSION, SCHEMAS, Row, date_of, table_writer
 from citelens.errors import CitelensError
 from citelens.progress import log, track
@@ -42,20 +52,26 @@ def build_corpus(
     catalogue, skipped, table = open_catalogue(folder, staged), _unread(staged), find_tables(folder)[1]
     crawl = Tally.read(crawled) if crawled else None
     service = Tally.read(fetched.with_suffix(".json")) if fetched else None
-    unlabelled = service.losses() if service else {}
-    for paper in catalogue.papers:
-        paper["labelled"] = paper["paper_id"] not in unlabelled
     by_place = {paper["file"]: paper for paper in catalogue.papers}
-    _write(out, "papers", catalogue.papers)
     with table_writer(out, "sections") as writer:
         for sections in _kept_groups(staged, "sections", by_place):
             writer.write_table(sections)
-    linked = _link(staged, out, catalogue, by_place)
-
+    newest = NewestReferences()
+    linked = _link(staged, out, catalogue, by_place, newest)
     given = (
         read_fetched(fetched, catalogue) if fetched else read_citations(table, catalogue) if table else linked
     )
-    citations, dropped = sift(given)
+    citations, dropped = sift(_noting_dates(given, newest))
+    unlabelled = set(service.losses()) if service else set()
+    if table and not fetched:
+        check_usable(table, len(citations), dropped)
+        references = (
+            (link.cited["paper_id"], link.date) for link in linked if link.cited and not fault(link)
+        )
+        unlabelled = uncovered_papers(catalogue.papers, citations, references)
+    for paper in catalogue.papers:
+        paper.update(labelled=paper["paper_id"] not in unlabelled, text_month=newest.text_month(paper))
+    _write(out, "papers", catalogue.papers)
     _write(out, "citations", citations)
     skipped += [*catalogue.duplicates, *(crawl.losses().items() if crawl else [])]
     write_csv(out / "skipped.csv", ["file", "reason"], sorted(skipped))
@@ -74,10 +90,19 @@ def build_corpus(
         "texts": dict(sorted(Counter(map(_origin, catalogue.papers)).items())) if crawl else {},
         "citations": len(citations),
         "citations_without_month": sum(row["month"] is None for row in citations),
+        "citations_without_date": sum(row["year"] is None for row in citations),
         "dropped_citations": dict(sorted(dropped.items())),
     }
     (out / "summary.json").write_text(json.dumps(summary, indent=1))
     log.info("%d papers, %d citations, %d inputs skipped", summary["papers"], len(citations), len(skipped))
+
+
+def _noting_dates(citations: Iterable[Citation], newest: NewestReferences) -> Iterator[Citation]:
+    """Pass the citations on, and record each cited paper's date as that of a reference."""
+    for citation in citations:
+        if citation.cited:
+            newest.add(citation.citing_id, date_of(citation.cited))
+        yield citation
 
 
 def _origin(paper: Row) -> str:
@@ -99,7 +124,9 @@ def _kept_groups(staged: Path, name: str, by_place: dict[str, Row]) -> Iterator[
         yield table.set_column(0, "paper_id", ids).filter(pc.is_valid(ids))
 
 
-def _link(staged: Path, out: Path, catalogue: Catalogue, by_place: dict[str, Row]) -> list[Citation]:
+def _link(
+    staged: Path, out: Path, catalogue: Catalogue, by_place: dict[str, Row], newest: NewestReferences
+) -> list[Citation]:
     """Write the references and mentions with their `cited_id`, and return every link that was found."""
     linker = Linker(catalogue)
     dates = {paper["paper_id"]: date_of(paper) for paper in catalogue.papers}
@@ -110,6 +137,7 @@ def _link(staged: Path, out: Path, catalogue: Catalogue, by_place: dict[str, Row
             rows = []
             for entry in references.to_pylist():
                 date = dates[entry["paper_id"]]
+                newest.add_reference(entry)
                 for row, cited in linker.link(entry, date):
                     if cited:
                         found.append(Citation(row["paper_id"], cited, date))
@@ -120,4 +148,4 @@ def _link(staged: Path, out: Path, catalogue: Catalogue, by_place: dict[str, Row
             keys = zip(mentions["paper_id"].to_pylist(), mentions["key"].to_pylist(), strict=True)
             cited_ids = pa.array(map(by_key.get, keys), pa.string())
             mention_writer.write_table(mentions.drop_columns("cited_id").append_column("cited_id", cited_ids))
-    return found
+    return list(_noting_dates(found, newest))

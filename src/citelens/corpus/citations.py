@@ -13,9 +13,11 @@ from citelens.corpus.dates import read_dates, spelled_date
 from citelens.corpus.identifiers import arxiv_month, canonical, refuse_rounded, restore_zeros
 from citelens.corpus.schema import Row, date_of
 from citelens.corpus.sheets import read_sheet
+from citelens.errors import CitelensError
 from citelens.months import UNKNOWN, Date
 
 BEFORE_CITED = "dated before the cited paper"
+MIN_SWAPPED_ROWS = 5
 
 
 class Citation(NamedTuple):
@@ -89,3 +91,19 @@ def sift(citations: Iterable[Citation]) -> tuple[list[Row], Counter[str]]:
         for (citing, cited), date in sorted(earliest.items())
     ]
     return rows, dropped
+
+
+def check_usable(table: Path, usable: int, dropped: Counter[str]) -> None:
+    """Stop the run if a citations table gives no citation, or if its columns are evidently swapped."""
+    if dropped[BEFORE_CITED] > max(usable, MIN_SWAPPED_ROWS):
+        raise CitelensError(
+            f"Most rows of {table} are dated before the paper that they cite. Check the dates, and that the "
+            "columns 'citing' and 'cited' are not swapped."
+        )
+    if not usable:
+        causes = "; ".join(f"{reason}: {count:,}" for reason, count in dropped.most_common())
+        raise CitelensError(
+            f"{table} has no usable row ({causes or 'it is empty'}). Its 'cited' column must hold the ids, "
+            "arXiv ids or DOIs of the folder's papers. Correct it, or remove it to count the papers' own "
+            "references."
+        )

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from citelens.months import Date
 
 Row = dict[str, Any]
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _TEXT, _NUMBER, _NAMES = pa.string(), pa.int32(), pa.list_(pa.string())
 
 NAMING = ["paper_id", "title", "authors", "month", "year", "arxiv", "doi"]  # the columns that tell a paper
@@ -30,6 +30,7 @@ SCHEMAS = {
             "file": _TEXT,
             "source": _TEXT,
             "labelled": pa.bool_(),
+            "text_month": _TEXT,
         }
     ),
     "sections": pa.schema(

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -17,7 +16,7 @@ import pyarrow.parquet as pq
 
 from citelens.corpus.schema import FORMAT_VERSION
 from citelens.errors import CitelensError
-from citelens.months import UNKNOWN, Date
+from citelens.months import UNKNOWN, parse_month
 from citelens.stamps import stamp
 
 OUTSIDE = -1
@@ -29,24 +28,32 @@ class Corpus:
 
     A paper is named by its row in `papers`, which is the same in every view that holds it. In both frames,
     `month` is UNKNOWN unless the month itself is known, and `known` is the month by which the thing had
-    surely happened: December, for one dated only by year.
+    surely happened: December, for one dated only by year. A link that a revised text makes keeps the month of
+    the citing paper, but is known only from that paper's `text_known`.
     """
 
     folder: Path
     until: int
-    papers: pd.DataFrame  # paper_id, month, known, labelled (whether its citations are known)
-    citations: pd.DataFrame  # citing (OUTSIDE if not in this view), cited, month, known
+    papers: pd.DataFrame  # paper_id, month, known, text_known, labelled (whether its citations are known)
+    citations: pd.DataFrame  # citing (OUTSIDE if not in this view), cited, month, year, known
 
     @classmethod
     def open(cls, folder: Path) -> "Corpus":
         check_format(folder)
-        papers = _dated(
-            pd.read_parquet(folder / "papers.parquet", columns=["paper_id", "month", "year", "labelled"])
-        )
+        file = pq.ParquetFile(folder / "papers.parquet")
+        columns = ["paper_id", "month", "year", "labelled", "text_month"]  # Format 1 lacks the last.
+        papers = _dated(file.read(columns).to_pandas().reindex(columns=columns))
+        revised = _month_numbers(papers.pop("text_month"))
+        papers["text_known"] = np.where(revised == UNKNOWN, papers.known, revised)
         citations = _dated(pd.read_parquet(folder / "citations.parquet"))
-        rows = partial(_rows, papers)
-        citations = citations.assign(citing=rows(citations.citing_id), cited=rows(citations.cited_id))
-        return cls(folder, UNKNOWN, papers, citations[["citing", "cited", "month", "known"]])
+        citing, cited = _rows(papers, citations.citing_id), _rows(papers, citations.cited_id)
+        revised_in = np.append(np.where(revised == UNKNOWN, 0, revised), 0)[
+            citing
+        ]  # OUTSIDE gets the last 0.
+        citations = citations.assign(
+            citing=citing, cited=cited, known=np.maximum(citations.known, revised_in)
+        )
+        return cls(folder, UNKNOWN, papers, citations[["citing", "cited", "month", "year", "known"]])
 
     def __len__(self) -> int:
         return len(self.papers)
@@ -65,18 +72,26 @@ class Corpus:
         return pd.read_parquet(self.folder / "papers.parquet", columns=list(columns))[: len(self)]
 
     def bibliographies(self) -> pd.DataFrame:
-        """Every reference: citing, cited (OUTSIDE if not linked), title, year, arxiv."""
+        """Return every reference: citing, cited (OUTSIDE if not linked), title, year, arxiv.
+
+        It describes the citing paper, as its text does. It is evidence on others only from `text_known` on.
+        """
         return self._links("references", ["title", "year", "arxiv"])
 
     def references(self) -> pd.DataFrame:
         """The linked references: citing, cited."""
         links = self._links("references", [], "cited_id")
-        return links[links.cited != OUTSIDE]
+        return self._known_links(links[links.cited != OUTSIDE])
 
     def mentions(self, having: Literal["cited_id", "enumeration"]) -> pd.DataFrame:
         """The markers that have that field, in reading order: citing, cited (or OUTSIDE), and their place."""
         mentions = self._links("mentions", ["top_section", "sentence", "enumeration", "context"], having)
-        return mentions.merge(self._top_sections()[["citing", "top_section", "heading"]], how="left")
+        headings = self._top_sections()[["citing", "top_section", "heading"]]
+        return self._known_links(mentions).merge(headings, how="left")
+
+    def _known_links(self, links: pd.DataFrame) -> pd.DataFrame:
+        """Return the links without those of texts that were revised after this view's month."""
+        return links[self.papers.text_known.to_numpy()[links.citing] <= self.until]
 
     def headings(self) -> list[list[str]]:
         """By row, those of the sections that `texts` gives."""
@@ -159,8 +174,13 @@ def read_summary(folder: Path) -> dict[str, Any]:
     return json.loads((folder / "summary.json").read_text())
 
 
+def _month_numbers(spelled: pd.Series) -> np.ndarray:
+    distinct, spellings = pd.factorize(spelled, use_na_sentinel=False)
+    numbers = [parse_month(text) if isinstance(text, str) else UNKNOWN for text in spellings]
+    return np.array(numbers, np.int64)[distinct]
+
+
 def _dated(table: pd.DataFrame) -> pd.DataFrame:
-    distinct, spellings = pd.factorize(table.month.fillna(""))
-    month = np.array([Date.of(text).latest for text in spellings], dtype=np.int64)[distinct]
+    month = _month_numbers(table.month)
     december = (12 * table.year + 11).fillna(UNKNOWN).to_numpy(np.int64)
-    return table.drop(columns="year").assign(month=month, known=np.minimum(month, december))
+    return table.assign(month=month, known=np.minimum(month, december))

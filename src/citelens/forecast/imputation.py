@@ -8,17 +8,47 @@ from citelens.months import UNKNOWN
 
 YEAR = 12
 RATIO_PERCENTILE = 90
+MAX_YEAR_ONLY_SHARE = 0.5  # up to which the citations with a month can stand in for the others
+
+
+def last_december(month: int) -> int:
+    """Return the last December up to and including this month."""
+    return month - (month + 1) % YEAR
+
+
+def year_only_share(corpus: Corpus, month: int) -> float:
+    """Return the share of citations that are dated only by year, in the last whole year up to this month."""
+    citations = corpus.citations
+    in_year = citations.year.to_numpy() == last_december(month) // YEAR
+    months = citations.month.to_numpy()[in_year & (citations.known.to_numpy() <= month)]
+    return float(np.mean(months == UNKNOWN)) if len(months) else 0.0
 
 
 def cumulative_counts(view: Corpus) -> np.ndarray:
-    """[paper, m]: the citations in the view from the paper's month to m months later, both ends included."""
-    citations = view.citations[view.citations.month != UNKNOWN]
-    cited = citations.cited.to_numpy()
-    delay = citations.month.to_numpy() - view.papers.month.to_numpy()[cited]
-    inside = (delay >= 0) & (delay <= YEAR)
-    counts = np.zeros((len(view), YEAR + 1), np.int64)
-    np.add.at(counts, (cited[inside], delay[inside]), 1)
-    return counts.cumsum(axis=1)
+    """Return each paper's first-year citations that were known by each age, as [paper, age in months].
+
+    The first year runs from the paper's month to 12 months later, both included. The last column has all its
+    citations that the view knows, also those that a later revision of the citing text made.
+    """
+    cited, months, known, years = (
+        view.citations[name].to_numpy() for name in ("cited", "month", "known", "year")
+    )
+    published, counts = view.papers.month.to_numpy()[cited], np.zeros((len(view), YEAR + 1))
+
+    dated = (months != UNKNOWN) & (months >= published) & (months <= published + YEAR)
+    # The running year's citations without a month are not known yet, so those with one stand in for them.
+    running = months[dated] > last_december(view.until)
+    weights = np.where(running, 1 / (1 - min(year_only_share(view, view.until), MAX_YEAR_ONLY_SHARE)), 1)
+    np.add.at(counts, (cited[dated], np.minimum(known - published, YEAR)[dated]), weights)
+
+    # A citation that is dated only by year is spread evenly over that year's months from the paper's on.
+    yearly = (months == UNKNOWN) & (known != UNKNOWN) & (published != UNKNOWN)
+    january = YEAR * years[yearly].astype(int) - published[yearly]
+    first, last = np.maximum(january, 0), january + YEAR - 1
+    for age in range(YEAR + 1):
+        possible = (first <= age) & (age <= last)
+        counts[:, age] += np.bincount(cited[yearly][possible], 1 / (last - first + 1)[possible], len(view))
+    return np.floor(counts.cumsum(axis=1) + 0.5).astype(np.int64)
 
 
 def complete(so_far: np.ndarray, old_so_far: np.ndarray, old_final: np.ndarray) -> np.ndarray:

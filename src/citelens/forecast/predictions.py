@@ -29,7 +29,7 @@ def choose_point(corpus_folder: Path, points: list[dict[str, Any]], trials: list
 
 def collect_predictions(corpus_folder: Path, runs: list[Path], imputation: str, out: Path) -> None:
     corpus = Corpus.open(corpus_folder)
-    table = pd.concat(map(pd.read_parquet, runs), ignore_index=True)
+    table = pd.concat([run for run in map(pd.read_parquet, runs) if len(run)], ignore_index=True)
     rows = table.pop("row").to_numpy()
     months = corpus.papers.month.to_numpy()[rows]
     papers = pd.DataFrame(

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from citelens.config.forecast import Imputation
-from citelens.corpus.view import Corpus, read_summary
+from citelens.corpus.view import Corpus
 from citelens.errors import CitelensError
+from citelens.forecast.horizon import citation_horizon, label_month, trainable_months
 from citelens.forecast.imputation import YEAR, cumulative_counts, impute
 from citelens.months import UNKNOWN, format_month, parse_month
 from citelens.stamps import stamp
-
-STRAY_SHARE = 0.1  # of a usual month's citations
 
 
 class Subset(NamedTuple):
@@ -32,49 +31,19 @@ class Subset(NamedTuple):
 
 
 def make_subset(corpus: Corpus, month: int, train_months: int, imputation: Imputation) -> Subset:
-    view = corpus.as_of(month)
-    ages = np.where(view.papers.labelled, month - view.papers.month, -1)
+    view = corpus.as_of(label_month(corpus, month))
+    ages = np.where(view.papers.labelled, view.until - view.papers.month, -1)
     train = np.flatnonzero((ages >= 1) & (ages <= train_months))
     counts = cumulative_counts(corpus if imputation == "use_full" else view)  # the oracle, for ablation
     labels = np.log1p(impute(counts[train], ages[train], imputation))
     kept = ~np.isnan(labels)
-    return Subset(month, train[kept], ages[train[kept]], labels[kept], np.flatnonzero(ages == 0))
+    test = np.flatnonzero(corpus.papers.labelled & (corpus.papers.month == month))
+    return Subset(month, train[kept], ages[train[kept]], labels[kept], test)
 
 
 def final_labels(corpus: Corpus) -> np.ndarray:
     """For scoring only."""
     return np.log1p(cumulative_counts(corpus)[:, YEAR])
-
-
-def last_covered_month(citation_months: np.ndarray) -> int:
-    """A few stray later dates must not make unfinished first years look complete."""
-    months, counts = np.unique(citation_months, return_counts=True)
-    end = len(months) - 1
-    while end > 0 and counts[end] < STRAY_SHARE * np.median(counts[max(0, end - YEAR) : end]):
-        end -= 1
-    return int(months[end]) if len(months) else 0
-
-
-def citation_horizon(corpus: Corpus, citations_until: str | None) -> int:
-    """The last month whose citations are complete, or 0 if none has a month."""
-    cited = corpus.citations.month[corpus.citations.month != UNKNOWN].to_numpy()
-    horizon = parse_month(citations_until) if citations_until and len(cited) else last_covered_month(cited)
-    fetched_until = read_summary(corpus.folder)["citations_until"]
-    return min(horizon, parse_month(fetched_until)) if fetched_until else horizon
-
-
-def _published(corpus: Corpus) -> np.ndarray:
-    return corpus.papers.month[(corpus.papers.month != UNKNOWN) & corpus.papers.labelled].to_numpy()
-
-
-def trainable_months(corpus: Corpus, train_months: int, min_train_papers: int) -> list[int]:
-    """Those with papers of their own, and enough training papers that are a year old."""
-    published = _published(corpus)
-    return [
-        month
-        for month in np.unique(published).tolist()
-        if np.sum((published >= month - train_months) & (published <= month - YEAR)) >= min_train_papers
-    ]
 
 
 def write_subsets(
@@ -92,22 +61,23 @@ def write_subsets(
     """Write the subsets and the plan, which lists their months or says why the study is left out."""
     corpus = Corpus.open(corpus_folder)
     horizon = citation_horizon(corpus, citations_until)
-    usable = [
-        month for month in trainable_months(corpus, train_months, min_train_papers) if month + YEAR <= horizon
-    ]
+    labelled_months = set(corpus.papers.month[corpus.papers.labelled])
+    trainable = trainable_months(corpus, horizon, train_months, min_train_papers)
+    usable = [month for month in trainable if month + YEAR <= horizon and month in labelled_months]
     months = (
         [month for month in usable if month >= parse_month(dev_month)] if dev_month else usable[-subsets:]
     )
 
     left_out = None
-    if not len(_published(corpus)):
+    if (corpus.papers.month == UNKNOWN).all():
         left_out = "No paper has a month. Give months in the records or in a metadata table."
     elif not horizon:
-        left_out = "No citation has a month. Add a citations table, or references that name the papers."
+        left_out = "No citation has a date. Add a citations table, or references that name the papers."
     elif len(usable) < 2:
         left_out = (
             f"Fewer than two months have both a full year of citations after them and {min_train_papers} "
-            "papers from at least a year before. Add papers over a longer period."
+            "papers with known citations from at least a year before. Add papers and citations over a longer "
+            "period."
         )
     elif dev_month and parse_month(dev_month) not in usable[:-1]:
         raise CitelensError(

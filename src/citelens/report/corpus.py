@@ -44,7 +44,9 @@ def report(folder: Path, source: Source, shown: str) -> Table:
         "References linked to a corpus paper": summary["linked_references"],
         "References to a later paper, left unlinked": summary["references_to_later_papers"],
         "Citations": summary["citations"],
-        "Citations without a month, which count in no label": summary["citations_without_month"],
+        "Citations dated only by year": summary["citations_without_month"]
+        - summary["citations_without_date"],
+        "Citations without a date, which count in no label": summary["citations_without_date"],
     } | {f"Citations dropped: {reason}": count for reason, count in summary["dropped_citations"].items()}
     rows = [
         [name, f"{count:,}"] for name, count in counts.items() if count or name in ("Papers", "Citations")

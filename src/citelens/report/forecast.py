@@ -94,6 +94,9 @@ def report(
         "Intervals are a 95% bootstrap over papers, paired for the difference; "
         "forecast.csv has one for every metric.",
     ]
+    for method in settings.methods:
+        if method in VARIANTS and method not in set(predictions.method):
+            notes.append(f"{method} is left out, since no text is known to be version 1.")
     header = ["Method", "rho", "Interval", "Behind the best", "MSE", "MSE*", *METRICS[3:]]
     tuned = (record["method"] for record in records if record["method"] not in VARIANTS)
     points = [

@@ -59,8 +59,8 @@ def generate_corpus(settings: Synthetic, out: Path) -> None:
         paper = Paper(**fields)
         write, ending = (write_html, "html") if row % 4 else (write_pdf, "pdf")
         write(paper, out / f"{paper.id}.{ending}")
-        months.append((paper.id, paper.month))
-    write_csv(out / "metadata.csv", ["id", "month"], months)
+        months.append((paper.id, paper.month, paper.version))
+    write_csv(out / "metadata.csv", ["id", "month", "version"], months)
 
 
 class _Writer:
@@ -80,6 +80,7 @@ class _Writer:
         return {
             "id": f"synthetic-{row:06d}",
             "month": format_month(self.months[row]),
+            "version": 1,
             "title": self.title(row),
             "authors": [_AUTHOR],
             "abstract": " ".join(self.sentence(row, facet) + "." for facet in range(len(TOPICS))),

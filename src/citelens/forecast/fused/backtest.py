@@ -5,11 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from citelens.config.forecast import Forecast
+from citelens.config.forecast import VARIANTS, Forecast
 from citelens.corpus.view import Corpus
 from citelens.forecast.fused.walk import Walk
 from citelens.forecast.subsets import Subset
 from citelens.kept import Kept
+from citelens.progress import log
 
 
 def read_encoder(runs: list[Path]) -> pd.Series | None:
@@ -29,9 +30,11 @@ def backtest(
     kept: Kept = Kept(),
 ) -> None:
     months = [subset.month for subset in subsets]
-    walk = Walk(
-        Corpus.open(corpus_folder), words, months[-1], method, settings, read_encoder(encoder_runs), kept
-    )
+    corpus = Corpus.open(corpus_folder)
+    if not VARIANTS[method].revised_links and not (corpus.details("version").version <= 1).any():
+        log.info("%s is left out, since no text is known to be version 1", method)
+        return pd.DataFrame({"row": np.zeros(0, int)}).to_parquet(out, index=False)
+    walk = Walk(corpus, words, months[-1], method, settings, read_encoder(encoder_runs), kept)
     table = pd.concat(forecasts for _, _, forecasts in walk.forecasts(months))
     tested = table.row.isin(np.concatenate([subset.test for subset in subsets]))
     table[tested].assign(method=method, seed=seed).to_parquet(out, index=False)

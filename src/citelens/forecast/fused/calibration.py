@@ -25,8 +25,13 @@ def window(months: np.ndarray, before: int) -> np.ndarray:
     return np.unique(months[months < before])[-MONTHS:]
 
 
-def calibrate(view: Corpus, rows: np.ndarray, scores: np.ndarray, hints: np.ndarray) -> tuple[Counts, float]:
-    """Also the weight of the `hints`, in units of the score.
+def calibrate(
+    view: Corpus, rows: np.ndarray, newest: np.ndarray, scores: np.ndarray, hints: np.ndarray
+) -> tuple[Counts, float]:
+    """Return the distribution of counts, and the weight of the `hints` in units of the score.
+
+    `scores` and `hints` are by row. The fit is on `rows`, whose citations are known. The level is set on the
+    `newest` papers, given as [paper, (row, month)], whose citations need not be.
 
     Nothing is imputed: a young paper is expected to have the share of its year's citations that old papers
     had at its age.
@@ -41,7 +46,7 @@ def calibrate(view: Corpus, rows: np.ndarray, scores: np.ndarray, hints: np.ndar
 
     def loss(point: np.ndarray) -> float:
         log_slope, log_shape, hint, start, trend = point
-        log_mean = start + trend * since / YEAR + np.exp(log_slope) * (scores + hint * hints) + exposure
+        log_mean = start + trend * since / YEAR + np.exp(log_slope) * (scores + hint * hints)[rows] + exposure
         log_sum, shape = np.logaddexp(log_shape, log_mean), np.exp(log_shape)
         fit = gammaln(counts + shape) - gammaln(shape) + shape * (log_shape - log_sum)
         fit += counts * (log_mean - log_sum)
@@ -51,10 +56,11 @@ def calibrate(view: Corpus, rows: np.ndarray, scores: np.ndarray, hints: np.ndar
     (slope, shape), hint = np.exp(found[:2]).tolist(), float(found[2])
     scores = scores + hint * hints
     # Scores drift as the corpus grows, so the level is set anew: the newest papers average the coming rate.
-    drift = scores[-max(NEWEST_PAPERS, np.sum(since < NEWEST_MONTHS)) :].mean()
-    spread = scores[since < YEAR] - scores[since < YEAR].mean()
+    newest_scores, since = scores[newest[:, 0]], newest[-1, 1] - newest[:, 1]
+    drift = newest_scores[-max(NEWEST_PAPERS, np.sum(since < NEWEST_MONTHS)) :].mean()
+    spread = newest_scores[since < YEAR] - newest_scores[since < YEAR].mean()
     level = rate - slope * drift - np.log(np.exp(slope * spread).mean())
-    top_slope = _top_slope(scores, counts, ages[rows])
+    top_slope = _top_slope(scores[rows], counts, ages[rows])
     top_level = brentq(lambda level: expit(level + top_slope * (drift + spread)).mean() - TOP / 100, -99, 99)
     return Counts(float(level), slope, shape, top_level, top_slope), hint
 

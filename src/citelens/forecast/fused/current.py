@@ -1,5 +1,6 @@
 """The current model, saved with those of the recent months and every paper's forecast as of its own month."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,16 +9,18 @@ import pyarrow.parquet as pq
 
 from citelens import store
 from citelens.config.forecast import Forecast
+from citelens.corpus.period import last_regular_month
 from citelens.corpus.view import Corpus, read_summary
 from citelens.forecast.fused.backtest import read_encoder
 from citelens.forecast.fused.design import familiarity
 from citelens.forecast.fused.walk import Walk
+from citelens.forecast.horizon import citation_horizon, trainable_months
 from citelens.forecast.imputation import YEAR
-from citelens.forecast.subsets import citation_horizon, trainable_months
 from citelens.kept import Kept
-from citelens.months import format_month, parse_month
+from citelens.months import UNKNOWN, format_month, parse_month
 
 SAMPLE, STRANGE_PERCENTILE = 500, 1
+NOTABLE_SHARE = 0.02  # of citations without a date
 
 
 def train_current(
@@ -34,32 +37,46 @@ def train_current(
     """`encoder` is the folder of the current encoder, and `encoder_runs` are its method's backtest."""
     corpus = Corpus.open(corpus_folder)
     horizon = citation_horizon(corpus, citations_until)
-    months = trainable_months(corpus, settings.train_months, settings.min_train_papers)
-    if not months or months[0] > horizon:
-        reason = (
-            f"A forecast needs {settings.min_train_papers} papers that have a month and are at least a year "
-            "older than the newest, and dated citations to them. Add such papers, and run the workflow again."
+    months = trainable_months(corpus, horizon, settings.train_months, settings.min_train_papers)
+    paper_months = corpus.papers.month.to_numpy()
+    last = last_regular_month(paper_months)
+    if last not in months:
+        return store.save(
+            out, {"corpus": corpus.identity, "left_out": _why_left_out(corpus, horizon, settings)}
         )
-        return store.save(out, {"corpus": corpus.identity, "left_out": reason})
-    last = months[-1]
-    first_saved = parse_month(dev_month) if dev_month else min(last, horizon - YEAR) + 1 - settings.subsets
+    first_saved = (
+        parse_month(dev_month)
+        if dev_month
+        else max(last, min(horizon, last + YEAR)) - YEAR + 1 - settings.subsets
+    )
+    known_until = min(horizon, last)  # No model sees a citation from after the month that it is named for.
+    late_months = np.unique(paper_months[(paper_months > last) & (paper_months != UNKNOWN)]).tolist()
+    walked = [*months, last + 1] if late_months else months
+    encoder_predictions = read_encoder(encoder_runs or [])
     walk = Walk(
-        corpus, words, last, settings.current, settings, read_encoder(encoder_runs or []), kept, first_saved
+        _ending_in(corpus, last + 1),
+        words,
+        walked[-1],
+        settings.current,
+        settings,
+        encoder_predictions,
+        kept,
+        first_saved,
     )
     saved, tables = [], []
-    for month, model, table in walk.forecasts(months, horizon):
-        tables.append(pa.Table.from_pandas(table.assign(month=month), preserve_index=False))
-        if month >= first_saved:
+    for month, model, table in walk.forecasts(walked, known_until):
+        tables.append(pa.Table.from_pandas(table.assign(month=paper_months[table.row]), preserve_index=False))
+        if first_saved <= month <= last:
             store.save(out / format_month(month), model.contents())
             saved.append(month)
     readings = read_encoder([encoder / "run.parquet"] if encoder else [])
-    store.save(out / format_month(last + 1), walk.next_model(model, horizon, readings).contents())
+    store.save(
+        out / format_month(last + 1), walk.next_model(last + 1, model, readings, known_until).contents()
+    )
     forecasts = pa.concat_tables(tables, promote_options="permissive")
     pq.write_table(forecasts, out / "forecasts.parquet", row_group_size=1024, compression="zstd")
     start = max(len(walk.texts) * 3 // 4, len(walk.texts) - SAMPLE)
     usual = familiarity(walk.design.part(start, len(walk.texts)), walk.texts[start:])
-    source = read_summary(corpus_folder)["citation_source"]
-    inside = (corpus.citations.citing >= 0).all()
     about = {
         "corpus": corpus.identity,
         "left_out": None,
@@ -67,8 +84,46 @@ def train_current(
         "encoder": encoder and encoder.name,
         "months": months,
         "models": [*saved, last + 1],
-        "counted": "citations from inside the corpus" if inside else f"citations as {source} lists them",
+        "counted": _counted_citations(corpus),
+        "citations_until": horizon,
+        "labelled_until": int(paper_months[corpus.papers.labelled & (paper_months <= last)].max()),
+        "late_months": late_months,
         "strange_below": float(np.percentile(usual, STRANGE_PERCENTILE)),
         "vocabulary": walk.vocabulary.terms,
     }
     store.save(out, about | walk.traits._asdict())
+
+
+def _ending_in(corpus: Corpus, month: int) -> Corpus:
+    """Return the corpus with its stray later papers moved to this month, so that they count as new."""
+    dates = corpus.papers[["month", "known"]]
+    moved = dates.mask((dates > month) & (dates != UNKNOWN), month)
+    return replace(corpus, papers=corpus.papers.assign(**moved))
+
+
+def _counted_citations(corpus: Corpus) -> str:
+    """Return a phrase that says which citations the forecasts count."""
+    source, dated = read_summary(corpus.folder)["citation_source"], corpus.citations.known != UNKNOWN
+    inside = (corpus.citations.citing[dated] >= 0).all()
+    phrase = "citations from inside the corpus" if inside else f"citations as {source} lists them"
+    if (undated := 1 - dated.mean()) >= NOTABLE_SHARE:
+        phrase += f", without the {undated:.0%} that have no date"
+    return phrase
+
+
+def _why_left_out(corpus: Corpus, horizon: int, settings: Forecast) -> str:
+    """Return what a forecast needs, and what this corpus has."""
+    dated = corpus.papers[corpus.papers.month != UNKNOWN]
+    found = f"{len(dated):,} papers have a month"
+    if not dated.labelled.all():
+        found += f", the citations cover {dated.labelled.sum():,} of them"
+    found += (
+        f", and the citations are complete up to {format_month(horizon)}"
+        if horizon
+        else ", and no citation has a date"
+    )
+    return (
+        f"A forecast needs {settings.min_train_papers} papers from the last {settings.train_months} months "
+        f"whose first year is over, and dated citations to many of them. Here {found}. Add such papers and "
+        "citations, and run the workflow again."
+    )

@@ -50,20 +50,24 @@ class _Groups:
 
     def max(self, values: np.ndarray) -> np.ndarray:
         largest = np.zeros(self._n)
-        np.maximum.at(largest, self._owners, values)
+        with np.errstate(invalid="ignore"):  # A missing value makes the maximum missing.
+            np.maximum.at(largest, self._owners, values)
         return largest
 
 
 class Past:
-    """The corpus on the first day of a month. Links count only from the papers marked `trusted`."""
+    """The corpus on the first day of a month. Links count only from `trusted` texts that existed by then."""
 
     def __init__(self, corpus: Corpus, traits: Traits, month: int, trusted: np.ndarray | None = None) -> None:
         self.month, self._view = month, corpus.as_of(month - 1)
         self.n_papers, self._traits = len(self._view), traits.part(0, len(self._view))
         self._ages = month - self._view.papers.known.to_numpy()
+        counted = self._view.papers.text_known.to_numpy() < month
         if trusted is not None:
-            references = self._traits.references
-            self._traits = self._traits._replace(references=references[trusted[references[:, 0]]])
+            counted &= trusted[: self.n_papers]
+        references = self._traits.references
+        self._traits = self._traits._replace(references=references[counted[references[:, 0]]])
+        self._labelled = self._view.papers.labelled.to_numpy()
 
     def features(self, new: Traits) -> tuple[np.ndarray, np.ndarray]:
         """[paper, feature], and each feature's place in THEMES."""
@@ -84,13 +88,23 @@ class Past:
     @cached_property
     def _standing(self) -> np.ndarray:
         """Each paper's first-year citations so far, against those of its month's other papers."""
-        labelled = self._view.papers.labelled.to_numpy()
+        if not self._knows_recent_citations:
+            return np.full(self.n_papers, np.nan)
         counts = np.log1p(cumulative_counts(self._view)[:, YEAR])
         _, cohort = np.unique(self._view.papers.month, return_inverse=True)
-        means = _Groups(cohort, self.n_papers).mean(counts, labelled, 1e-9)
-        return (counts - means[cohort]) * labelled
+        means = _Groups(cohort, self.n_papers).mean(counts, self._labelled, 1e-9)
+        return (counts - means[cohort]) * self._labelled
+
+    @cached_property
+    def _knows_recent_citations(self) -> bool:
+        """Whether the citations reach the last year. If not, what rests on them is missing, and not zero."""
+        citations = self._view.citations
+        recent = citations.cited[citations.known >= self.month - YEAR]
+        return bool((self._labelled & (self._ages <= 2 * YEAR))[recent].any())
 
     def _received(self, months: float) -> np.ndarray:
+        if not self._knows_recent_citations:
+            return np.full(self.n_papers, np.nan)
         citations = self._view.citations
         return np.bincount(citations.cited[citations.known >= self.month - months], minlength=self.n_papers)
 
@@ -121,7 +135,8 @@ class Past:
         own, cited = _Groups(citing[inside], len(new.form)), cited[inside]
         standing, young = self._standing[cited], self._ages[cited] <= YEAR
         features += [own.mean(standing), own.mean(standing, young), own.max(standing * young)]
-        return [*features, own.mean(np.log1p(self._received(6)[cited]), self._ages[cited] <= 2 * YEAR)]
+        recent = (self._labelled & (self._ages <= 2 * YEAR))[cited]
+        return [*features, own.mean(np.log1p(self._received(6)[cited]), recent)]
 
     def _similar(self, new: Matrix, earlier: Matrix, holding: np.ndarray) -> list[np.ndarray]:
         start, weights = int(np.sum(self._ages > NEIGHBOUR_MONTHS)), rarity(holding, self.n_papers, 2)
@@ -136,8 +151,9 @@ class Past:
         pull, ages = cosines**2, self._ages[rows]
         features = [own.max(cosines), own.sum(cosines), own.max(cosines * (ages <= 6))]
         features.append(own.mean(self._standing[rows], pull * (ages <= YEAR), 0.01))
-        values = (self._standing[rows], np.log1p(self._received(6)[rows]), np.log(ages), ages <= 6)
-        return features + [own.mean(value, pull, 0.01) for value in values]
+        for value in (self._standing[rows], np.log1p(self._received(6)[rows])):
+            features.append(own.mean(value, pull * self._labelled[rows], 0.01))
+        return features + [own.mean(value, pull, 0.01) for value in (np.log(ages), ages <= 6)]
 
     def _authors(self, new: Traits) -> list[np.ndarray]:
         wrote = with_data(self._traits.authors, np.ones(self._traits.authors.nnz)).T

@@ -17,6 +17,7 @@ from citelens.forecast.fused.history import AUTHORS, THEMES, Past
 from citelens.forecast.fused.linear import Linear
 from citelens.forecast.fused.model import Model, news
 from citelens.forecast.fused.traits import describe
+from citelens.forecast.horizon import label_month
 from citelens.forecast.imputation import YEAR
 from citelens.forecast.subsets import make_subset
 from citelens.forecast.terms import StoredTexts
@@ -51,7 +52,7 @@ class Walk:
         self._settings, variant = settings, VARIANTS[method]
         view, pieces, trusted = corpus.as_of(last), Pieces(words), None
         if not variant.revised_links:
-            trusted = (corpus.details("version").version.fillna(1) <= 1).to_numpy()
+            trusted = (corpus.details("version").version <= 1).to_numpy()  # An unknown version may be later.
             counted = np.append(trusted, True)[corpus.citations.citing]
             self._teacher = replace(corpus, citations=corpus.citations[counted])
         self.texts, self._headings = StoredTexts(pieces, len(view)), view.headings()
@@ -59,6 +60,7 @@ class Walk:
         self.traits = describe(papers, view.bibliographies(), self.texts, view, None)
         self.vocabulary = Vocabulary.of(self.texts if variant.text else [], NGRAMS, MIN_TERM_PAPERS)
         self._known, self._kept = view.papers.known.to_numpy(), kept
+        self._text_known = view.papers.text_known.to_numpy()
         self._months = np.where(view.papers.labelled, view.papers.month, UNKNOWN)
         self._holders: dict[int, np.ndarray] = {}  # by month: the papers before it that have each term
         self._stamps: dict[int, str] = {}  # of each month's design
@@ -93,9 +95,12 @@ class Walk:
         self, months: Sequence[int], horizon: int = UNKNOWN
     ) -> Iterator[tuple[int, Model, pd.DataFrame]]:
         """For each month, the model and a forecast for each of its papers. Citations end with `horizon`."""
-        walked = np.union1d(window(self._months, months[0]), self._known[self._known >= months[0]])
+        first = window(self._months, label_month(self._corpus, min(months[0], horizon))).min(
+            initial=months[0]
+        )
+        walked = np.unique(self._known[self._known >= first])
         for month in track(walked.tolist(), "months fitted", len(walked)):
-            (start, end), now = self._span(month), min(month, horizon)
+            (start, end), now = self._span(month), label_month(self._corpus, min(month, horizon))
             if linear := self._fit(now):
                 self._scores[start:end] = linear.parts(self.design.part(start, end)).sum(1)
             if linear and month in months:
@@ -106,14 +111,12 @@ class Walk:
                 )
                 yield month, model, table[self._corpus.papers.month.to_numpy()[start:end] == month]
 
-    def next_model(self, last_model: Model, horizon: int, readings: pd.Series | None) -> Model:
-        """For papers after the last month, once `forecasts` has walked there.
+    def next_model(self, month: int, last_model: Model, readings: pd.Series | None, horizon: int) -> Model:
+        """Return the model for papers of the month after the last, once `forecasts` has walked there.
 
         `readings` are the last month's predictions by the encoder that will read those papers.
         """
-        last = int(self._known[-1])
-        linear = self._fit(now := min(horizon, last + YEAR)) or last_model.linear
-        model = self._calibrated(linear, last + 1, now)
+        model = self._calibrated(last_model.linear, month, label_month(self._corpus, horizon))
         if readings is not None:  # each trained encoder has a level of its own
             model.blend[0] = np.mean(readings - model.blend[1] * self._scores[readings.index])
         return model
@@ -128,6 +131,10 @@ class Walk:
         subset = make_subset(
             self._teacher, month, settings.train_months, settings.imputation if grown else "no_complement"
         )
+        written = self._text_known[subset.train] <= month  # A later revision's references are not known yet.
+        subset = subset._replace(
+            train=subset.train[written], ages=subset.ages[written], labels=subset.labels[written]
+        )
         if len(subset.train) < min(MIN_PAPERS, settings.min_train_papers):
             return None
         first, last = self._known[subset.train[[0, -1]]]
@@ -136,18 +143,26 @@ class Walk:
         return fit(self.design, subset, settings.fused, self._used, self._kept, content)
 
     def _calibrated(self, linear: Linear, month: int, now: int) -> Model:
-        rows = np.flatnonzero(np.isin(self._months, window(self._months, now)))
+        rows = np.flatnonzero(np.isin(self._months, window(self._months, now)) & (self._text_known <= now))
         scores, readings, blend = self._scores[rows], self._encoder[rows], np.zeros(3)
         if (seen := ~np.isnan(readings)).sum() >= MIN_PAPERS:
             basis = np.column_stack([np.ones(len(rows)), scores])
             blend[:] = *np.linalg.lstsq(basis[seen], readings[seen])[0], 1
-        counts, weight = calibrate(self._corpus.as_of(now), rows, scores, news(blend, scores, readings))
+        months = self._corpus.papers.month.to_numpy()[: len(self._scores)]
+        newest = np.flatnonzero(np.isin(months, window(months, month)) & (self._text_known <= month))
+        counts, weight = calibrate(
+            self._corpus.as_of(now),
+            rows,
+            np.column_stack([newest, months[newest]]),
+            self._scores,
+            news(blend, self._scores, self._encoder),
+        )
         blend[2] *= weight
-        recent = self._months[rows] > self._months[rows].max() - YEAR
+        recent = newest[months[newest] > months[newest[-1]] - YEAR]
         return Model(
             linear,
             counts,
             blend,
-            np.sort((scores + news(blend, scores, readings))[recent]),
+            np.sort((self._scores + news(blend, self._scores, self._encoder))[recent]),
             self._holders.get(month, np.zeros(0, np.int32)),
         )

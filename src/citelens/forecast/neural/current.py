@@ -10,13 +10,14 @@ from transformers import AutoConfig
 from citelens import store
 from citelens.config.forecast import Forecast, Hardware, Recipe
 from citelens.corpus.view import Corpus
+from citelens.forecast.horizon import citation_horizon, trainable_months
 from citelens.forecast.neural.backtest import backtest, build_model
 from citelens.forecast.neural.budget import Budget
 from citelens.forecast.neural.run import Run
 from citelens.forecast.neural.tokens import write_tokens
 from citelens.forecast.neural.training import predict
 from citelens.forecast.predictions import write_run
-from citelens.forecast.subsets import citation_horizon, make_subset, trainable_months
+from citelens.forecast.subsets import make_subset
 
 
 def train_encoder(
@@ -28,14 +29,17 @@ def train_encoder(
     out: Path,
 ) -> None:
     corpus = Corpus.open(corpus_folder)
-    last = trainable_months(corpus, settings.train_months, settings.min_train_papers)[-1]
-    now = min(last, citation_horizon(corpus, citations_until))
-    subset = make_subset(corpus, now, settings.train_months, settings.imputation)
+    horizon = citation_horizon(corpus, citations_until)
+    last = trainable_months(corpus, horizon, settings.train_months, settings.min_train_papers)[-1]
+    subset = make_subset(corpus, min(last, horizon), settings.train_months, settings.imputation)
     subset = subset._replace(test=np.flatnonzero(corpus.papers.month == last))
     forecasts, model = backtest(run, [subset], hardware, out.with_suffix(".resume"))
     store.save(out / "weights", {name: value.cpu().numpy() for name, value in model.state_dict().items()})
     write_run(out / "run.parquet", run.method, run.seed, [subset], forecasts)
-    store.save(out, {"method": run.method, "recipe": run.recipe.plain(), "checkpoint": run.checkpoint.name})
+    used = run.recipe.plain() | {"epochs": run.epochs, "rate": run.rate}  # The recipe has the whole grid.
+    store.save(
+        out, {"method": run.method, "recipe": used, "seed": run.seed, "checkpoint": run.checkpoint.name}
+    )
 
 
 def read_papers(folder: Path, checkpoints: Path, papers: list[list[str]]) -> np.ndarray:

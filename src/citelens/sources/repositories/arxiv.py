@@ -25,6 +25,8 @@ def list_papers(downloads: Downloads, settings: Arxiv, tally: Tally) -> list[Lis
     papers = []
     for record, name in zip(records, names, strict=True):
         known = {"month": record.month, "arxiv": record.id, "doi": record.doi}
+        if latest and record.versions > 1:  # ar5iv's text is at most as new as the latest version.
+            known["version_month"] = record.latest_month
         if name in fields:
             text = partial(first_text, downloads, record.id, record.month, routes(record, settings.text))
             papers.append(Listed(record.id, known | fields[name].value, text))

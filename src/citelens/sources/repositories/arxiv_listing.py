@@ -24,6 +24,7 @@ class Record(NamedTuple):
     month: str  # of version 1
     versions: int
     doi: str | None  # of the publication
+    latest_month: str | None = None  # of the latest version. A listing in an older cache lacks it
 
 
 class _ExpiredError(Exception):
@@ -95,6 +96,5 @@ def _record(raw: Any) -> Record:
         int(version.get("version")[1:]): version.findtext("{*}date") for version in raw.iterfind("{*}version")
     }
     doi = next(iter(raw.findtext("{*}doi", "").replace(",", " ").split()), None)
-    return Record(
-        raw.findtext("{*}id").strip(), f"{parsedate_to_datetime(dates[min(dates)]):%Y-%m}", max(dates), doi
-    )
+    first, latest = (f"{parsedate_to_datetime(dates[version]):%Y-%m}" for version in (min(dates), max(dates)))
+    return Record(raw.findtext("{*}id").strip(), first, max(dates), doi, latest)
