@@ -4,11 +4,13 @@ import sys
 
 from snakemake.utils import min_version
 
+from citelens.config.repeated_keys import refuse_repeated_keys
 from citelens.config.root import CORPUS_NAME, validate
 from citelens.errors import CitelensError
 from citelens.workflow.bundle import WORKFLOW
 from citelens.workflow.guard import Guard
 from citelens.workflow.plan import Plan
+from citelens.workflow.preflight import claim_results
 from citelens.workflow.stages import forget_if_forced
 
 min_version("9.27")
@@ -20,6 +22,8 @@ if "corpora" not in config:
 
 
 try:
+    if workflow.is_main_process:
+        refuse_repeated_keys(workflow.configfiles, workflow.config_settings.config_args or [])
     PLAN = Plan(validate(config))
 except CitelensError as error:
     sys.exit(f"Error: {error}")
@@ -61,6 +65,7 @@ rule all:
 
 onstart:
     GUARD.enter()
+    claim_results(workflow, PLAN)
     for corpus in CORPORA:
         migrate(RESULTS / corpus)
     forget_if_forced(workflow, [RESULTS / corpus for corpus in CORPORA])

@@ -1,8 +1,11 @@
 import pytest
+from commands import call
 
+from citelens.config.repeated_keys import refuse_repeated_keys
 from citelens.config.root import validate
 from citelens.errors import CitelensError
 from citelens.report.departures import departures
+from citelens.workflow.bundle import WORKFLOW
 from citelens.workflow.launch import compose
 
 DEMO = {"corpora": {"demo": {"synthetic": {}}}}
@@ -55,3 +58,24 @@ def test_results_are_never_written_among_the_papers(tmp_path, out):
     (tmp_path / "papers").mkdir()
     with pytest.raises(CitelensError, match="would lie among the papers"):
         compose(tmp_path / "papers", None, [{"results": tmp_path / out}])
+
+
+@pytest.mark.parametrize(
+    "command", [("citelens", "run", "--"), ("snakemake", "-s", WORKFLOW / "Snakefile")], ids=["run", "plain"]
+)
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--configfile", "twice.yaml"], "the key 'seeds' twice, on lines 2 and 4"),
+        (["--config", "forecast={seeds: 1, seeds: 2}"], "the key 'seeds' twice"),
+    ],
+)
+def test_a_repeated_key_is_refused(tmp_path, command, arguments, message):
+    (tmp_path / "twice.yaml").write_text("forecast:\n  seeds: 1\n  schedule: warm\n  seeds: 2\n")
+    assert message in call(*command, "--dry-run", *arguments, cwd=tmp_path, succeeds=False)
+
+
+def test_a_key_may_override_a_merged_one_or_recur_in_another_block():
+    refuse_repeated_keys([], ["forecast={a: &a {rate: 1}, b: {<<: *a, rate: 2}}"])
+    with pytest.raises(CitelensError, match="'rate' twice"):
+        refuse_repeated_keys([], ['forecast=[{"rate": 1,\t"rate": 2}]'])

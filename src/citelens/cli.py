@@ -9,18 +9,28 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from citelens.config.parsing import PdfLibrary
 from citelens.errors import CitelensError
 from citelens.escapes import printable
+from citelens.interrupts import interruptible
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     from citelens.answers.lens import Lens
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None)
+
+class _Interruptible(TyperGroup):
+    """Lets Ctrl-C or `kill` end any subcommand in good order."""
+
+    def invoke(self, ctx: Any) -> Any:
+        with interruptible():
+            return super().invoke(ctx)
+
+
+app = typer.Typer(cls=_Interruptible, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
 
 Results = Annotated[Path, typer.Option(help="The results of a run.")]
 CorpusName = Annotated[str | None, typer.Option("--corpus", help="Needed only when the run has several.")]

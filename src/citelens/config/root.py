@@ -18,7 +18,12 @@ CORPUS_NAME = r"\w[\w.-]*"
 # Folders that stand beside the corpora in the results.
 RESERVED_NAMES = ("report", "checkpoints", "logs", "benchmarks", "downloads", "texts")
 # How the work is done, which is no part of the report.
-UNREPORTED: Any = {"threads": True, "crawl": True, "forecast": {"hardware": {"save_seconds"}}}
+UNREPORTED: Any = {
+    "threads": True,
+    "replace_corpus": True,
+    "crawl": True,
+    "forecast": {"hardware": {"save_seconds"}},
+}
 
 
 def _unreserved(name: str) -> str:
@@ -29,6 +34,7 @@ def _unreserved(name: str) -> str:
 
 class Config(Settings):
     results: Path = Path("results")
+    replace_corpus: bool = False  # whether a source may replace the results of another of the same name
     threads: PositiveInt = 8
     pdf_library: PdfLibrary = "pdfium"
     corpora: dict[Annotated[str, Field(pattern=f"^{CORPUS_NAME}$"), AfterValidator(_unreserved)], Source] = (

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from citelens.stamps import stamp
+from citelens.workflow.ownership import REPORT, forget_report, is_foreign, record_report
 
 FOLDER = ".running"
 
@@ -70,6 +71,8 @@ class Guard:
         with suppress(ValueError):  # the job died while it wrote the list, before any output
             for name in filter(None, json.loads(listed)):
                 path = self._results / name
+                if Path(name).parts[0] == REPORT and is_foreign(self._results, name):
+                    continue  # it was put there after the job ended
                 if ".." not in Path(name).parts and not Path(name).is_absolute():
                     shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
 
@@ -84,5 +87,7 @@ def writing(results: Path, outputs: Iterable[str]) -> Iterator[None]:
         fcntl.flock(file, fcntl.LOCK_EX)
         file.truncate(0)
         print(json.dumps(names), file=file, flush=True)
+        forget_report(results, names)
         yield
+        record_report(results, names)
         marker.unlink(missing_ok=True)

@@ -4,7 +4,6 @@ import argparse
 import os
 import re
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -14,11 +13,13 @@ import yaml
 from snakemake.utils import update_config
 
 from citelens.atomic import whole_file
+from citelens.config.repeated_keys import refuse_repeated_keys
 from citelens.config.root import RESERVED_NAMES, Config, validate
 from citelens.errors import CitelensError
 from citelens.stamps import stamp
 from citelens.workflow.bundle import CONFIGS, WORKFLOW
 from citelens.workflow.cards import cards
+from citelens.workflow.supervisor import run_snakemake
 
 _DRY_RUN = {"-n", "--dry-run", "--dryrun"}
 
@@ -42,7 +43,7 @@ def compose(folder: Path | None, preset: str | None, overrides: list[dict[str, A
     layers = [read_config(presets[preset])] if preset else []
     if folder:
         name = re.sub(r"[^\w.-]+", "-", folder.resolve().name).strip(".-") or "papers"
-        layers.append({"corpora": {name + "-papers" * (name in RESERVED_NAMES): {"folder": folder}}})
+        layers.append({"corpora": {f"{name}-papers" if name in RESERVED_NAMES else name: {"folder": folder}}})
     merged: dict[str, Any] = {}
     for layer in layers + overrides:
         update_config(merged, layer)
@@ -73,6 +74,7 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
     parser.add_argument("--profile")
     parser.add_argument("--executor")
     own, arguments = parser.parse_known_args(arguments)
+    refuse_repeated_keys(own.configfile, own.config)
     overrides = [*map(read_config, own.configfile)]
     if own.config:
         from snakemake.cli import parse_config  # it takes half a second to load
@@ -95,9 +97,7 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
     options |= {"--snakefile": [WORKFLOW / "Snakefile"], "--directory": [out]}
     command = [str(word) for option, values in options.items() for word in (option, *values)]
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    status = subprocess.call(
-        [sys.executable, "-m", "snakemake", *command, *arguments], env=os.environ | {"PATH": path}
-    )
+    status = run_snakemake([*command, *arguments], os.environ | {"PATH": path})
     if status == 0 and (out / "report/index.html").exists():
         print(f"The report: {out / 'report/index.html'}", file=sys.stderr)
     if status == 0 and any(out.glob("*/current/search/contents.json")):
