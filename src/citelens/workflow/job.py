@@ -12,6 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from citelens.interrupts import INTERRUPTED
 from citelens.progress import log, show_on_terminal
 from citelens.workflow.advice import explain
 from citelens.workflow.cards import own_card
@@ -41,6 +42,9 @@ def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]
         log.addHandler(file)
         with writing(results, snakemake.output), card:
             yield _paths(snakemake.input), _paths(snakemake.output), snakemake.params
+    except KeyboardInterrupt:
+        log.error(INTERRUPTED)
+        sys.exit(130)
     except Exception as error:
         log.debug("%s", traceback.format_exc())
         log.error("Error: %s", explain(error, snakemake.log[0]))
