@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 MAX_WORDS = 2**21
+MAX_WORD_CHARS = 100  # a longer one, such as a paragraph of Chinese, will not recur
 
 
 class Wordwise(dict[str, bytes]):
@@ -15,7 +16,9 @@ class Wordwise(dict[str, bytes]):
     def __missing__(self, word: str) -> bytes:
         if len(self) >= MAX_WORDS:
             self.clear()
-        self[word] = found = np.fromiter(self._convert(word), self._dtype).tobytes()
+        found = np.fromiter(self._convert(word), self._dtype).tobytes()
+        if len(word) <= MAX_WORD_CHARS:
+            self[word] = found
         return found
 
     def __call__(self, text: str) -> np.ndarray:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from citelens.corpus.bigrams import find_words
 from citelens.corpus.pieces import BODY, Pieces, write_pieces
 from citelens.corpus.view import Corpus
 from citelens.corpus.wordwise import Wordwise
@@ -20,7 +21,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 def split_words(masked_text: str) -> list[str]:
     """Bare numbers go too, and with them any numeric marker that the reader missed."""
-    return [word for word in _WORD.findall(masked_text.replace(MASK, " ").lower()) if not word.isdigit()]
+    return [word for word in find_words(_WORD, masked_text.replace(MASK, " ").lower()) if not word.isdigit()]
 
 
 def mask_pieces(pieces: list[str]) -> list[str]:

@@ -8,6 +8,7 @@ from zlib import crc32
 
 import numpy as np
 
+from citelens.corpus.bigrams import find_words
 from citelens.corpus.pieces import Pieces, update_pieces
 from citelens.corpus.view import Corpus
 from citelens.corpus.wordwise import Wordwise
@@ -56,7 +57,9 @@ class StoredTexts(Sequence[Text]):
         return Text(self._pieces.whole(row := self._rows[place]), self._pieces.bounds(row))
 
 
-hash_words = Wordwise(lambda text: (crc32(word.encode()) for word in _WORD.findall(text.lower())), np.uint32)
+hash_words = Wordwise(
+    lambda text: (crc32(word.encode()) for word in find_words(_WORD, text.lower())), np.uint32
+)
 
 
 def hash_papers(corpus_folder: Path, out: Path, kept: Path | None = None) -> None:
