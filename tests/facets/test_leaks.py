@@ -9,13 +9,14 @@ from builders import make_corpus, paragraph
 from citelens.config.facets import Facets, Queries
 from citelens.config.root import validate
 from citelens.corpus.view import Corpus
+from citelens.facets.classifier import FacetClassifier
 from citelens.facets.facet_vectors import learn_facets
 from citelens.facets.learned.teaching import learn_profiles
 from citelens.facets.queries import write_queries
 from citelens.facets.rankers import RANKERS, Means
 from citelens.facets.task import Task, read_queries
 from citelens.facets.word_vectors import train_word_vectors
-from citelens.facets.words import index_words
+from citelens.facets.words import index_words, split_words
 from citelens.workflow.bundle import HEADINGS
 from citelens.workflow.plan import Plan
 
@@ -135,3 +136,21 @@ def test_a_querys_own_citing_paper_teaches_the_reranker_nothing(tmp_path, record
     assert not np.array_equal(one["cocitation"], other["cocitation"])
     for ranker in ("facet_learned", "reranked"):
         np.testing.assert_array_equal(np.delete(one[ranker], citing), np.delete(other[ranker], citing))
+
+
+def test_the_context_classifier_learns_from_no_query_s_sentence(tmp_path, drawn, monkeypatch):
+    learned, fit = set(), FacetClassifier.fit
+
+    def recording_fit(self, texts, facets, chosen):
+        learned.update(texts[i] for i in chosen)
+        fit(self, texts, facets, chosen)
+
+    monkeypatch.setattr(FacetClassifier, "fit", recording_fit)
+    index_words(tmp_path / "corpus", tmp_path / "words")
+    task = Task.open(tmp_path / "corpus", tmp_path / "words", drawn, "sampled")
+    learn_facets(task, None, HEADINGS, SETTINGS, 1, tmp_path / "facets.npz", tmp_path / "summary")
+    is_query = task.mentions.context.isin(task.queries.context)
+    is_learned = task.mentions.context.map(lambda context: " ".join(split_words(context))).isin(learned)
+    assert is_query.sum() >= 50
+    assert not is_learned[is_query].any()
+    assert is_learned[~is_query].all()

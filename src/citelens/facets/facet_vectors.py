@@ -107,22 +107,34 @@ def _label_citations(
 ) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
     """A citation has the facets of its mentions, and all three if it has no mention."""
     mentions = task.mentions.merge(sections[["citing", "top_section", "facet"]])
-    sentence, contexts = pd.factorize(mentions.context)
     if examples:
+        sentence, contexts = pd.factorize(mentions.context)
         facets = np.array([facet for _, facet in examples])
         labelled = [text for text, _ in examples]
         measured = classifier.learn(labelled.__getitem__, facets, pd.factorize(pd.Series(labelled))[0])
         mentions["facet"] = classifier.predict(map(_spell, contexts))[sentence]
     else:
-        firsts = mentions.drop_duplicates("context")
+        firsts = _training_contexts(mentions, task.queries)
+        texts = firsts.context.tolist()
         measured = classifier.learn(
-            lambda i: _spell(contexts[i]), firsts.facet.to_numpy(), firsts.citing.to_numpy()
+            lambda i: _spell(texts[i]), firsts.facet.to_numpy(), firsts.citing.to_numpy()
         )
     placed = mentions.merge(task.links.reset_index(names="link"))
     links = np.zeros((len(task.links), len(FACETS)), bool)
     links[placed.link, placed.facet] = True
     links[~links.any(axis=1)] = True
     return links, classifier.predict(map(_spell, task.queries.context)), measured
+
+
+def _training_contexts(mentions: pd.DataFrame, queries: pd.DataFrame) -> pd.DataFrame:
+    """Return the first mention of each sentence that is no query's, in whichever paper it stands."""
+    firsts = mentions[~mentions.context.isin(queries.context)].drop_duplicates("context")
+    if firsts.empty:
+        raise CitelensError(
+            "Every citing sentence is a query, so the context classifier has none to learn from. Lower "
+            "facets.queries.test and dev, or leave facet_text and facet_line out of facets.rankers."
+        )
+    return firsts
 
 
 def _spell(context: str) -> str:
