@@ -1,7 +1,7 @@
 """From what a person types to a paper of the corpus: an id, a URL, a DOI or a rough title."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property, partial
 from urllib.parse import unquote
 
 import numpy as np
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from rapidfuzz import fuzz, process, utils
 
 from citelens.answers.holdings import Holdings
+from citelens.answers.title_match import is_spelling_of
 from citelens.corpus.identifiers import canonical, is_arxiv
 from citelens.errors import CitelensError
 from citelens.escapes import printable
@@ -18,6 +19,8 @@ from citelens.parsing.names import fold
 SURE, LEAD, POSSIBLE = 82, 4, 62  # percent alike; by how much the best must lead
 SHORTLIST, SHARING, LISTED = 1500, 100, 8
 MAX_NAME_CHARS = 300
+NEARLY_SAME = 88  # percent, of two readings of one title or abstract
+MIN_ABSTRACT_LETTERS, OPENING_CHARS, MAX_ABSTRACT_CHARS = 80, 250, 5000
 _DOI = re.compile(r"10\.\d{4,9}/[^\s?#]+")
 _VIEW = re.compile(r"(?:v\d+)?(?:\.(?:full|abstract|pdf|full-text|html))*/?$")  # what a site adds to an id
 _FILE = re.compile(r"(?i)\.(?:pdf|x?html?|n?xml|txt|jsonl|meca|gz|xz|docx?|tex)$")
@@ -72,19 +75,64 @@ class Names:
         best = np.lexsort((-whole, -scores))
         return [(float(scores[i]), int(rows[i])) for i in best[: np.sum(scores >= POSSIBLE)]]
 
-    def twin(self, title: str, abstract: str, arxiv: str | None) -> int | None:
-        """The corpus's own copy of a paper that came as a file. Titles recur, so the abstracts must agree."""
+    def twin(
+        self,
+        title: str,
+        abstract: str,
+        arxiv: str | None,
+        doi: str | None = None,
+        paper_id: str | None = None,
+    ) -> int | None:
+        """Return the row of the corpus's copy of a paper that came as a file, or None.
+
+        A DOI may have been read from a reference, an id may be any file's name, and titles recur. So each
+        of these counts only if the text supports it.
+        """
         if arxiv and (row := self.by_id(arxiv)) is not None:
             return row
+        for name in filter(None, (doi, paper_id)):
+            if (row := self.by_id(name)) is not None and self._supports(row, title, abstract, name):
+                return row
         letters = fold(title)
         found = self.alike(title)[:SHARING] if len(letters) >= 20 else []
         namesakes = [row for _, row in found if fold(self._papers.title.iloc[row]) == letters]
+        agreement = partial(self._agreement, abstract)
+        row = max((row for row in namesakes if agreement(row) >= POSSIBLE), key=agreement, default=None)
+        return self._by_abstract(abstract) if row is None else row
 
-        def agreement(row: int) -> float:
-            own = self._holdings.abstract(row)
-            return fuzz.token_set_ratio(abstract[:2000], own[:2000]) if abstract and own else POSSIBLE
+    def _agreement(self, abstract: str, row: int) -> float:
+        """Return how alike two abstracts are in percent, or POSSIBLE if either is missing."""
+        stored = self._holdings.abstract(row)
+        return fuzz.token_set_ratio(abstract[:2000], stored[:2000]) if abstract and stored else POSSIBLE
 
-        return max((row for row in namesakes if agreement(row) >= POSSIBLE), key=agreement, default=None)
+    def _supports(self, row: int, title: str, abstract: str, name: str) -> bool:
+        """Return whether a file's text bears out that it is the paper which its DOI or id names."""
+        titles, agreement = (fold(title), fold(self._papers.title.iloc[row])), self._agreement(abstract, row)
+        same_title = all(titles) and fuzz.ratio(*titles) >= NEARLY_SAME
+        if _DOI.search(name):
+            return same_title or agreement >= POSSIBLE
+        return (same_title and agreement >= POSSIBLE) or agreement >= NEARLY_SAME
+
+    @cached_property
+    def _abstract_openings(self) -> list[str]:
+        return self._holdings.corpus.details("abstract").abstract.str[:OPENING_CHARS].str.lower().tolist()
+
+    def _by_abstract(self, abstract: str) -> int | None:
+        """Return the one paper with nearly this abstract. A text that several share names none of them."""
+        letters = fold(abstract[:MAX_ABSTRACT_CHARS])
+        if len(letters) < MIN_ABSTRACT_LETTERS:
+            return None
+        opening = abstract[:OPENING_CHARS].lower()
+        nearest = process.extract(opening, self._abstract_openings, scorer=fuzz.ratio, limit=LISTED)
+        rows = [
+            row
+            for _, _, row in nearest
+            if fuzz.ratio(letters, fold(self._holdings.abstract(row)[:MAX_ABSTRACT_CHARS])) >= NEARLY_SAME
+        ]
+        return rows[0] if len(rows) == 1 else None
+
+    def _is_in_a_title(self, word: str) -> bool:
+        return pc.any(pc.match_substring_regex(self._titles, rf"\b{word}\b")).as_py()
 
     def resolve(self, name: str) -> int:
         if (row := self.by_id(name)) is not None:
@@ -102,8 +150,22 @@ class Names:
                 f"No paper in {corpus} has an id or a title like '{shown}'. Try other words of its title, or "
                 "give its file."
             )
-        if found[0][0] >= SURE and (len(found) == 1 or found[0][0] - found[1][0] >= LEAD):
-            return found[0][1]
+        is_real_word = cache(self._is_in_a_title)
+        spelt = [
+            (percent, row)
+            for percent, row in found[:SHARING]
+            if is_spelling_of(shown, self._papers.title.iloc[row], is_real_word)
+        ]
+        if not spelt:
+            raise CitelensError(
+                f"No paper in {corpus} has the title '{shown}'. Give its file, or the id of one of these "
+                f"near titles:{self._listing(found)}"
+            )
+        if spelt[0][0] >= SURE and (len(spelt) == 1 or spelt[0][0] - spelt[1][0] >= LEAD):
+            return spelt[0][1]
+        listing = self._listing([*dict.fromkeys(spelt + found)])
+        raise CitelensError(f"'{shown}' names no single paper. Give the id of the one you mean:{listing}")
+
+    def _listing(self, found: list[tuple[float, int]]) -> str:
         papers = self._papers.iloc[[row for _, row in found[:LISTED]]]
-        lines = "".join(f"\n  {printable(p.paper_id)}  {printable(p.title)}" for p in papers.itertuples())
-        raise CitelensError(f"'{shown}' names no single paper. Give the id of the one you mean:{lines}")
+        return "".join(f"\n  {printable(p.paper_id)}  {printable(p.title)}" for p in papers.itertuples())

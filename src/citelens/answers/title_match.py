@@ -1,0 +1,94 @@
+"""Tell a misspelt or partial title from the title of a different paper."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from itertools import product
+
+from rapidfuzz.distance import OSA
+
+from citelens.corpus.bigrams import find_words
+from citelens.parsing.names import fold
+
+_WORD = re.compile(r"[^\W_]+")
+_PLUSES = re.compile(r"(?<=\w)\++(?!\w)")  # PointNet++ is not PointNet
+_ARTICLES = {"a", "an", "the"}
+_FUNCTION_WORDS = {"and", "as", "at", "by", "for", "from", "in", "is", "of", "on", "to", "via", "with"}
+_NEGATIONS = {"no", "non", "not", "never", "without", "cannot", "t"}  # "t" ends "don't"
+# Two words that differ only in one of these are different words: supervised and unsupervised.
+_PREFIXES = "a bi co de en ex hyper hypo im in inter intra ir macro micro re tri un uni".split()  # noqa: SIM905
+MAX_SKIPPED = 1  # words of the title between those typed, apart from function words
+MAX_JOINED = 3  # words that may be written as one, as in "word 2 vec"
+WORDS_BEFORE_A_CUT = 3  # after so many, a last word may be cut short even to another real word
+MIN_LETTERS_FOR_TWO_TYPOS, MAX_ACRONYM_LETTERS = 9, 3
+
+
+def is_spelling_of(typed: str, title: str, is_real_word: Callable[[str], bool]) -> bool:
+    """Return whether every typed word is in the title, in order, apart from typos.
+
+    The title's start and end may be left out, and one word between, but no negation or number.
+    `is_real_word` tells a word that other titles use, which is therefore no typo.
+    """
+    asked = [word for word in map(fold, _words(typed)) if word not in _ARTICLES]
+    printed = [word for word in _words(title) if fold(word) not in _ARTICLES]
+    wanted = [fold(word) for word in printed]
+
+    def is_typo(i: int, j: int) -> bool:
+        is_name = not title.isupper() and not printed[j][1:].islower()  # as are BERT, ResNet and GAN
+        is_cut_short = (
+            i == len(asked) - 1 and i > 0 and wanted[j].isalpha() and wanted[j].startswith(asked[i])
+        )
+        if not is_name and (_is_plural(asked[i], wanted[j]) or (is_cut_short and i >= WORDS_BEFORE_A_CUT)):
+            return True
+        return (is_cut_short or _is_misspelling(asked[i], wanted[j], is_name)) and not is_real_word(asked[i])
+
+    @cache
+    def matches_from(i: int, j: int, may_skip: int) -> bool:
+        if i == len(asked):
+            return True
+        if j == len(wanted) or may_skip < 0:
+            return False
+        for end_i, end_j in product(_ends(i, len(asked)), _ends(j, len(wanted))):
+            if "".join(asked[i:end_i]) == "".join(wanted[j:end_j]) and matches_from(end_i, end_j, may_skip):
+                return True
+        if is_typo(i, j) and matches_from(i + 1, j + 1, may_skip):
+            return True
+        if i == 0 or wanted[j] in _NEGATIONS or wanted[j].isdigit():
+            return False
+        return matches_from(i, j + 1, may_skip if wanted[j] in _FUNCTION_WORDS else may_skip - 1)
+
+    # The name before a colon identifies the paper, so any words of the rest may follow it.
+    is_named = ":" in title and asked[:1] == [fold(title.partition(":")[0])]
+    starts = (j for j in range(len(wanted)) if j == 0 or wanted[j - 1] not in _NEGATIONS)
+    return any(matches_from(0, j, len(wanted) if is_named else MAX_SKIPPED) for j in starts)
+
+
+def _words(text: str) -> list[str]:
+    return find_words(_WORD, _PLUSES.sub("plus", unicodedata.normalize("NFKC", text)))
+
+
+def _ends(start: int, length: int) -> range:
+    return range(start + 1, min(start + MAX_JOINED, length) + 1)
+
+
+def _stems(word: str) -> set[str]:
+    return {word, *(word.removeprefix(prefix) for prefix in _PREFIXES)}
+
+
+def _is_plural(one: str, other: str) -> bool:
+    return one.isalpha() and (one == f"{other}s" or other == f"{one}s")
+
+
+def _is_misspelling(typed: str, word: str, is_name: bool) -> bool:
+    """Return whether a slip of the hand is likelier than another word, number or name."""
+    if re.findall(r"\d+", typed) != re.findall(r"\d+", word) or typed in _NEGATIONS:
+        return False
+    if _stems(typed) & _stems(word):
+        return False
+    distance = OSA.distance(typed, word)
+    if is_name:  # one letter makes another name, so only swapped letters count
+        return distance == 1 and sorted(typed) == sorted(word) and len(word) > MAX_ACRONYM_LETTERS
+    if len(word) >= MIN_LETTERS_FOR_TWO_TYPOS and typed[:3] == word[:3] and typed[-2:] == word[-2:]:
+        return distance <= 2
+    return distance <= 1
