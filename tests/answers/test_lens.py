@@ -141,7 +141,7 @@ def test_the_sentence_steers_a_suggestion(lens, published):
 
 
 def test_a_paper_that_nobody_has_cited_gets_suggestions(tmp_path, lens, published):
-    record = published[450] | {"title": "Unseen so far"}
+    record = published[450] | {"title": "Unseen so far", "abstract": ""}
     found = lens.suggest(as_file(tmp_path, record), context="We use the procedure", top=5)
     own = topics(published[450]["title"]).items()
     assert all(topics(title).items() & own for title in found.title)  # by chance, one in three is

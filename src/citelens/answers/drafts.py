@@ -10,9 +10,12 @@ from citelens.errors import CitelensError
 from citelens.facets.learned.shelf import NONE
 
 LIKELY = 0.04  # of the reranker's belief, which the papers already cited share in
+MIN_COSINE = 0.25  # in its place, where the papers are ranked by text
 
 
-def missing_references(holdings: Holdings, search: Search, draft: Visitors, top: int) -> pd.DataFrame:
+def missing_references(
+    holdings: Holdings, search: Search, draft: Visitors, top: int, rerank: bool
+) -> pd.DataFrame:
     """Each sentence asks with the first corpus paper that it cites, or by its words alone."""
     references, mentions = draft.references([search.month]), draft.mentions()
     if mentions.empty:
@@ -24,12 +27,11 @@ def missing_references(holdings: Holdings, search: Search, draft: Visitors, top:
     mentions = mentions.merge(linked[["key", "cited"]], "left").sort_values("sentence", kind="stable")
     sentences = mentions.groupby("sentence")[["context", "heading", "cited"]].first()
     given, twin = sentences.cited.fillna(NONE).to_numpy(int), draft.twins[0]
-    answers = search.beside(
-        given, None, [*sentences.context], [*sentences.heading], NONE if twin is None else twin, top
-    )
+    itself, wanted = NONE if twin is None else twin, top + references.cited.nunique()
+    answers = search.beside(given, None, [*sentences.context], [*sentences.heading], itself, wanted, rerank)
+    least = LIKELY if rerank else MIN_COSINE
     kept = [
-        np.flatnonzero(~np.isin(rows, references.cited) & (shares >= LIKELY))[:top]
-        for rows, shares in answers
+        np.flatnonzero(~np.isin(rows, references.cited) & (shares >= least))[:top] for rows, shares in answers
     ]
     rows, shares = (
         np.concatenate([answer[i][own] for answer, own in zip(answers, kept, strict=True)]) for i in (0, 1)

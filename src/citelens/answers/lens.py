@@ -11,6 +11,7 @@ import pandas as pd
 
 from citelens.answers.holdings import Holdings
 from citelens.errors import CitelensError
+from citelens.facets.learned.verdict import PAPER, PAPER_AND_SENTENCE, SENTENCE
 from citelens.facets.names import FACETS
 from citelens.months import format_month, parse_month
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 Name = str | PathLike[str]
 MAX_TOP, MAX_CONTEXT_CHARS = 10_000, 20_000
 DEFAULT_TOP, DEFAULT_PER_SENTENCE = 10, 3
+WHY_BY_TEXT = "citations have not been shown to rank better in this corpus"
 
 
 class Lens:
@@ -108,7 +110,10 @@ class Lens:
         text_only: bool = False,
         top: int = DEFAULT_TOP,
     ) -> pd.DataFrame:
-        """Papers alike overall or in a facet. Overall, citations count too, unless `text_only`."""
+        """Papers alike overall or in a facet.
+
+        Overall, citations count too, unless `text_only` or they have not been shown to help in this corpus.
+        """
         self.refresh()
         _check(top)
         same, different = _facet(same), _facet(different)
@@ -121,15 +126,21 @@ class Lens:
             if visitor
             else self.index.shelf.take(np.array([row]))
         )
-        if same or different or text_only or visitor:
-            rows, scores = self.index.alike(given, row, same, different, top)
-            how = f"in {same or 'text'}" + f", unlike it in {different}" * bool(different)
+        if not given.whole.nnz:
+            raise self._no_known_word(f"'{title}'")
+        by_text = bool(same or different or text_only or visitor)
+        rerank = not by_text and self.index.reranks(PAPER)
+        if rerank:
+            rows, scores = self.index.beside(np.array([row]), None, [""], [""], row, top, rerank=True)[0]
+            about = f"Papers like '{title}' in text and citations"
         else:
-            rows, scores = self.index.beside(np.array([row]), None, [""], [""], row, top)[0]
-            how = "in text and citations"
-        return _about(
-            self.index.explain(rows[:top], scores[:top], given, same), f"Papers like '{title}' {how}"
-        )
+            rows, scores = self.index.alike(given, row, same, different, top)
+            about = f"Papers like '{title}' in {same or 'text'}"
+        if different:
+            about += f", unlike it in {different}"
+        if not by_text and not rerank:
+            about += f" ({WHY_BY_TEXT})"
+        return _about(self._with_query(self.index.explain(rows, scores, given, same), row, visitor), about)
 
     def suggest(self, paper: Name, *, context: str | None = None, top: int | None = None) -> pd.DataFrame:
         """What to cite beside a paper, in the sentence `context`.
@@ -139,19 +150,43 @@ class Lens:
         self.refresh()
         _check(1 if top is None else top, context)
         row, visitor = self._paper(paper)
-        title, given, asked = visitor.papers.title[0] if visitor else self._title(row), None, np.array([row])
+        title, asked = visitor.papers.title[0] if visitor else self._title(row), np.array([row])
         if visitor and context is None:
             from citelens.answers.drafts import missing_references
 
-            table = missing_references(self.holdings, self.index, visitor, top or DEFAULT_PER_SENTENCE)
-            return _about(table, f"References that '{title}' may lack")
+            rerank = self.index.reranks(PAPER_AND_SENTENCE, SENTENCE)
+            table = missing_references(
+                self.holdings, self.index, visitor, top or DEFAULT_PER_SENTENCE, rerank
+            )
+            about = _with_ranking(f"References that '{title}' may lack", rerank)
+            return _about(self._with_query(table, row, visitor), about)
         if visitor and row < 0:
             cited = visitor.references([self.index.month]).cited
             given = self.index.shelve(visitor.pieces(True)[0], visitor.papers.authors[0], cited[cited >= 0])
-        top = top or DEFAULT_TOP
-        rows, scores = self.index.beside(asked, given, [context or ""], [""], row, top)[0]
-        table = self.index.explain(rows[:top], scores[:top], given or self.index.shelf.take(asked), None)
-        return _about(table, f"To cite beside '{title}'")
+        else:
+            given = self.index.shelf.take(asked)
+        has_sentence = self.index.knows_a_word(context or "")
+        if not given.whole.nnz and not has_sentence:
+            raise self._no_known_word(f"'{title}' or the sentence" if context else f"'{title}'")
+        rerank = self.index.reranks(PAPER_AND_SENTENCE if has_sentence else PAPER)
+        rows, scores = self.index.beside(
+            asked, given, [context or ""], [""], row, top or DEFAULT_TOP, rerank
+        )[0]
+        about = _with_ranking(f"To cite beside '{title}'", rerank)
+        if context and not has_sentence:
+            about += ". The index knows no word of the sentence, so only the paper counts"
+        return _about(self._with_query(self.index.explain(rows, scores, given, None), row, visitor), about)
+
+    def _with_query(self, table: pd.DataFrame, row: int, visitor: "Visitors | None") -> pd.DataFrame:
+        """Add the id and title of the paper that was answered for: the corpus's, or else the file's."""
+        paper = visitor.papers.iloc[0] if visitor and row < 0 else self.holdings.papers.iloc[row]
+        return table.assign(query_id=paper.paper_id, query_title=paper.title)
+
+    def _no_known_word(self, subject: str) -> CitelensError:
+        return CitelensError(
+            f"No word of {subject} is shared by enough papers of {self.holdings.name} to compare them. Check "
+            "what was read with `citelens parse`, or add papers in its language and field."
+        )
 
     def _title(self, row: int) -> str:
         return self.holdings.papers.title.iloc[row] or self.holdings.papers.paper_id.iloc[row]
@@ -175,6 +210,10 @@ class Lens:
 def _about(table: pd.DataFrame, about: str) -> pd.DataFrame:
     table.attrs["about"] = about
     return table
+
+
+def _with_ranking(about: str, rerank: bool) -> str:
+    return about if rerank else f"{about}, by text ({WHY_BY_TEXT})"
 
 
 def _check(top: int, text: str | None = None) -> None:

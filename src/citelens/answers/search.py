@@ -12,29 +12,41 @@ from citelens.answers.holdings import Holdings
 from citelens.facets.learned.features import Asked, at_once, gather, stack
 from citelens.facets.learned.network import forward
 from citelens.facets.learned.reader import Reader
-from citelens.facets.learned.shelf import NONE, Shelf, choose, cites_matrix
+from citelens.facets.learned.recency import AHEAD, last_month, question_month, without_strays
+from citelens.facets.learned.shelf import Shelf, choose, cites_matrix
+from citelens.facets.learned.text_ranking import shares_words, text_scores, word_cosines
+from citelens.facets.learned.verdict import kinds_trusted_untested, kinds_won
 from citelens.facets.names import FACETS
 from citelens.facets.words import mask_pieces
 from citelens.matrices import top_columns
+from citelens.months import UNKNOWN
 from citelens.parsing.markers import MASK, mask_unmarked
 
 DIFFERENCE = 0.5  # the weight of the facet that should differ
-AHEAD = 3  # months after the corpus's end in which a question is taken to be asked
+# The reranker's signals of which any one shows that a candidate has something to do with a query.
+_TIES = ("paper", "cites", "cited by", "coupled", "context, described", "context, abstract", "context, whole")
 _TYPED_MARKER = re.compile(r"\[[\d\s,;?–-]{0,40}\]|\\cite\w{0,10}\{[^{}]{0,400}\}")
 
 
 class Search:
     def __init__(self, holdings: Holdings) -> None:
         self._holdings, saved = holdings, holdings.search
-        self.reader, self.shelf = Reader.of(saved), Shelf._make(map(saved.get, Shelf._fields))
-        self._papers = Shelf._make(saved.get(f"{name}.turned", saved[name]) for name in Shelf._fields)
-        self._n, self.month = len(self.shelf.months), saved["last_month"] + AHEAD
+        shelf = Shelf._make(map(saved.get, Shelf._fields))
+        self.reader, self.shelf = Reader.of(saved), shelf._replace(months=without_strays(shelf.months))
+        self._papers = Shelf._make(
+            saved.get(f"{name}.turned", part) for name, part in self.shelf._asdict().items()
+        )
+        self._n, self._last_month = len(shelf.months), last_month(shelf.months)
+        self._asked_month = question_month(shelf.months)
+        # A file's references are linked as of this month, in which even a stray late paper can be cited.
+        dated = shelf.months[shelf.months != UNKNOWN]
+        self.month = (int(dated.max()) if len(dated) else UNKNOWN) + AHEAD
 
     def shelve(self, pieces: list[str], authors: Sequence[str], cited: Any = ()) -> Shelf:
         """A paper from outside, by its masked pieces."""
         profiles = self.reader.profiles(self.reader.bags([self.reader.sections(mask_pieces(pieces))]))
         cites = cites_matrix(pd.DataFrame({"citing": 0, "cited": np.array(cited, int)}), 1, self._n)
-        return Shelf.of(profiles, cites, [authors], np.array([self.month - AHEAD]))
+        return Shelf.of(profiles, cites, [authors], np.array([self._last_month]))
 
     def alike(
         self, given: Shelf, itself: int, same: str | None, different: str | None, top: int
@@ -45,13 +57,22 @@ class Search:
             [f == different for f in FACETS]
         )
         scores = weights @ (self.shelf.facets @ given.facets.transpose(0, 2, 1))[..., 0]
-        return _best(scores, top, itself)
+        return _best(np.where(shares_words(given, self._papers)[0], scores, -np.inf), top, [itself])
 
     def about(self, words: str, top: int) -> tuple[np.ndarray, np.ndarray]:
-        asked, papers = self.reader.weigh([self.reader.index(words)]), self._papers
-        scores = np.mean([(asked @ own).toarray()[0] for own in papers[:3]], axis=0)
-        rows, scores = _best(scores, top, NONE)
+        scores = word_cosines(self.reader.weigh([self.reader.index(words)]), self._papers)[0]
+        rows, scores = _best(scores, top, [])
         return rows[scores > 0], scores[scores > 0]
+
+    def knows_a_word(self, sentence: str) -> bool:
+        """Return whether the index knows any word of the sentence."""
+        return len(self.reader.index(_masked(sentence))) > 0
+
+    def reranks(self, *kinds: str) -> bool:
+        """Return whether the reranker may answer all these kinds of query."""
+        if "comparison" in self._holdings.search:
+            return set(kinds) <= kinds_won(self._holdings.search["comparison"])
+        return set(kinds) <= kinds_trusted_untested(self._evidence, self.shelf.months)
 
     @cached_property
     def _evidence(self) -> dict[str, Any]:
@@ -69,25 +90,35 @@ class Search:
         headings: Sequence[str],
         itself: int,
         top: int,
+        rerank: bool,
     ) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each query, rows and their shares of the reranker's belief, the best first."""
+        """Return each query's rows, the best first, with shares of the reranker's belief or with cosines."""
         answers, size = [], at_once(self._n)
         for start in range(0, len(rows), size):
-            own = slice(start, start + size)
-            said = self.reader.contexts(map(_masked, contexts[own]))
-            under, n = self.reader.under(headings[own]), len(rows[own])
-            barred, shelf = choose(np.full(n, itself), self._n), given or self.shelf.take(rows[own])
-            asked = Asked(rows[own], shelf, said, under, np.full(n, self.month), barred)
-            found, features = gather(asked, self._papers, self._evidence, self.reader, self._n, top)
-            scores = forward(self._layers, stack(features)).astype(float)
-            shares = np.exp(scores - scores.max(1, keepdims=True))
-            for row, candidates, share in zip(
-                rows[own], found, shares / shares.sum(1, keepdims=True), strict=True
-            ):
-                order = np.argsort(-share, kind="stable")
-                order = order[~np.isin(candidates[order], [row, itself])]
-                answers.append((candidates[order], share[order]))
+            batch = slice(start, start + size)
+            said = self.reader.contexts(map(_masked, contexts[batch]))
+            under, n = self.reader.under(headings[batch]), len(rows[batch])
+            barred, shelf = choose(np.full(n, itself), self._n), given or self.shelf.take(rows[batch])
+            if rerank:
+                asked = Asked(rows[batch], shelf, said, under, np.full(n, self._asked_month), barred)
+                scores = self._shares(asked, top)
+            else:
+                scores = text_scores(shelf, said, self._papers, self.reader)
+            answers += [
+                _best(line, top, [row, itself]) for row, line in zip(rows[batch], scores, strict=True)
+            ]
         return answers
+
+    def _shares(self, asked: Asked, top: int) -> np.ndarray:
+        """Return [query, paper] shares of the reranker's belief, or minus infinity for an unrelated paper."""
+        found, features = gather(asked, self._papers, self._evidence, self.reader, self._n, top)
+        scores = forward(self._layers, stack(features)).astype(float)
+        odds = np.exp(scores - scores.max(1, keepdims=True))
+        related = np.take_along_axis(shares_words(asked.given, self._papers), found, 1)
+        related |= np.any([features[name] > 0 for name in _TIES], axis=0)
+        shares = np.full((len(found), self._n), -np.inf)
+        np.put_along_axis(shares, found, np.where(related, odds / odds.sum(1, keepdims=True), -np.inf), 1)
+        return shares
 
     def explain(self, rows: np.ndarray, scores: np.ndarray, given: Shelf, same: str | None) -> pd.DataFrame:
         """With the cosine in each facet, and each paper's sentence that is closest to the given paper."""
@@ -107,8 +138,9 @@ def _masked(sentence: str) -> str:
     return mask_unmarked(_TYPED_MARKER.sub(MASK, sentence))
 
 
-def _best(scores: np.ndarray, top: int, itself: int) -> tuple[np.ndarray, np.ndarray]:
-    rows = np.sort(top_columns(scores[None], top + 1)[0])
+def _best(scores: np.ndarray, top: int, barred: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the best rows and their scores, without the barred rows and those at minus infinity."""
+    rows = np.sort(top_columns(scores[None], top + len(barred))[0])
     rows = rows[np.argsort(-scores[rows], kind="stable")]
-    rows = rows[rows != itself][:top]
+    rows = rows[~np.isin(rows, barred) & np.isfinite(scores[rows])][:top]
     return rows, scores[rows].astype(float)

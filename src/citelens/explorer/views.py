@@ -1,6 +1,7 @@
 """What the page asks for, as plain data."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -46,7 +47,8 @@ class Views:
         """So that the first question is as quick as the others."""
         first = self._holdings.papers.paper_id.iloc[0]
         for view in (self.search, self.paper, self.suggest):
-            view(first)
+            with suppress(CitelensError):  # the index may know no word of that paper
+                view(first)
 
     def about(self) -> dict[str, Any]:
         self._lens.refresh()

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from citelens.config.facets import DEV_TASK, Protocol, Queries
+from citelens.corpus.period import last_regular_month
 from citelens.corpus.view import OUTSIDE, Corpus
 from citelens.months import UNKNOWN, format_month
 
@@ -50,7 +51,7 @@ def draw_later(corpus: Corpus, settings: Queries, seed: int) -> pd.DataFrame:
     dated = corpus.papers[corpus.papers.known != UNKNOWN]
     monthly = 2 * (dated.month != UNKNOWN).sum() > len(dated)
     dates = corpus.papers["month" if monthly else "known"].to_numpy()
-    end = dates[dates != UNKNOWN].max(initial=0)
+    end = last_regular_month(dates)
     if not monthly:
         end += 11 - end % 12
     splits = []

@@ -1,6 +1,6 @@
 """What a ranker may know. Hidden links and later papers are taken out here, and nowhere else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -33,6 +33,10 @@ class Task:
         """With nothing hidden and nothing asked."""
         view = Corpus.open(corpus_folder)
         return cls(len(view), Words(words, view), pd.DataFrame(columns=_ASKED), view, np.zeros(0, np.int64))
+
+    def holding_out(self, queries: pd.DataFrame) -> "Task":
+        """Return this task with these queries, so that nothing is learned from their citing papers."""
+        return replace(self, queries=queries.assign(split="dev")[_ASKED])
 
     @cached_property
     def links(self) -> pd.DataFrame:

@@ -6,14 +6,13 @@ import numpy as np
 
 from citelens.facets.learned.evidence import LEVELS, Evidence
 from citelens.facets.learned.reader import Reader
+from citelens.facets.learned.recency import months_between, recency_weights
 from citelens.facets.learned.shelf import NONE, Shelf, choose
 from citelens.facets.names import FACETS
 from citelens.matrices import Matrix, incidence, rarity, row_of, strongest, sums, top_columns, unit, with_data
 
 CANDIDATES = 320
 NEAR_SENTENCES, NEAR_PAPERS = 40, 20
-FADING = 9  # months, over which a citation's weight falls to 1/e
-MAX_MONTHS = 360
 # The signals that gather candidates, each at most 1 for a query, and their weights.
 _GATHERING = {
     "enumeration": 2,
@@ -50,7 +49,10 @@ def at_once(n_papers: int) -> int:
 def gather(
     asked: Asked, papers: Shelf, evidence: Evidence, reader: Reader, n_known: int, wanted: int = 0
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """[query, candidate] rows among the first `n_known` of the turned `papers`, and their features."""
+    """[query, candidate] rows among the first `n_known` of the turned `papers`, and their features.
+
+    A feature that needs an unknown month is NaN.
+    """
     signals = _text(asked, papers, evidence, reader) | _graph(asked, papers, evidence)
     barred = (asked.barred + choose(asked.rows, len(papers.months))).toarray()[:, :n_known] > 0
     appeal = np.float32(0.02) * np.log1p(evidence["paper.counts"][:n_known]) - np.float32(99) * barred
@@ -113,6 +115,7 @@ def _text(asked: Asked, papers: Shelf, evidence: Evidence, reader: Reader) -> di
 
 def _graph(asked: Asked, papers: Shelf, evidence: Evidence) -> dict[str, np.ndarray]:
     given, signals = choose(asked.rows, len(papers.months)), {}
+    months, which = np.unique(asked.months, return_inverse=True)
     for level in LEVELS:
         members, counts = evidence[level], evidence[f"{level}.counts"]
         groups = given @ evidence[f"{level}.turned"]  # [query, group]: those that hold the given paper
@@ -120,8 +123,8 @@ def _graph(asked: Asked, papers: Shelf, evidence: Evidence) -> dict[str, np.ndar
         signals[level] = (groups @ members).toarray()
         signals[f"{level} cosine"] = signals[level] / np.sqrt((given @ counts + 1)[:, None] * (counts + 1))
         if level in ("enumeration", "paper"):
-            apart = np.abs(evidence[f"{level}.months"][groups.indices] - asked.months[queries])
-            signals[f"{level} lately"] = (with_data(groups, np.exp(-apart / FADING)) @ members).toarray()
+            recency = recency_weights(evidence[f"{level}.months"], months)[groups.indices, which[queries]]
+            signals[f"{level} lately"] = (with_data(groups, recency) @ members).toarray()
         if level in ("enumeration", "sentence"):
             alike = sums(evidence[f"{level}.contexts"][groups.indices].multiply(asked.contexts[queries]))
             signals[f"{level} said alike"] = (with_data(groups, 10 * alike**2) @ members).toarray()
@@ -147,18 +150,18 @@ def _standing(asked: Asked, papers: Shelf, evidence: Evidence, rows: np.ndarray)
     """Of the candidates: how often and how lately they are cited, and their age. Then of the query."""
     counts = {level: np.log1p(evidence[f"{level}.counts"]) for level in ("enumeration", "sentence", "paper")}
     months, which = np.unique(asked.months, return_inverse=True)
-    fading = np.exp(-np.abs(evidence["paper.months"][:, None] - months) / FADING, dtype=np.float32)
+    fading = recency_weights(evidence["paper.months"], months)
     lately = (evidence["paper.turned"] @ fading)[rows, which[:, None]]
-    ages = np.clip(asked.months[:, None] - papers.months[rows], -MAX_MONTHS, MAX_MONTHS)
+    ages = months_between(papers.months[rows], asked.months[:, None])
     blank = ~asked.given.facets.any((0, 2)).reshape(-1, 1)
-    gaps = np.clip(papers.months[rows] - asked.given.months[:, None], -MAX_MONTHS, MAX_MONTHS) * ~blank
+    gaps = np.where(blank, 0, months_between(asked.given.months[:, None], papers.months[rows]))
     return {
         **{f"{level} count": own[rows] for level, own in counts.items()},
         "cited lately": np.log1p(lately),
         "share cited lately": np.log1p(1000 * lately / (fading.sum(0)[which, None] + 10)),
         "age": np.log1p(np.maximum(ages, 0)),
         "age to come": np.log1p(np.maximum(-ages, 0)),
-        "age below 0": ages < 0,
+        "age below 0": np.heaviside(-ages, 0),
         "age gap": np.log1p(np.abs(gaps)),
         "age gap's sign": np.tanh(gaps / 12),
         "none given": blank,

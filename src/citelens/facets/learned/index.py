@@ -1,8 +1,10 @@
 """The search index: profiles, evidence and a reranker from the whole graph, with passages and a map."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from citelens import store
 from citelens.corpus.pieces import write_pieces
@@ -11,33 +13,47 @@ from citelens.corpus.view import Corpus
 from citelens.facets.labels import read_headings
 from citelens.facets.learned.atlas import draw_map
 from citelens.facets.learned.excerpts import excerpts
+from citelens.facets.learned.recency import last_month
 from citelens.facets.learned.reranking import Reranker, train
 from citelens.facets.learned.teaching import teach
+from citelens.facets.learned.validation import compare, held_out_queries
 from citelens.facets.task import Task
-from citelens.months import UNKNOWN
-from citelens.progress import track
+from citelens.progress import log, track
 
 
 def build_index(corpus_folder: Path, words: Path, headings: Path, seed: int, out: Path) -> None:
     corpus, task = Corpus.open(corpus_folder), Task.whole(corpus_folder, words)
+    queries = held_out_queries(task, seed)
+    task = task.holding_out(queries)
     reranker = Reranker(task, teach(task, read_headings(headings), seed), ahead=True, seed=seed)
     reader, shelf = reranker.reader, reranker.shelf
     store.save(out / "evidence", reranker.witnesses.hear(np.ones(len(corpus), bool)))
-    store.save(
-        out / "network",
-        {f"{index:02d}": layer for index, layer in enumerate(train(reranker.exercises(), seed))},
-    )
+    layers, comparison = _tested_network(reranker, queries, seed)
+    store.save(out / "network", {f"{index:02d}": layer for index, layer in enumerate(layers)})
     store.save(out / "titles", index_papers(corpus_folder))
     texts = track(corpus.texts(), "papers excerpted", len(corpus))
     write_pieces(out / "excerpts", ((row, [excerpts(pieces)]) for row, pieces in texts), np.uint8)
     turned = {
         f"{name}.turned": matrix for name, matrix in zip(shelf._fields, reranker.papers[:5], strict=False)
     }
-    dates = task.months[task.months != UNKNOWN] if (task.months != UNKNOWN).any() else task.months
     contents = (
         reader.contents()
         | shelf._asdict()
         | turned
         | draw_map(shelf.facets, corpus.details("title").title.tolist(), seed)
     )
-    store.save(out, contents | {"corpus": corpus.identity, "last_month": int(dates.max())})
+    facts = {"corpus": corpus.identity, "last_month": last_month(task.months), "comparison": comparison}
+    store.save(out, contents | facts)
+
+
+def _tested_network(
+    reranker: Reranker, queries: pd.DataFrame, seed: int
+) -> tuple[list[np.ndarray], dict[str, Any]]:
+    """Return the network's layers and its comparison with the text ranking. Without queries, train none."""
+    if queries.empty:
+        log.info(
+            "Too few papers cite others side by side to train and test a reranker. Answers rank by text."
+        )
+        return [], {"queries": 0, "citing_papers": 0, "kinds": {}}
+    layers = train(reranker.exercises(), seed)
+    return layers, compare(reranker, layers, queries)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from citelens.corpus.period import last_regular_month
 from citelens.facets.learned.contrast import Contrast
 from citelens.facets.learned.evidence import Witnesses
 from citelens.facets.learned.features import Asked, at_once, gather, stack
@@ -13,7 +14,6 @@ from citelens.facets.learned.reader import Reader
 from citelens.facets.learned.shelf import NONE, Shelf, choose
 from citelens.facets.task import Task
 from citelens.matrices import incidence, scale_rows
-from citelens.months import UNKNOWN
 from citelens.progress import track
 
 FOLDS = 8
@@ -50,7 +50,8 @@ def _across(task: Task, teachers: np.ndarray) -> Iterator[Round]:
 
 def _ahead(task: Task, teachers: np.ndarray) -> Iterator[Round]:
     """For queries from after it: each of the last periods is answered from what came before. They overlap."""
-    dates, months = np.unique(task.months[task.months != UNKNOWN]), task.months[task.lessons.citing]
+    dates = np.unique(task.months[task.months <= last_regular_month(task.months)])
+    months = task.months[task.lessons.citing]
     step = max(PERIOD_MONTHS // 2, int(np.median(np.diff(dates)))) if len(dates) > 1 else 0
     span = max(PERIOD_MONTHS, step)
     for cutoff in dates[-1] - span - step * np.arange(PERIODS) if step else ():

@@ -14,6 +14,7 @@ def forward(layers: Sequence[Any], features: Any) -> Any:
     if not len(layers):
         return 10 * features[..., 0].astype("float32")
     values = (features - layers[0]) * layers[1]
+    values[values != values] = 0  # a missing feature, which is NaN, counts as the mean
     for index in range(2, len(layers), 2):
         values = values @ layers[index] + layers[index + 1]
         if index + 2 < len(layers):

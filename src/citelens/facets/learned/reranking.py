@@ -37,6 +37,13 @@ def _thin(features: np.ndarray, answers: np.ndarray, random: np.random.Generator
     ]
 
 
+def _standardization(sample: np.ndarray) -> list[np.ndarray]:
+    """Return each feature's mean and scale. One that never varied taught nothing, so its scale is 0."""
+    known = np.ma.masked_invalid(sample, copy=False)
+    mean, deviation = known.mean(0).filled(0), known.std(0).filled(0)
+    return [mean, np.where(deviation > 0, 1 / (deviation + 0.02), 0)]
+
+
 def train(batches: Iterable[tuple[np.ndarray, np.ndarray]], seed: int) -> list[np.ndarray]:
     """A listwise softmax: each answer against the candidates that are none. Without exercises, no layers."""
     random = np.random.default_rng(seed)
@@ -48,7 +55,7 @@ def train(batches: Iterable[tuple[np.ndarray, np.ndarray]], seed: int) -> list[n
     if not parts:
         return []
     sample = np.vstack([np.vstack(parts[i][0]) for i in random.permutation(len(parts))[:160]], dtype=float)
-    start = [sample.mean(0), 1 / (sample.std(0) + 0.02)]
+    start = _standardization(sample)
     for inputs, outputs in pairwise([sample.shape[1], *WIDTHS]):
         start += [random.normal(0, inputs**-0.5, (inputs, outputs)), np.zeros(outputs)]
     layers = [torch.tensor(own, dtype=torch.float32, requires_grad=i > 1) for i, own in enumerate(start)]

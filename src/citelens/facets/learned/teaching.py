@@ -16,6 +16,7 @@ from citelens.facets.task import Task
 from citelens.matrices import Matrix, rarity
 
 MIN_PAPERS, MAX_WORDS = 3, 60_000
+SMALL_CORPUS, MIN_PAPERS_IF_SMALL = 50, 2  # there, a topic may have only two papers
 TOPICS, STEPS = 256, 600
 AT_ONCE = 1024  # papers
 # A title reads "METHOD for OBJECTIVE" or "OBJECTIVE with METHOD". The value is the facet of the first half.
@@ -44,7 +45,8 @@ def _first_reader(task: Task, headings: dict[str, int]) -> tuple[Reader, Iterato
     words, holding = task.words, np.zeros(len(task.words.vocabulary), int)
     for paper in words.papers():
         holding[paper] += 1
-    known = np.flatnonzero(holding >= min(MIN_PAPERS, holding.max(initial=1)))
+    min_papers = MIN_PAPERS_IF_SMALL if task.n_papers < SMALL_CORPUS else MIN_PAPERS
+    known = np.flatnonzero(holding >= min(min_papers, holding.max(initial=1)))
     known = known[np.argsort(words.vocabulary[known])]
     known = known[np.sort(np.argsort(-holding[known], kind="stable")[:MAX_WORDS])]
     columns = np.full(len(holding), -1, np.int32)
