@@ -137,3 +137,12 @@ def test_a_paper_or_a_sentence_with_no_known_word_gets_a_message_and_no_neighbou
     views = Views(scripts)
     views.warm_up()
     assert not np.any([*map(len, views.paper("alone")["neighbours"].values())])
+
+
+def test_a_corpus_paper_s_file_with_a_misread_title_is_not_its_own_neighbour(tmp_path, results, published):
+    misread = {"id": "download", "title": "Preprint under review"}
+    for record in (published[450] | misread, published[400] | misread | {"abstract": "", "arxiv": None}):
+        (tmp_path / "file.jsonl").write_text(json.dumps(record))
+        answer = Lens(results).similar(tmp_path / "file.jsonl")
+        assert answer.query_id[0] == ("synthetic-000400" if "doi" in record else "synthetic-000450")
+        assert answer.query_id[0] not in set(answer.paper_id)

@@ -44,7 +44,9 @@ class Visitors:
             paper["arxiv"] = paper["arxiv"] or (paper["paper_id"] if is_arxiv(paper["paper_id"]) else None)
             paper["month"] = paper["month"] or arxiv_month(paper["arxiv"] or "")
         self.papers = pa.Table.from_pylist(papers, SCHEMAS["papers"]).to_pandas()
-        self.twins = [names.twin(paper["title"], paper["abstract"], paper["arxiv"]) for paper in papers]
+        self.twins = [
+            names.twin(p["title"], p["abstract"], p["arxiv"], p["doi"], p["paper_id"]) for p in papers
+        ]
 
     def __len__(self) -> int:
         return len(self.papers)
