@@ -1,4 +1,4 @@
-from citelens.workflow.job import job, kept_folder
+from citelens.workflow.job import hardware_settings, job, kept_folder
 
 with job(snakemake) as (inputs, outputs, params):
     from citelens.config.forecast import Hardware, Recipe
@@ -7,7 +7,7 @@ with job(snakemake) as (inputs, outputs, params):
     method, recipe, hardware = (
         snakemake.wildcards.method,
         Recipe(**params.reading),
-        Hardware(**params.hardware),
+        Hardware(**hardware_settings(snakemake)),
     )
     kept = kept_folder(snakemake, "frozen", method)
     freeze_features(

@@ -18,6 +18,7 @@ from citelens.config.base import Choices, Grid, Seed, Settings, Share
 from citelens.errors import describe
 from citelens.grid import Point, expand
 
+Attention = Literal["auto", "jagged", "dense"]
 Imputation = Literal["complement", "no_complement", "not_use", "use_full"]
 Layout = Literal["abstract", "body", "sections"]
 Pooling = Literal["mean", "transformer", "gru"]
@@ -147,6 +148,7 @@ class Fused(Settings):
 class Hardware(Settings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
+    attention: Attention = "auto"  # the others are a GPU's two code paths, which a CPU can run too
     token_budget: PositiveInt | None = None
     save_seconds: NonNegativeFloat = 120
 

@@ -62,8 +62,11 @@ def crawl_settings(snakemake: Any) -> tuple["Crawl", Path]:
 
 
 def hardware_settings(snakemake: Any) -> dict[str, Any]:
-    """All of them. The params hold only those that can change a result."""
-    return _config(snakemake).forecast.hardware.plain()
+    """Return all hardware settings. A job that holds a GPU must use it, so its `auto` becomes `cuda`."""
+    settings = _config(snakemake).forecast.hardware.plain()
+    if settings["device"] == "auto" and snakemake.resources.get("gpu"):
+        settings["device"] = "cuda"
+    return settings
 
 
 def _config(snakemake: Any) -> "Config":

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.backends.cuda import SDPAParams, can_use_flash_attention
 from torch.nn import functional
 
 from citelens.forecast.neural.budget import send
 from citelens.forecast.neural.dropout import dropout
+from citelens.forecast.neural.kernels import chosen_attention, takes_gpu_path
 
 TILE = 2**19  # attention scores that stay in a core's cache from one step to the next
 SMALL = 3 * 10**7  # multiplications that a CPU does in fp32 while oneDNN would compile for their shape
@@ -19,18 +21,43 @@ SMALL = 3 * 10**7  # multiplications that a CPU does in fp32 while oneDNN would 
 
 def attend(q: Tensor, k: Tensor, v: Tensor, lengths: list[int], rate: float) -> Tensor:
     """Each sequence attends to itself."""
-    if q.is_cuda:
-        return attend_jagged(q, k, v, lengths, rate)
-    blocks = zip(*(_blocks(x, _runs(lengths, q.shape[1])) for x in (q, k, v)), strict=True)
+    if not takes_gpu_path(q):
+        return _attend_in_runs(q, k, v, _runs(lengths, q.shape[1]), rate)
+    if chosen_attention.get() == "dense":
+        return attend_dense(q, k, v, lengths, rate)
+    return attend_jagged(q, k, v, lengths, rate)
+
+
+def attend_dense(q: Tensor, k: Tensor, v: Tensor, lengths: list[int], rate: float) -> Tensor:
+    """Make one ordinary attention call for each run of equal lengths, which needs no padding and no mask."""
+    return _attend_in_runs(q, k, v, [(len(list(run)), length) for length, run in groupby(lengths)], rate)
+
+
+def _attend_in_runs(q: Tensor, k: Tensor, v: Tensor, runs: list[tuple[int, int]], rate: float) -> Tensor:
+    blocks = zip(*(_blocks(x, runs) for x in (q, k, v)), strict=True)
     return torch.cat([_dot_product(a, b, c, rate).transpose(1, 2).flatten(0, 1) for a, b, c in blocks])
 
 
 def attend_jagged(q: Tensor, k: Tensor, v: Tensor, lengths: list[int], rate: float) -> Tensor:
-    """One call for all sequences, which a GPU runs as a variable-length flash kernel."""
+    """Make one call for all sequences, which a GPU runs as a variable-length flash kernel.
+
+    A GPU that has no such kernel for these inputs gets dense attention. torch would choose its jagged
+    memory-efficient kernel, which appears to draw different dropout masks forward and backward.
+    """
     offsets = send([0, *accumulate(lengths)], q.device)
     nest = partial(torch.nested.nested_tensor_from_jagged, min_seqlen=min(lengths), max_seqlen=max(lengths))
     query, key, value = (nest(x, offsets).transpose(1, 2) for x in (q, k, v))
+    if _lacks_flash_kernel(query, key, value, rate):
+        return attend_dense(q, k, v, lengths, rate)
     return functional.scaled_dot_product_attention(query, key, value, dropout_p=rate).transpose(1, 2).values()
+
+
+def _lacks_flash_kernel(query: Tensor, key: Tensor, value: Tensor, rate: float) -> bool:
+    """Repeat the test by which torch chooses flash attention for jagged tensors. A CPU needs no kernel."""
+    if not query.is_cuda:
+        return False
+    supported = can_use_flash_attention(SDPAParams(query, key, value, None, rate, False, False))
+    return not supported or query.shape[-1] % 8 != 0
 
 
 def attend_from_first(q: Tensor, x: Tensor, key: Any, value: Any, lengths: list[int], rate: float) -> Tensor:
@@ -92,7 +119,7 @@ def _blocks(x: Tensor, runs: list[tuple[int, int]]) -> Iterator[Tensor]:
 
 def _dot_product(q: Tensor, k: Tensor, v: Tensor, rate: float, visible: Tensor | None = None) -> Tensor:
     """On a CPU, three plain steps are twice as fast as torch's fused attention, and let masks be cheap."""
-    if q.is_cuda:
+    if takes_gpu_path(q):
         return functional.scaled_dot_product_attention(q, k, v, visible, rate)
     given = q.dtype
     if q.numel() * k.shape[-2] < SMALL:

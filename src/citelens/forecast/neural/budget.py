@@ -4,12 +4,15 @@ import ctypes
 import os
 import platform
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import torch
 
-from citelens.config.forecast import Hardware
-from citelens.errors import CitelensError
+from citelens.config.forecast import Attention, Hardware
+from citelens.forecast.neural.devices import choose_device
+from citelens.forecast.neural.kernels import use_attention
+from citelens.progress import log
 
 GPU_ACTIVATIONS = 16_384 * 12 * 768  # tokens x layers x width
 CPU_ACTIVATIONS = 16_384 * 2 * 128
@@ -36,22 +39,30 @@ class Budget(NamedTuple):
     device: torch.device
     bf16: bool
     tokens: int
+    attention: Attention = "auto"
 
     @classmethod
     def of(cls, hardware: Hardware, model_config: Any) -> "Budget":
-        if hardware.device == "cuda" and not torch.cuda.is_available():
-            raise CitelensError(
-                "forecast.hardware.device is 'cuda', but torch finds no GPU. Set it to 'auto'."
-            )
-        if hardware.device != "cpu" and torch.cuda.is_available():
-            device, native = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
+        """Choose the device, the precision and the token budget, and log them."""
+        device = choose_device(hardware.device)
+        if device.type == "cuda":
+            name, room = f"cuda ({torch.cuda.get_device_name()})", GPU_ACTIVATIONS
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
         else:
-            device, native = "cpu", bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+            name, room = "cpu", CPU_ACTIVATIONS
+            native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
             _reuse_memory()
-        room = GPU_ACTIVATIONS if device == "cuda" else CPU_ACTIVATIONS
         tokens = max(MIN_TOKENS, room // (model_config.num_hidden_layers * model_config.hidden_size))
         bf16 = native if hardware.precision == "auto" else hardware.precision == "bf16"
-        return cls(torch.device(device), bf16, hardware.token_budget or tokens)
+        budget = cls(device, bf16, hardware.token_budget or tokens, hardware.attention)
+        log.info("device %s, precision %s, token budget %d", name, "bf16" if bf16 else "fp32", budget.tokens)
+        return budget
+
+    @contextmanager
+    def arithmetic(self) -> Iterator[None]:
+        """Run the block's forward passes in this precision and with this kind of attention."""
+        with self.autocast(), use_attention(self.attention):
+            yield
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from citelens.forecast.neural.kernels import takes_gpu_path
+
 MASK_SIZE = 2**22
 
 
@@ -20,7 +22,7 @@ def dropout(x: Tensor, rate: float) -> Tensor:
     """A mask is a slice, at a random place, of one long run of independent draws."""
     if rate == 0:
         return x
-    if not x.is_cpu:
+    if takes_gpu_path(x):
         return functional.dropout(x, rate)
     if x.numel() > MASK_SIZE:
         return torch.cat([dropout(part, rate) for part in x.flatten().split(MASK_SIZE)]).view(x.shape)

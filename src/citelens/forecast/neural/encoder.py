@@ -18,6 +18,7 @@ from citelens.forecast.neural.attention import SMALL, attend, attend_from_first,
 from citelens.forecast.neural.budget import send
 from citelens.forecast.neural.checkpoints import FIRST_POSITION
 from citelens.forecast.neural.dropout import dropout
+from citelens.forecast.neural.kernels import takes_gpu_path
 from citelens.forecast.neural.layouts import Chunk
 
 
@@ -65,7 +66,7 @@ def run_layer(layer: Any, config: Any, x: Tensor, lengths: list[int], first_only
 
 
 def _fp32_if_few(rows: int, x: Tensor) -> AbstractContextManager[Any]:
-    few = x.is_cpu and 4 * rows * x.shape[1] ** 2 < SMALL
+    few = not takes_gpu_path(x) and 4 * rows * x.shape[1] ** 2 < SMALL
     return torch.autocast("cpu", enabled=False) if few else nullcontext()
 
 
@@ -92,7 +93,8 @@ class Encoder(nn.Module):
         # Sparse gradients add into one lasting dense one, which spares a vocabulary of zeros per call.
         if words.grad is None and torch.is_grad_enabled():
             words.grad = torch.zeros_like(words)
-        x = functional.embedding(tokens, words, sparse=words.is_cpu) + tables.token_type_embeddings(types)
+        x = functional.embedding(tokens, words, sparse=not takes_gpu_path(words))
+        x = x + tables.token_type_embeddings(types)
         x = tables.LayerNorm(x + tables.position_embeddings(positions))
         x = dropout(x, config.hidden_dropout_prob * self.training)
         *early, last = self.model.encoder.layer

@@ -40,6 +40,6 @@ def freeze_features(
     rows = np.unique(np.concatenate([rows for s in read_subsets(subsets) for rows in (s.train, s.test)]))
     stamps = Pieces(tokens).stamps
     sources = ((row, [stamps[row]]) for row in track(rows.tolist(), "papers encoded", len(rows)))
-    with budget.autocast():
+    with budget.arithmetic():
         how = stamp(code_stamp(__name__), checkpoint.name, method.layout, recipe, hardware.arithmetic())
         update_pieces(out, kept, sources, encode, how, np.float32)

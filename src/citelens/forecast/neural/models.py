@@ -17,7 +17,8 @@ from citelens.errors import CitelensError
 from citelens.forecast.neural.budget import Budget, send
 from citelens.forecast.neural.checkpoints import derive_longformer, load_model, longest_input
 from citelens.forecast.neural.encoder import Encoder, run_layer, runs_packed, segment_means
-from citelens.forecast.neural.layouts import Reader, Sections, count_tokens
+from citelens.forecast.neural.kernels import use_attention
+from citelens.forecast.neural.layouts import Chunk, Reader, Sections, count_tokens
 
 
 def _has_bert_layers(model: Any) -> bool:
@@ -78,14 +79,29 @@ class FineTuned(nn.Module):
         chunks = [chunk for section in sections for chunk in section]
         *early, last = self.budget.split([len(chunk.tokens) for chunk in chunks])
         # A paper beyond the budget keeps the activations of its last part and computes the others again.
-        anchor = self.head.linear.weight  # tells `checkpoint` whose random state to restore
-        parts = [
-            checkpoint(lambda part, _: self.encoder(chunks[part]), part, anchor, use_reentrant=False)
-            for part in early
-        ]
+        encode = self._encode_with_checkpoint if torch.is_grad_enabled() else self.encoder
+        parts = [encode(chunks[part]) for part in early]
         x = segment_means(torch.cat([*parts, self.encoder(chunks[last])]), [len(s) for s in sections])
         sizes = [len(paper) for paper in papers]
         return self.head(segment_means(self.mixer(x, sizes) if self.mixer else x, sizes))
+
+    def _encode_with_checkpoint(self, chunks: list[Chunk]) -> Tensor:
+        """Encode the chunks without keeping their activations, which the backward pass computes again.
+
+        The checkpoint is reentrant. The other kind compares the two passes' shapes, and a jagged tensor that
+        is built a second time never has the same symbolic shape.
+        """
+
+        def encode(_anchor: Tensor) -> Tensor:
+            is_second_pass = torch.is_grad_enabled()
+            # Without gradients, the first pass could choose other kernels, and so other dropout masks.
+            # It could also leave copies of the weights that get no gradient in autocast's cache.
+            with torch.enable_grad(), use_attention(self.budget.attention):
+                vectors = self.encoder(chunks)
+            return vectors if is_second_pass else vectors.detach()
+
+        # The anchor makes the result need a gradient, and names the device whose random state is restored.
+        return checkpoint(encode, self.head.linear.weight, use_reentrant=True)
 
 
 class Recurrent(nn.Module):

@@ -56,7 +56,7 @@ def make_optimizer(model: Forecaster, recipe: Recipe) -> torch.optim.AdamW:
 def _forward(model: Forecaster, rows: np.ndarray, budget: Budget) -> Iterator[tuple[slice, torch.Tensor]]:
     papers: list = [model.read(row) for row in rows]  # type: ignore[type-arg]
     for part in budget.split([model.cost(paper) for paper in papers]):
-        with budget.autocast():
+        with budget.arithmetic():
             forecasts = model(papers[part])
         yield part, forecasts
 
