@@ -2,10 +2,10 @@
 
 import { mapPage } from "./map.js";
 import { paperPage } from "./paper.js";
-import { address, ask, choice, el, fill, paperList } from "./parts.js";
+import { address, ask, choice, el, fill, paperList, rememberToken } from "./parts.js";
 
 const main = document.querySelector("main");
-const about = await ask("about");
+let about = null;
 let dropped = null;
 
 const views = {
@@ -51,7 +51,19 @@ function take(file) {
   location.hash = address("file", { at: Date.now() });
 }
 
+// Only a token that the server has accepted is remembered, so an old bookmark does not lock out other tabs.
+async function connect() {
+  about = await ask("about");
+  rememberToken();
+  document.querySelector("#corpus").textContent = `${about.name}, ${about.papers.toLocaleString("en")} papers`;
+}
+
 async function show() {
+  try {
+    if (!about) await connect();
+  } catch (error) {
+    return fill(main, () => Promise.reject(error));
+  }
   const [name, query] = location.hash.slice(1).split("?");
   const view = Object.hasOwn(views, name) ? name : about.no_forecasts ? "map" : "digest";
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
@@ -62,7 +74,6 @@ async function show() {
 
 const search = document.querySelector("#search");
 search.onsubmit = go("search", search);
-document.querySelector("#corpus").textContent = `${about.name}, ${about.papers.toLocaleString("en")} papers`;
 for (const kind of ["dragover", "dragleave", "drop"]) {
   addEventListener(kind, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;

@@ -8,8 +8,23 @@ export function el(name, properties, ...children) {
   return node;
 }
 
+const tokenInAddress = () => new URLSearchParams(location.search).get("token");
+
+// Moves the token from the address to local storage, where reloads and new tabs find it.
+// Unlike a cookie, local storage is not shared with the host's other ports.
+export function rememberToken() {
+  if (!tokenInAddress()) return;
+  try {
+    localStorage.setItem("token", tokenInAddress());
+    history.replaceState(null, "", location.pathname + location.hash);
+  } catch {
+    // The browser allows no storage, so the token stays in the address.
+  }
+}
+
 export async function ask(view, query = {}, body) {
-  const reply = await fetch(`api/${view}?${new URLSearchParams(query)}`, { method: body ? "POST" : "GET", body })
+  const headers = { Authorization: `token ${encodeURIComponent(tokenInAddress() ?? localStorage.getItem("token") ?? "")}` };
+  const reply = await fetch(`api/${view}?${new URLSearchParams(query)}`, { method: body ? "POST" : "GET", headers, body })
     .catch(() => { throw new Error("The explorer does not answer. Start `citelens explore` again."); });
   const answer = await reply.json().catch(() => ({ error: "The question is too long. Shorten it." }));
   if (answer.error) throw new Error(answer.error);
