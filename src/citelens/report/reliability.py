@@ -15,6 +15,7 @@ from citelens.report.tables import Table
 
 BINS = [0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.55, 1]
 Z = 1.96
+CONSTANT_CHANCE = 0.1
 
 
 def _reached(run: pd.DataFrame) -> pd.Series:
@@ -22,18 +23,26 @@ def _reached(run: pd.DataFrame) -> pd.Series:
     return run.groupby("month").label.transform(lambda labels: Ranking(labels.to_numpy()).chance_in_top(10))
 
 
+def _brier_score(run: pd.DataFrame, chance: pd.Series | float) -> float:
+    reached = _reached(run)
+    return (reached * (1 - chance) ** 2 + (1 - reached) * chance**2).mean()
+
+
 def coverage(tested: pd.DataFrame, shown: str) -> Table:
+    """Tabulate how well the intervals and chances hold, beside a constant forecast for the same papers."""
+    runs = tested.dropna(subset="top_chance")
+    constant = _brier_score(runs.drop_duplicates("paper_id"), CONSTANT_CHANCE)
     header = ["Method", "Covered", "Interval", "Mean chance", "Brier score"]
     note = (
         "Covered is the share of test papers inside their 80% interval. The chance is that of the "
-        "month's top tenth. Always saying 10% has a Brier score of about 0.09, and lower is better."
+        f"month's top tenth. Always saying {CONSTANT_CHANCE:.0%} has a Brier score of {constant:.3f} "
+        "on these papers, and lower is better."
     )
     table = Table(f"Intervals and chances: {shown}", header, notes=[note])
-    for method, run in tested.dropna(subset="top_chance").groupby("method", sort=False):
+    for method, run in runs.groupby("method", sort=False):
         inside = 100 * np.expm1(run.label).round().between(run.low, run.high).to_numpy()
         low, high = interval(inside[resamples(len(run))].mean(1))
-        reached = _reached(run)
-        brier = (reached * (1 - run.top_chance) ** 2 + (1 - reached) * run.top_chance**2).mean()
+        brier = _brier_score(run, run.top_chance)
         table.rows.append(
             [
                 method,
