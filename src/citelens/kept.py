@@ -7,22 +7,28 @@ from zipfile import BadZipFile
 import numpy as np
 
 from citelens.atomic import whole_file
+from citelens.ledger import NO_COST, Cost, ledger
 
 
 class Kept(NamedTuple):
     folder: Path | None = None  # without one, nothing is kept
 
     def get(self, key: str) -> np.ndarray | None:
+        """Return the array, if it is kept, and charge the job what it cost."""
         if self.folder is None:
             return None
         try:
-            with (self.folder / f"{key}.npz").open("rb") as file:
-                return np.load(file)["values"]
-        except (OSError, ValueError, EOFError, BadZipFile):
+            with (self.folder / f"{key}.npz").open("rb") as file, np.load(file) as entry:
+                values, cost = entry["values"], Cost(*entry["cost"].tolist())
+        except (OSError, ValueError, EOFError, KeyError, BadZipFile):
             return None
+        ledger.reused[key] = cost
+        return values
 
-    def put(self, key: str, values: np.ndarray) -> np.ndarray:
+    def put(self, key: str, values: np.ndarray, cost: Cost = NO_COST) -> np.ndarray:
+        """Keep the array with what it cost, and return it."""
+        ledger.made.add(key)
         if self.folder:
             with whole_file(self.folder / f"{key}.npz", shared=True) as file:
-                np.savez(file, values=values)
+                np.savez(file, values=values, cost=cost)
         return values

@@ -1,5 +1,6 @@
 """Arrays on disk, cut into pieces per paper: tokens, words and frozen features, each prepared once."""
 
+import json
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from citelens.errors import DamagedError
+from citelens.ledger import Cost, Stopwatch, ledger, total
 from citelens.progress import log
 from citelens.stamps import LENGTH, stamp
 
@@ -55,24 +57,35 @@ def update_pieces(
     dtype: DTypeLike,
 ) -> None:
     """Prepare each (row, source), unless the last version, in `kept`, did so by the same recipe."""
-    last, stamps, new = None, {}, 0
-    with suppress(DamagedError):
-        last = Pieces(kept) if kept else None
+    last, stamps = None, {}
+    costs: dict[str, Cost] = {}  # by stamp
+    reused: list[Cost] = []
+    if kept:
+        with suppress(DamagedError, OSError, ValueError):
+            costs = {key: Cost(*cost) for key, cost in json.loads((kept / "costs.json").read_text()).items()}
+            last = Pieces(kept)
     rows = {own.decode(): row for row, own in enumerate(last.stamps.tolist())} if last else {}
 
     def papers() -> Iterator[tuple[int, Sequence[ArrayLike]]]:
-        nonlocal new
         for row, source in sources:
             stamps[row] = key = stamp(recipe, *source)
-            new += key not in rows
-            yield row, last.read(rows[key]) if last and key in rows else prepare(row, source)
+            if last and key in rows:
+                pieces: Sequence[ArrayLike] = last.read(rows[key])
+                reused.append(costs[key])
+            else:
+                stopwatch = Stopwatch()
+                pieces = prepare(row, source)
+                costs[key] = stopwatch.lap()
+            yield row, pieces
 
     write_pieces(folder, papers(), dtype, stamps)
-    log.info("%d of %d papers were new", new, len(stamps))
+    log.info("%d of %d papers were new", len(stamps) - len(reused), len(stamps))
     if kept:
+        ledger.reused[str(kept)] = total(reused)
         shutil.rmtree(kept, ignore_errors=True)
         with suppress(OSError):  # Links take no space. Where there are none, the next version starts anew.
             shutil.copytree(folder, kept, copy_function=os.link)
+            (kept / "costs.json").write_text(json.dumps({key: costs[key] for key in stamps.values()}))
 
 
 class Pieces:

@@ -10,6 +10,7 @@ from citelens.forecast.predictions import write_run
 from citelens.forecast.subsets import Subset
 from citelens.grid import Point
 from citelens.kept import Kept
+from citelens.ledger import NO_COST, Stopwatch, ledger, total
 from citelens.progress import log
 from citelens.stamps import code_stamp, stamp
 
@@ -37,14 +38,18 @@ class Forecasting(NamedTuple):
         found = {key: kept for key in keys if (kept := self.kept.get(key)) is not None}
         new = {key: subset for key, subset in zip(keys, subsets, strict=True) if key not in found}
         log.info("%d of %d months are new", len(new), len(keys))
+        stopwatch = Stopwatch()
         if new and self.checkpoint:
             from citelens.forecast.neural.backtest import backtest  # it loads torch
 
-            made = backtest(run, subsets, hardware, out.with_suffix(".resume"), extendable)[0]
-            found = {key: self.kept.put(key, own) for key, own in zip(keys, made, strict=True)}
+            state = out.with_suffix(".resume")
+            made = backtest(run, subsets, hardware, state, extendable)[0]
+            cost = total([stopwatch.lap(), ledger.reused.get(str(state), NO_COST)]).share(len(keys))
+            found = {key: self.kept.put(key, values, cost) for key, values in zip(keys, made, strict=True)}
         elif new:
             from citelens.forecast import tfidf
 
             months = tfidf.backtest(words, [*new.values()], penalty=point["penalty"], **self.settings)
-            found |= {key: self.kept.put(key, own) for key, own in zip(new, months, strict=True)}
+            for key, values in zip(new, months, strict=True):
+                found[key] = self.kept.put(key, values, stopwatch.lap())
         write_run(out, self.method, seed, subsets, [found[key] for key in keys])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from citelens.config.parsing import PdfLibrary
 from citelens.errors import CitelensError
+from citelens.ledger import Cost, Stopwatch, ledger, total
 from citelens.parsing.jsonl import Outcome
 from citelens.parsing.workers import parse_files
 from citelens.progress import log, track
@@ -27,13 +28,19 @@ def parse_new_files(
     try:
         with closing(sqlite3.connect(cache)) as store:
             store.execute("create table if not exists parsed (name text primary key, stamp, fault, record)")
+            store.execute("create table if not exists costs (name text primary key, seconds, cpu, peak_mb)")
             stored = dict(store.execute("select name, stamp from parsed"))
-            store.executemany("delete from parsed where name = ?", zip(stored.keys() - files.keys()))
-            new = [(name, path) for name, path in files.items() if stored.get(name) != stamps[name]]
+            removed = [(name,) for name in stored.keys() - files.keys()]
+            store.executemany("delete from parsed where name = ?", removed)
+            store.executemany("delete from costs where name = ?", removed)
+            costs = {name: Cost(*cost) for name, *cost in store.execute("select * from costs")}
+            reused = {name: cost for name, cost in costs.items() if stored.get(name) == stamps[name]}
+            ledger.reused[str(cache)] = total(reused.values())
+            new = [(name, path) for name, path in files.items() if name not in reused]
             log.info("parsing %d of %d files", len(new), len(files))
-            for done, found in enumerate(
-                track(parse_files(new, pdf_library, workers), "files parsed", len(new))
-            ):
+            stopwatch, batch = Stopwatch(workers=True), []
+            outcomes = track(parse_files(new, pdf_library, workers), "files parsed", len(new))
+            for done, found in enumerate(outcomes, 1):
                 row = (
                     found.place,
                     stamps[found.place] * found.lasting,
@@ -41,8 +48,14 @@ def parse_new_files(
                     zlib.compress(found.record, 1),
                 )
                 store.execute("replace into parsed values (?, ?, ?, ?)", row)
-                if done % COMMIT_EVERY == 0:
+                batch.append(found.place)
+                if done % COMMIT_EVERY == 0 or done == len(new):
+                    share = stopwatch.lap().share(
+                        len(batch)
+                    )  # the workers overlap, so no file is timed alone
+                    store.executemany("replace into costs values (?, ?, ?, ?)", [(n, *share) for n in batch])
                     store.commit()
+                    batch.clear()
             store.commit()
             for name, fault, record in store.execute("select name, fault, record from parsed order by name"):
                 yield Outcome(name, zlib.decompress(record), fault)

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from citelens.interrupts import INTERRUPTED
+from citelens.ledger import ledger
 from citelens.progress import log, show_on_terminal
 from citelens.workflow.advice import explain
 from citelens.workflow.cards import own_card
@@ -31,6 +32,7 @@ def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]
     libraries inside this block, where the card is chosen and the collector does not walk each new module.
     """
     gc.set_threshold(2000, 20, 1000)
+    ledger.clear()
     show_on_terminal(f"[{' '.join([snakemake.rule, *snakemake.wildcards])}] ")
     logging.raiseExceptions = False  # a full disk is reported once, below
     os.environ["RAYON_NUM_THREADS"] = str(snakemake.threads)  # the tokenizers' pool
@@ -42,6 +44,7 @@ def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]
         log.addHandler(file)
         with writing(results, snakemake.output), card:
             yield _paths(snakemake.input), _paths(snakemake.output), snakemake.params
+            _save_ledger(results, Path(snakemake.log[0]))
     except KeyboardInterrupt:
         log.error(INTERRUPTED)
         sys.exit(130)
@@ -53,6 +56,12 @@ def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]
     seconds, peak = sum(own.ru_utime + own.ru_stime for own in used), sum(own.ru_maxrss for own in used)
     log.debug("used %.1f CPU-seconds and at most %d MB", seconds, peak >> 10)
     gc.freeze()
+
+
+def _save_ledger(results: Path, log_file: Path) -> None:
+    """Save it beside the job's benchmark file, which is named as its log is."""
+    if log_file.is_relative_to(results / "logs"):
+        ledger.save(results / "benchmarks" / log_file.relative_to(results / "logs").with_suffix(".json"))
 
 
 def crawl_settings(snakemake: Any) -> tuple["Crawl", Path]:

@@ -10,6 +10,7 @@ from citelens.forecast.imputation import YEAR
 from citelens.forecast.ridge import Block, solve
 from citelens.forecast.subsets import Subset
 from citelens.kept import Kept
+from citelens.ledger import Stopwatch
 from citelens.matrices import Matrix
 from citelens.months import format_month
 from citelens.progress import log
@@ -39,7 +40,9 @@ def fit(
     weighing = settings.model_dump(exclude={"encoder"})
     key = stamp(code_stamp(__name__), content, weighing, used, weights, target)
     if (dual := kept.get(key)) is None:
-        dual = kept.put(key, solve(blocks, target, weights, settings.penalty))
+        stopwatch = Stopwatch()
+        dual = solve(blocks, target, weights, settings.penalty)
+        kept.put(key, dual, stopwatch.lap())
         log.debug("fitted %s", format_month(subset.month))
     found = [block.coefficients(dual) for block in blocks]
     model = Linear(centre, scale, found[0], found[1], found[2], usual=np.zeros(1))

@@ -18,6 +18,7 @@ from citelens.forecast.neural.models import FineTuned, Forecaster, Recurrent, lo
 from citelens.forecast.neural.run import Run
 from citelens.forecast.neural.training import make_optimizer, plan_steps, predict, take_step
 from citelens.forecast.subsets import Subset
+from citelens.ledger import NO_COST, Cost, Stopwatch, ledger, total
 from citelens.months import format_month
 from citelens.progress import log, track
 
@@ -40,6 +41,7 @@ def backtest(
 
     If `extendable`, the last state stays in `saved`, and a job with further months goes on from it.
     """
+    stopwatch, cost = Stopwatch(), NO_COST
     budget = Budget.of(hardware, AutoConfig.from_pretrained(run.checkpoint))
     model = build_model(run, budget)
     optimizer = make_optimizer(model, run.recipe)
@@ -53,6 +55,7 @@ def backtest(
         model.load_state_dict(state.pop("model"))
         optimizer.load_state_dict(state.pop("optimizer"))
         done, forecasts = state["done"], state["forecasts"]
+        cost = ledger.reused[str(saved)] = Cost(*state["cost"])
         log.info("resuming after step %d of %d", done, len(steps))
     del state
 
@@ -65,7 +68,8 @@ def backtest(
             log.debug("forecast %s", format_month(subsets[index].month))
         done += 1
         if time.monotonic() - last_save >= hardware.save_seconds or (extendable and done == len(steps)):
-            state = {"key": keys[index], "done": done, "forecasts": forecasts}
+            cost = total([cost, stopwatch.lap()])
+            state = {"key": keys[index], "done": done, "forecasts": forecasts, "cost": list(cost)}
             with whole_file(saved) as file:
                 torch.save(state | {"model": model.state_dict(), "optimizer": optimizer.state_dict()}, file)
             last_save = time.monotonic()

@@ -1,0 +1,134 @@
+"""The cost table after cache hits. The clock moves only when the work under test moves it."""
+
+import time
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from citelens.config.forecast import Forecast
+from citelens.corpus.pieces import update_pieces
+from citelens.corpus.view import Corpus
+from citelens.forecast import tfidf
+from citelens.forecast.fused import fitting
+from citelens.forecast.fused.backtest import backtest as fused_backtest
+from citelens.forecast.neural import backtest as neural
+from citelens.forecast.runs import Forecasting
+from citelens.forecast.subsets import make_subset
+from citelens.forecast.terms import hash_papers
+from citelens.kept import Kept
+from citelens.months import parse_month
+from citelens.parsing import cache
+from citelens.parsing.jsonl import Outcome
+from citelens.progress import log
+from citelens.report.costs import costs
+from citelens.workflow import job as jobs
+
+
+class Workflow:
+    """Runs jobs and writes their benchmark files, as Snakemake does."""
+
+    def __init__(self, results, monkeypatch):
+        self.results, self.seconds = results, 0
+        monkeypatch.setattr(time, "perf_counter", lambda: self.seconds)
+        monkeypatch.setattr(time, "process_time", lambda: 2 * self.seconds)
+        monkeypatch.setattr(jobs, "gc", SimpleNamespace(set_threshold=lambda *_: None, freeze=lambda: None))
+        monkeypatch.setenv("RAYON_NUM_THREADS", "1")
+        for name in ("handlers", "propagate", "level"):
+            monkeypatch.setattr(log, name, getattr(log, name))
+
+    def taking_a_minute(self, function):
+        def slow(*arguments):
+            self.seconds += 60
+            return function(*arguments)
+
+        return slow
+
+    def run(self, name, work):
+        """Return how many minutes the job itself took."""
+        log_file, benchmark = self.results / f"logs/c/{name}.log", self.results / f"benchmarks/c/{name}.tsv"
+        for file in (log_file, benchmark):
+            file.parent.mkdir(parents=True, exist_ok=True)
+        rule = {"rule": name, "wildcards": [], "threads": 1, "resources": {}, "params": {}, "log": [log_file]}
+        start = self.seconds
+        with jobs.job(SimpleNamespace(**rule, config={"results": self.results}, input={}, output={})):
+            work()
+        took = self.seconds - start
+        benchmark.write_text(f"s\tcpu_time\tmax_rss\n{took}\t{2 * took}\t1\n")
+        return took / 60
+
+    def reported(self, method):
+        """Return the table's time and CPU time."""
+        (row,) = costs(self.results / "benchmarks/c", [method], [], "c").rows
+        return row[2:4]
+
+
+@pytest.fixture
+def workflow(tmp_path, monkeypatch):
+    return Workflow(tmp_path, monkeypatch)
+
+
+@pytest.fixture(scope="module")
+def subsets(corpus):
+    months = map(parse_month, ("2019-03", "2019-04", "2019-05"))
+    return [make_subset(Corpus.open(corpus), month, 60, "complement") for month in months]
+
+
+@pytest.fixture(scope="module")
+def terms(corpus, tmp_path_factory):
+    hash_papers(corpus, folder := tmp_path_factory.mktemp("terms"))
+    return folder
+
+
+@pytest.mark.parametrize("name", ["tfidf", "bert_abstract"])
+def test_kept_months_cost_what_they_did(
+    workflow, name, subsets, terms, tokens, checkpoint, tmp_path, monkeypatch
+):
+    kept = Kept(tmp_path / "kept")
+    if name == "tfidf":
+        monkeypatch.setattr(tfidf, "forecast", workflow.taking_a_minute(tfidf.forecast))
+        method = Forecasting(name, {"ngrams": 1, "min_papers": 3}, {}, terms, None, kept)
+    else:
+        monkeypatch.setattr(neural, "predict", workflow.taking_a_minute(neural.predict))
+        recipe = Forecast(neural={"chunk_tokens": 32, "overlap": 4}).recipe(name).plain()
+        method = Forecasting(name, recipe, {"device": "cpu"}, tokens, checkpoint, kept)
+
+    def run(months, job=f"backtest/{name}/0/all"):
+        point, out = {"penalty": 1, "epochs": 1, "rate": 1e-3}, tmp_path / "run.parquet"
+        return workflow.run(job, lambda: method.run(point, 0, subsets[:months], out, extendable=True))
+
+    assert [run(2), run(2)] == [2, 0]
+    assert workflow.reported(name) == ["0:02:00", "0:04:00"]
+    for minutes in (1, 0):
+        assert run(3) == minutes
+        assert workflow.reported(name) == ["0:03:00", "0:06:00"]
+    assert run(1, f"try_point/{name}/a") == 0  # a month that two jobs share was computed once
+    assert workflow.reported(name) == ["0:03:00", "0:06:00"]
+
+
+def test_kept_fits_cost_what_they_did(workflow, corpus, terms, subsets, tmp_path, monkeypatch):
+    monkeypatch.setattr(fitting, "solve", workflow.taking_a_minute(fitting.solve))
+    arguments = (corpus, terms, subsets, "fused", 0, Forecast(), [], tmp_path / "run", Kept(tmp_path))
+    assert workflow.run("fuse/fused/0", lambda: fused_backtest(*arguments)) >= len(subsets)
+    first = workflow.reported("fused")
+    assert workflow.run("fuse/fused/0", lambda: fused_backtest(*arguments)) == 0
+    assert workflow.reported("fused") == first
+
+
+@pytest.mark.parametrize("job", ["tokenize/bert", "freeze_features/schubert", "read_papers"])
+def test_kept_papers_cost_what_they_did_and_removed_ones_nothing(workflow, job, tmp_path, monkeypatch):
+    parse = workflow.taking_a_minute(Outcome)
+    monkeypatch.setattr(cache, "parse_files", lambda files, *_: (parse(name) for name, _ in files))
+    for name in "abc":
+        (tmp_path / name).write_text(name)
+
+    def work(names):
+        if job == "read_papers":
+            list(cache.parse_new_files({n: tmp_path / n for n in names}, tmp_path / "parsed", "pdfium", 1))
+        else:
+            prepare = workflow.taking_a_minute(lambda *_: [np.ones(2)])
+            update_pieces(tmp_path / f"out-{names}", tmp_path / "kept", enumerate(names), prepare, "", "f4")
+
+    for names, minutes in [("ab", 2), ("ba", 0), ("abc", 1), ("c", 0)]:
+        assert workflow.run(job, lambda names=names: work(names)) == minutes
+        assert workflow.reported("schubert") == [f"0:0{len(names)}:00", f"0:0{2 * len(names)}:00"]
