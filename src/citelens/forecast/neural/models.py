@@ -95,7 +95,6 @@ class FineTuned(nn.Module):
         def encode(_anchor: Tensor) -> Tensor:
             is_second_pass = torch.is_grad_enabled()
             # Without gradients, the first pass could choose other kernels, and so other dropout masks.
-            # It could also leave copies of the weights that get no gradient in autocast's cache.
             with torch.enable_grad(), use_attention(self.budget.attention):
                 vectors = self.encoder(chunks)
             return vectors if is_second_pass else vectors.detach()
