@@ -60,7 +60,7 @@ async function connect() {
 
 async function show() {
   try {
-    if (!about) await connect();
+    await connect(); // for each view, since a rerun may have added months
   } catch (error) {
     return fill(main, () => Promise.reject(error));
   }
