@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from builders import make_corpus, paper
 
+from citelens.answers.exports import as_bibtex
 from citelens.parsing.names import person
 
 ADA, BO, CY = "Ada Okoro", "Bo Lind", "Cy Chen"
@@ -55,6 +56,10 @@ CELLS = {
     'c("Ada Okoro", "Bo Lind")': [ADA, BO],
     "[arxiv.Result.Author('Ada Okoro'), arxiv.Result.Author('Bo Lind')]": [ADA, BO],
     "[{'authorId': None, 'name': 'Ada Okoro'}]": [ADA],
+    "Okoro, Ada and Mausam and Lind, Bo": ["Okoro, Ada", "Mausam", "Lind, Bo"],
+    "{SLA} and {Aalborg University}": ["SLA", "Aalborg University"],
+    "王伟, 李娜": ["王伟", "李娜"],
+    "Serban IV, Lind C": ["Serban IV", "Lind C"],
     "[]": [],
 }
 VALUES = [
@@ -91,7 +96,7 @@ def test_lists_and_objects_leave_only_names(tmp_path, form, spell):
 
 
 def test_the_column_shows_whether_one_comma_separates_two_people(tmp_path):
-    cells = ["García Márquez, Gabriel José", "Okoro, Ada; Lind, Bo"]
+    cells = ["García Márquez, Gabriel José", "Okoro, Ada; Lind, Bo", "Lind, Bo", "Chen, C."]
     assert authors(tmp_path, cells, "csv")[0] == ["García Márquez, Gabriel José"]
 
 
@@ -110,3 +115,11 @@ def test_one_person_has_one_key_and_no_two_share_one():
     keys = [{person(name) for name in names} for names in people]
     assert [len(found) for found in keys] == [1] * len(people), keys
     assert len(set().union(*keys)) == len(people)
+
+
+def test_bibtex_keeps_initials_and_institutions_apart_from_family_names():
+    names = ["Okoro AB", "Bo Lind", "Chen, Cy", "ATLAS Collaboration"]
+    row = {"paper_id": "a", "title": "Trees", "authors": names, "year": 2020, "arxiv": None, "doi": None}
+    assert "{Okoro, A. B. and Bo Lind and Chen, Cy and {ATLAS Collaboration}}" in as_bibtex(
+        pd.DataFrame([row])
+    )

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pandas as pd
 
 from citelens import escapes
-from citelens.parsing.names import fold, surname
+from citelens.parsing.names import fold, given_and_family, is_initials, is_institution, surname
 from citelens.spreadsheet import write_rows
 
 Record = dict[str, Any]
@@ -111,6 +111,17 @@ def as_atom(table: pd.DataFrame) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(feed, "unicode")}\n'
 
 
+def _bibtex_name(name: str) -> str:
+    """Spell a name so that BibTeX takes it for one author, and finds the family name."""
+    if is_institution(name) or re.search(r"(?i)\band\b|,.*,", name):
+        return f"{{{escapes.latex(name)}}}"
+    given, family = given_and_family(name)
+    if "," not in name and given and name.endswith(given[-1]) and is_initials(given[-1]):  # Okoro AB
+        initials = " ".join(f"{letter}." for letter in "".join(given) if letter.isalpha())
+        name = f"{' '.join(family)}, {initials}"
+    return escapes.latex(name)
+
+
 def as_bibtex(table: pd.DataFrame) -> str:
     entries: dict[str, str] = {}
     for paper in records(table.drop_duplicates("paper_id")):
@@ -119,10 +130,9 @@ def as_bibtex(table: pd.DataFrame) -> str:
             "[^a-z0-9]", "", f"{''.join(map(surname, paper['authors'][:1]))}{paper['year'] or ''}{word}"
         )
         key += f"-{len(entries) + 1}" * (not key or key in entries)
-        authors = (escapes.latex(name) for name in paper["authors"])
         fields = {
             "title": f"{{{escapes.latex(paper['title'])}}}",
-            "author": " and ".join(f"{{{a}}}" if re.search(r"(?i)\band\b|,.*,", a) else a for a in authors),
+            "author": " and ".join(map(_bibtex_name, paper["authors"])),
             "year": paper["year"],
             "eprint": paper["arxiv"] and quote(paper["arxiv"]),
             "archiveprefix": paper["arxiv"] and "arXiv",

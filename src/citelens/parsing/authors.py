@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from citelens.parsing.names import SUFFIX, fold, is_initials, is_institution
+from citelens.parsing.names import SUFFIX, fold, is_initials, is_institution, name_words
 
 # The keys of an author as an object, folded, in order of preference.
 _WHOLE_NAME = ("name", "fullname", "displayname", "literal", "author", "authors", "authorname", "text")
@@ -26,6 +26,7 @@ _LATEX_ACCENT = re.compile(r"""\\(["'`^~]|[cv](?=[{ ])) ?(?:\{\\?(\w)\}|\\?(\w))
 _ACCENTS = dict(zip("\"'`^~cv", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c", strict=True))
 # With a capital, most particles are also given names: Di Wu, Le Song.
 _PARTICLE = re.compile(r"v[ao]n|de[lnr]?|della|d[aiou]s?|l[aeo]s?|te[nr]|al|el|bin|V[ao]n|De[lnr]|Dos")
+_HAN_NAME = re.compile(r"[\u4e00-\u9fff\uac00-\ud7a3]{2,4}")  # a whole Chinese or Korean name
 _ABSTRACT_NOUN = re.compile(r"(?:ces|ses|tions?|ence|ment|ology|ics|ering|search|ity|Health|Medicine)$")
 
 
@@ -37,7 +38,7 @@ def read_author_cells(cells: Iterable[str]) -> dict[str, list[str]]:
     """
     authors = {cell: split_authors(cell) for cell in cells}
     inverted = sum(any("," in name for name in names) for names in authors.values())
-    if 2 * inverted >= len(authors):
+    if inverted >= max(3, 0.75 * len(authors)):
         authors |= {cell: split_authors(cell, family_first=True) for cell in authors if cell.count(",") == 1}
     return authors
 
@@ -138,10 +139,14 @@ def _split_entry(entry: str, family_first: bool) -> list[str]:
     """Split text that holds no separator but "and" and commas."""
     groups = [_split_at_commas(group) for group in _split_at_and(entry)]
     parts = [part for group in groups for part in group]
-    if len(parts) % 2 and all(len(part.split()) == 1 and not is_initials(part) for part in parts):
+    single_words = all(len(part.split()) == 1 and not is_initials(part) for part in parts)
+    if single_words and len(parts) % 2 and len(groups) <= 2 and all(len(group) == 1 for group in groups[1:]):
         return parts  # family names alone
+    if all(map(_HAN_NAME.fullmatch, parts)):
+        return parts
     people = [group for group in groups if not is_institution(group[0])]
-    as_bibtex = len(people) > 1 and all(len(group) == 2 for group in people)
+    pairs = sum(len(group) == 2 for group in people)
+    as_bibtex = pairs > 1 and all(len(group) <= 2 for group in people)
     names = []
     for group in groups:
         one_name = len(group) == 2 and (as_bibtex or (family_first and len(groups) == 1))
@@ -166,6 +171,8 @@ def _split_at_and(entry: str) -> list[str]:
 
 
 def _is_one_institution(left: str, right: str) -> bool:
+    if left.endswith("}") or right.startswith("{"):
+        return False
     if is_institution(right.split(",")[0]):
         return len(left.split()) == 1  # Food and Drug Administration
     continues = len(right.split()) == 1 or bool(_ABSTRACT_NOUN.search(right.split(",")[0]))
@@ -192,7 +199,7 @@ def _join_inverted(parts: list[str]) -> list[str]:
     position = 0
     while position < len(parts):
         family, given = parts[position], "".join(parts[position + 1 : position + 2])
-        words = _words(given)
+        words = name_words(given)
         if not words or _ends_in_initials(family) or is_institution(given):
             inverted = False
         elif is_initials(" ".join(words)):
@@ -209,14 +216,10 @@ def _join_inverted(parts: list[str]) -> list[str]:
     return names
 
 
-def _words(part: str) -> list[str]:
-    return [word for word in part.replace(",", " ").split() if not SUFFIX.fullmatch(word)]
-
-
 def _is_family_name(part: str) -> bool:
-    return all(map(_PARTICLE.fullmatch, _words(part)[:-1])) and not re.search(r"\.\w\w", part)
+    return all(map(_PARTICLE.fullmatch, name_words(part)[:-1]))
 
 
 def _ends_in_initials(part: str) -> bool:
-    words = _words(part)
+    words = name_words(part)
     return len(words) > 1 and is_initials(words[-1])

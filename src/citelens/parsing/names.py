@@ -34,7 +34,7 @@ def is_initials(text: str) -> bool:
     runs = re.findall(r"[^\W\d_]+", text)
     if len(runs) > 1:
         return text.isupper() and all(len(run) == 1 for run in runs)
-    return text.isupper() and len(runs[0]) <= 3 and text not in _SHORT_FAMILY_NAMES
+    return text.isupper() and 0 < len("".join(runs)) <= 3 and text not in _SHORT_FAMILY_NAMES
 
 
 def given_and_family(name: str) -> tuple[list[str], list[str]]:
@@ -42,7 +42,7 @@ def given_and_family(name: str) -> tuple[list[str], list[str]]:
 
     Honorifics and suffixes such as "Jr." are left out.
     """
-    parts = [words for words in map(_name_words, name.split(",")) if words]
+    parts = [words for words in map(name_words, name.split(",")) if words]
     if len(parts) > 1 and not (parts[1] == ["MD"] and len(parts[0]) > 1 and parts[0][0].istitle()):
         return parts[1], parts[0]
     words = parts[0] if parts else []
@@ -57,8 +57,11 @@ def given_and_family(name: str) -> tuple[list[str], list[str]]:
     return words[:-1], words[-1:]
 
 
-def _name_words(text: str) -> list[str]:
-    words = [word for word in text.split() if not SUFFIX.fullmatch(word) and not _HONORIFIC.fullmatch(word)]
+def name_words(text: str) -> list[str]:
+    """Split part of a name into words, without honorifics and suffixes."""
+    words = text.replace(",", " ").split()
+    if words[1:] != ["IV"]:  # after a family name alone, these are initials
+        words = [word for word in words if not SUFFIX.fullmatch(word) and not _HONORIFIC.fullmatch(word)]
     return re.sub(r"\.(?=\w\w)", ". ", " ".join(words)).split()
 
 
