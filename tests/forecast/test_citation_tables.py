@@ -48,7 +48,9 @@ def assert_like(found, usual):
     assert found.set_index("paper_id").score.corr(usual.set_index("paper_id").score, "spearman") > 0.6
 
 
-def test_a_whole_table_covers_every_paper(tmp_path, published, table):
+@pytest.mark.parametrize("characters", [7, 4])
+def test_a_whole_table_covers_every_paper(tmp_path, published, table, characters):
+    table = table.assign(date=table.date.str[:characters])
     assert len(labelled(tmp_path, published, table)) == len(published)
 
 
@@ -73,9 +75,11 @@ def test_only_the_covered_period_is_labelled(tmp_path, published, table, rows, f
     assert (months.min(), months.max()) == (first, last)
 
 
-def test_a_table_of_every_other_paper_labels_only_those(tmp_path, published, table):
+def test_a_table_of_every_other_paper_labels_no_other_cited_paper(tmp_path, published, table):
     half = table[table.cited.str[-1].astype(int) % 2 == 0]
-    assert set(labelled(tmp_path, published, half).paper_id) == set(half.cited)
+    found = set(labelled(tmp_path, published, half).paper_id)
+    assert found & set(table.cited) == set(half.cited)
+    assert len(found) == pytest.approx(len(published) / 2, rel=0.1)  # with its share of the uncited ones
 
 
 @pytest.mark.parametrize("share", [0.3, 0.85, 1])

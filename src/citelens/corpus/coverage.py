@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from zlib import crc32
 
 import numpy as np
 
@@ -12,7 +13,8 @@ WELL_CITED = 3  # linked references. A complete table surely has a row for a pap
 MIN_WELL_CITED, MIN_LISTED_SHARE = 10, 0.8
 MIN_PAPERS_BEFORE_TABLE = 30
 STRAY_ROW_RATE = 0.02  # how often a period outside the table has a row, against one inside it
-SWITCH_COST = 5  # the negative log probability that coverage starts or ends at a given period
+MAX_ROW_CHANCE = 0.7
+SWITCH_COST = 7  # the negative log probability that coverage starts or ends at a given period
 
 
 def uncovered_papers(papers: list[Row], table: list[Row], linked: Iterable[tuple[str, Date]]) -> set[str]:
@@ -30,18 +32,29 @@ def uncovered_papers(papers: list[Row], table: list[Row], linked: Iterable[tuple
     start, end = min(date.earliest for date in dates), max(date.latest for date in dates)
 
     months = {paper["paper_id"]: month for paper in papers if (month := date_of(paper).latest) != UNKNOWN}
-    uncovered = _in_uncovered_periods(months, first_cited, end)
+    uncovered = _in_uncovered_periods(months, first_cited, max(date.earliest for date in dates))
     if sum(month + 12 < start for month in months.values()) >= MIN_PAPERS_BEFORE_TABLE:
         uncovered |= {name for name, month in months.items() if month < start}
 
     references = Counter(name for name, date in linked if start <= date.latest <= end)
-    expected = {name for name, count in references.items() if count >= WELL_CITED} - uncovered
-    if len(expected) >= MIN_WELL_CITED and len(expected & first_cited.keys()) < MIN_LISTED_SHARE * len(
-        expected
-    ):
-        # The table is for a selection of the papers, and only its rows tell which.
-        uncovered |= {paper["paper_id"] for paper in papers} - first_cited.keys()
-    return uncovered
+    candidates = {paper["paper_id"] for paper in papers} - uncovered
+    return uncovered | _outside_selection(candidates, set(first_cited), references)
+
+
+def _outside_selection(papers: set[str], listed: set[str], references: Counter[str]) -> set[str]:
+    """Return the papers left out by a table that is for a selection of them, as their linked references show.
+
+    The selection's uncited papers have no row either. So that the forecasts' level stays right, as many
+    papers with neither a row nor a linked reference keep their count of zero.
+    """
+    well_cited = {name for name in papers if references[name] >= WELL_CITED}
+    selected_share = len(well_cited & listed) / max(1, len(well_cited))
+    if len(well_cited) < MIN_WELL_CITED or selected_share >= MIN_LISTED_SHARE:
+        return set()
+    unreferenced = papers - references.keys()
+    n_uncited = max(0, round(selected_share * len(unreferenced)) - len(unreferenced & listed))
+    uncited = sorted(unreferenced - listed, key=lambda name: (crc32(name.encode()), name))[:n_uncited]
+    return papers - listed - set(uncited)
 
 
 def _in_uncovered_periods(months: dict[str, int], first_cited: dict[str, int], end: int) -> set[str]:
@@ -53,7 +66,7 @@ def _in_uncovered_periods(months: dict[str, int], first_cited: dict[str, int], e
     listed = np.bincount(period_of, [name in first_cited for name in months])
     # The chance of a row is the share of papers ever cited, times the share of those cited by this age.
     cited_by_age = np.searchsorted(delays, end - periods, side="right") / len(delays)
-    chance = np.clip(listed.sum() / sizes[listed > 0].sum() * cited_by_age, 1e-9, 0.9)
+    chance = np.clip(listed.sum() / sizes[listed > 0].sum() * cited_by_age, 1e-9, MAX_ROW_CHANCE)
     log_likelihoods = [
         listed * np.log(rate) + (sizes - listed) * np.log1p(-rate)
         for rate in (chance, STRAY_ROW_RATE * chance)
