@@ -72,10 +72,11 @@ def main() -> None:
 
     start = [PROGRAM, "explore", "--results", given.results, "--port", "0", "--no-browser"]
     with subprocess.Popen(start, stderr=subprocess.PIPE, text=True) as server:
-        url = next(word for word in server.stderr.readline().split() if word.startswith("http"))
+        address = next(word for word in server.stderr.readline().split() if word.startswith("http"))
+        url, token = address.split("?token=")
 
         def ask(view: str, **query: str) -> None:
-            requests.get(f"{url}api/{view}", query, timeout=60).raise_for_status()
+            requests.get(f"{url}api/{view}", query | {"token": token}, timeout=60).raise_for_status()
 
         try:
             show("Explorer: search", [partial(ask, "search", q=title[:40]) for title in papers.title], "ms")
@@ -89,7 +90,7 @@ def main() -> None:
                     [partial(ask, view, id=name, **more) for name in papers.paper_id],
                     "ms",
                 )
-            months = requests.get(f"{url}api/about", timeout=60).json()["months"][-30:]
+            months = requests.get(f"{url}api/about", {"token": token}, timeout=60).json()["months"][-30:]
             show("Explorer: digest", [partial(ask, "digest", month=month) for month in months], "ms")
             show(
                 "Explorer: digest by topic", [partial(ask, "digest", topic=own) for own in papers.title], "ms"

@@ -62,7 +62,7 @@ class Run:
 
 
 def finished(out: Path) -> int:
-    return sum(len(files) for _, _, files in os.walk(out / "benchmarks"))
+    return sum(name.endswith(".tsv") for _, _, files in os.walk(out / "benchmarks") for name in files)
 
 
 def cut_short(files: list[Path]) -> None:

@@ -61,8 +61,9 @@ for daemon in slurmctld slurmd; do
 done
 timeout 60 bash -c 'until sinfo --noheader --format=%t 2>/dev/null | grep -qx idle; do sleep 1; done'
 
-# It has no accounting database, and few cores for a group to share.
+# It has no accounting database, and few cores for a group to share. The jobs that ask for a mock GPU train on the CPU.
 citelens run --out "$folder/results" -- "$@" --profile slurm --cores "$(nproc)" \
+    --config 'forecast={hardware: {device: cpu}}' --set-resources backtest:gpu=1 freeze_features:gpu=1 \
     --slurm-no-account --slurm-status-command squeue --slurm-init-seconds-before-status-checks 1 \
     --seconds-between-status-checks 1
 
