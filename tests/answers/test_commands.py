@@ -53,7 +53,8 @@ def test_a_title_stays_text_in_every_format(results):
     assert "[bold]?[31m" in shown["table"]
     assert "\x1b" not in shown["table"] + shown["markdown"] + shown["bibtex"] + run(results, "score", LAST)
     assert r"\<img src=x" in shown["markdown"]
-    assert f"'{HOSTILE}" in [row["title"] for row in csv.DictReader(io.StringIO(shown["csv"]))]
+    cells = [row["title"] for row in csv.DictReader(io.StringIO(shown["csv"]))]
+    assert "'" + HOSTILE.replace("\x1b", "?") in cells
     titles = [
         title.text for title in ElementTree.fromstring(shown["atom"].encode()).iterfind("{*}entry/{*}title")
     ]

@@ -35,13 +35,22 @@ def wait_for_reading(process, root):
         time.sleep(0.01)
 
 
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_signal_ends_snakemake_and_its_jobs(tmp_path, number):
     process = start(*RUN, cwd=tmp_path)
     wait_for_reading(process, tmp_path)
     started = psutil.Process(process.pid).children(recursive=True)
     (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)  # a terminal signals the group
-    output = process.communicate()[0]  # it returns once no process is left to write
+    output = process.communicate()[0]
+    while any(map(is_alive, started)):  # one that was left running would finish the tables
+        time.sleep(0.05)
     assert len(started) >= 2
     assert not (tmp_path / "results/demo/corpus/summary.json").exists()
     assert "Traceback" not in output
