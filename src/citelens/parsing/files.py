@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from citelens.config.parsing import PdfLibrary
 from citelens.errors import describe
+from citelens.parsing.exports import refuse_export
 from citelens.parsing.limits import (
     MAX_FILE_BYTES,
     MAX_PLAIN_BYTES,
@@ -18,6 +19,7 @@ from citelens.parsing.limits import (
 from citelens.parsing.markup.documents import meca_article, read_html, read_xml
 from citelens.parsing.pdf.reader import read_pdf
 from citelens.parsing.record import Paper
+from citelens.parsing.screening import check_is_paper
 from citelens.parsing.text import read_text
 from citelens.sources.folder import READ_ERRORS, open_bytes, plain_name, plain_text
 
@@ -60,6 +62,8 @@ def _read(content: bytes, name: Path, pdf_library: PdfLibrary) -> dict[str, Any]
         raise UnreadableError("the file is empty; download it again")
     if b"%PDF-" in head[:1024]:
         return read_pdf(content, pdf_library) | {"format": "pdf"}
+    if not (head.startswith(b"<") and (_HTML.search(head) or _XML.search(head))):
+        refuse_export(content)
     if head.startswith(b"<"):
         check_size(len(content), MAX_TEXT_BYTES)
         if _HTML.search(head) and not _XML.search(head):
@@ -74,4 +78,6 @@ def _read(content: bytes, name: Path, pdf_library: PdfLibrary) -> dict[str, Any]
         raise UnreadableError("not UTF-8 text; save it as that")
     if len(text.strip()) < MIN_TEXT_CHARS:
         raise UnreadableError(f"too short to be a paper: '{' '.join(text.split())[:60]}'")
-    return read_text(text) | {"format": "text"}
+    fields = read_text(text)
+    check_is_paper(text, fields, name)
+    return fields | {"format": "text"}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from citelens.errors import describe
-from citelens.parsing.limits import MAX_TEXT_BYTES, UnreadableError, check_size
+from citelens.parsing.limits import MAX_TEXT_BYTES, UnreadableError, too_large
 from citelens.parsing.record import Paper
 from citelens.sources.folder import READ_ERRORS, open_bytes, plain_name
 
@@ -32,13 +32,17 @@ def read_records(name: str, path: Path) -> Iterator[Outcome]:
         with open_bytes(path) as file:
             while line := file.readline(MAX_TEXT_BYTES + 1):
                 number += 1
-                check_size(len(line), MAX_TEXT_BYTES)
-                if record := line.removeprefix(codecs.BOM_UTF8).strip():
+                if len(line) > MAX_TEXT_BYTES:
+                    empty = False
+                    yield Outcome(f"{name}:{number}", fault=too_large(MAX_TEXT_BYTES))
+                    while line and not line.endswith(b"\n"):
+                        line = file.readline(MAX_TEXT_BYTES)
+                elif record := line.removeprefix(codecs.BOM_UTF8).strip():
                     empty = False
                     yield Outcome(f"{name}:{number}", record)
         if empty:
             yield Outcome(name, fault="the file is empty")
-    except (*READ_ERRORS, UnreadableError) as error:
+    except READ_ERRORS as error:
         yield Outcome(name, fault=f"reading stopped at line {max(1, number)}: {error}")
 
 

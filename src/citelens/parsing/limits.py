@@ -13,6 +13,11 @@ class UnreadableError(Exception):
     """A file that gives no paper. The message is its reason in skipped.csv."""
 
 
+def too_large(limit: int) -> str:
+    """Return the reason that is given for an input beyond this limit."""
+    return f"larger than {limit >> 20} MB, the limit for its format; keep only the paper"
+
+
 def check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise UnreadableError(f"larger than {limit >> 20} MB, the limit for its format; keep only the paper")
+        raise UnreadableError(too_large(limit))

@@ -11,6 +11,8 @@ from citelens.parsing.prose.numbering import APPENDIX, NUMBERED, REFERENCES, USU
 from citelens.parsing.prose.repair import Joiner, repair
 
 WRAPPED_WIDTH = 130
+MAX_TITLE_CHARS = 200
+MAX_IMPRINT_CHARS = 1000  # of a line that are searched for an imprint or a page's foot
 _RUN_IN_REFERENCES = re.compile(r"\b(?:R(?i:ef[ec]r[ec]nc[ec]s)|B(?i:ibliography))\b[ :.]*+(?![a-z]{2,} )")
 _ABSTRACT = re.compile(r"\b(?:Abstract|ABSTRACT)\b[ .:—–-]*")
 _IMPRINT = re.compile(
@@ -118,7 +120,8 @@ def _find_headings(
                 unnumbered[index] = (None, 0, 1)
     levels = count_upwards(candidates, lettered=appendix)
     if len(levels) > 2:  # then only back matter goes without a number
-        unnumbered = {index: found for index, found in unnumbered.items() if index > max(levels)}
+        last = max(levels)
+        unnumbered = {index: found for index, found in unnumbered.items() if index > last}
     return unnumbered | {i: (numbered[i][1], numbered[i].end(), level) for i, level in levels.items()}
 
 
@@ -137,7 +140,7 @@ def _add_sections(
             heading, line, used = _heading(lines, index, start, width)
             appendix = appendix or bool(APPENDIX.match(heading))
             draft.open_section(heading, number, level, appendix)
-        if line and not (width and _FOOT.match(line)):
+        if line and not (width and _FOOT.match(line, 0, MAX_IMPRINT_CHARS)):
             paragraph.append(line)
         ends = line.endswith((".", "?", "!")) and not line.endswith(("al.", "e.g.", "i.e."))
         if not line or (ends and (len(line) < 0.8 * width if width else len(line) > 400)):
@@ -157,7 +160,9 @@ def _front_matter(lines: list[str], draft: Draft, join: Joiner) -> dict[str, Any
     """Text does not show where a title ends: it is the first line. A metadata table can give the real one."""
     lines = [line for line in lines if line]
     above = takewhile(lambda line: not _ABSTRACT.search(line), lines)
-    title = next((line for line in above if not _IMPRINT.search(line)), "")
+    title = next((line for line in above if not _IMPRINT.search(line, 0, MAX_IMPRINT_CHARS)), "")
+    if len(title) >= MAX_TITLE_CHARS:  # then it is a paragraph
+        title = ""
     text = join(lines)
     marked = _ABSTRACT.search(text, 0, 3000)
     rest = text[marked.end() :] if marked else text.removeprefix(title).strip()
@@ -168,4 +173,4 @@ def _front_matter(lines: list[str], draft: Draft, join: Joiner) -> dict[str, Any
         draft.open_section("", None, 1, False)
         draft.add_paragraph(opening)
         draft.sections.insert(0, draft.sections.pop())
-    return {"title": title if len(title) < 200 else "", "abstract": abstract}
+    return {"title": title, "abstract": abstract}

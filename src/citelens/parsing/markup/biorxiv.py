@@ -5,6 +5,11 @@ import re
 DOI_PREFIX = r"10\.(?:1101|64898)/"
 
 
+def is_preprint(doi: str | None) -> bool:
+    """Return whether the DOI is a preprint's. The publisher's journals share its prefix, then use letters."""
+    return bool(re.match(DOI_PREFIX + r"\d", doi or ""))
+
+
 def first_month(doi: str | None) -> str | None:
     """Since December 2019 it holds the day on which version 1 was accepted, whichever version this is."""
     dated = re.match(DOI_PREFIX + r"(\d{4})\.(0[1-9]|1[0-2])\.\d\d\.\d", doi or "")

@@ -3,6 +3,7 @@
 import zipfile
 import zlib
 from html.entities import html5
+from itertools import groupby
 from typing import IO, Any
 
 from lxml import etree, html
@@ -12,6 +13,7 @@ from citelens.parsing.markup.highwire import read_highwire
 from citelens.parsing.markup.jats import read_jats
 from citelens.parsing.markup.latexml import read_latexml
 from citelens.parsing.markup.tei import read_tei
+from citelens.parsing.markup.walk import Element
 
 _PLAIN = {"remove_comments": True, "remove_pis": True, "no_network": True}
 _TOO_DEEP = f"elements are nested more than {MAX_DEPTH} deep, which no paper needs"
@@ -44,10 +46,7 @@ def read_xml(content: bytes) -> dict[str, Any]:
     except etree.XMLSyntaxError as error:
         cause = _TOO_DEEP if "depth" in error.msg else f"the XML is damaged ({error.msg}); download it again"
         raise UnreadableError(cause) from None
-    # An entity is never loaded. One that HTML also names, such as &alpha;, becomes its character.
-    for entity in root.iter(etree.Entity):
-        entity.tail = html5.get(f"{entity.name};", "") + (entity.tail or "")
-    etree.strip_elements(root, etree.Entity, with_tail=False)
+    _replace_entities(root)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     if root.tag == "TEI":
@@ -55,6 +54,21 @@ def read_xml(content: bytes) -> dict[str, Any]:
     if (article := next(root.iter("article"), None)) is not None and article.find("front") is not None:
         return read_jats(article)
     raise UnreadableError(f"the XML is neither JATS nor TEI (its root is <{root.tag}>); use the paper's PDF")
+
+
+def _replace_entities(root: Element) -> None:
+    """An entity is never loaded. One that HTML also names, such as &alpha;, becomes its character."""
+    for parent in {entity.getparent() for entity in root.iter(etree.Entity)}:
+        # Neighbours are joined here, since lxml takes quadratic time over many adjacent pieces of text.
+        for are_entities, children in groupby(parent, lambda child: child.tag is etree.Entity):
+            if not are_entities:
+                continue
+            run = list(children)
+            text = "".join(html5.get(f"{entity.name};", "") + (entity.tail or "") for entity in run)
+            for entity in run:
+                entity.tail = None
+            run[0].tail = text
+    etree.strip_elements(root, etree.Entity, with_tail=False)
 
 
 def meca_article(package: IO[bytes]) -> bytes:

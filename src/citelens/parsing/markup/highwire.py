@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from citelens.parsing.limits import UnreadableError
-from citelens.parsing.markup.biorxiv import first_month
+from citelens.parsing.markup.biorxiv import first_month, is_preprint
 from citelens.parsing.markup.walk import Element, Format, Role, plain_text, read_sections
 from citelens.parsing.prose.entries import read_entry
 from citelens.parsing.record import Reference
@@ -58,17 +58,26 @@ def read_highwire(page: Element) -> dict[str, Any]:
     doi = next(iter(meta("citation_doi")), None)
     version = re.search(r"\dv(\d+)$", "".join(meta("citation_id")[:1]))
     dates = meta("DC.Date") + meta("citation_date") + meta("citation_publication_date")
-    months = [f"{m[1]}-{m[2]}" for date in dates if (m := re.match(r"(\d{4})[-/](\d\d)[-/]", date))]
+    month = first_month(doi) or _month(dates)
+    # The other dates of a bioRxiv page may be those of version 1, or only stand for its year.
+    version_month = _month(meta("DC.Date")) if is_preprint(doi) else month
     return {
         "title": "".join(meta("citation_title")[:1]),
         "authors": meta("citation_author"),
         "abstract": re.sub(r"(?i)^abstract ", "", plain_text(abstract, FORMAT)),
         "doi": doi,
-        "month": first_month(doi) or next(iter(months), None),
+        "month": month,
         "version": version and version[1],
+        "version_month": version_month,
         "sections": sections,
         "references": references,
     }
+
+
+def _month(dates: list[str]) -> str | None:
+    """Return the month of the first date that begins with its year."""
+    found = (re.match(r"(\d{4})[-/](0[1-9]|1[0-2])[-/]", date) for date in dates)
+    return next((f"{date[1]}-{date[2]}" for date in found if date), None)
 
 
 def _reference(item: Element) -> Reference:

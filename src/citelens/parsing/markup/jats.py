@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
+from citelens import months
 from citelens.parsing.limits import UnreadableError
-from citelens.parsing.markup.biorxiv import first_month
+from citelens.parsing.markup.biorxiv import first_month, is_preprint
 from citelens.parsing.markup.walk import Element, Format, Role, plain_text, read_sections
 from citelens.parsing.prose.entries import find_identifiers, read_entry
 from citelens.parsing.record import Reference
@@ -34,7 +35,8 @@ def _role(element: Element) -> Role | None:
 
 
 def _formula(formula: Element) -> str:
-    tex = re.sub(r"(?s).*\\begin\{document\}|\\end\{document\}", "", formula.findtext(".//tex-math") or "")
+    source = formula.findtext(".//tex-math") or ""
+    tex = source.rpartition(r"\begin{document}")[2].replace(r"\end{document}", "")
     return f"${tex.strip().strip('$')}$" if tex else "".join(formula.xpath(".//math//text()"))
 
 
@@ -54,23 +56,38 @@ def read_jats(article: Element) -> dict[str, Any]:
     if meta is None or not any(section.paragraphs for section in sections):
         raise UnreadableError("the JATS file has no body; use the paper's full text or its PDF")
     doi = meta.findtext("article-id[@pub-id-type='doi']")
-    dates = [(d.findtext("year", ""), d.findtext("month", "").zfill(2)) for d in meta.findall("pub-date")]
-    months = [
-        f"{year}-{month}" for year, month in dates if re.fullmatch(r"\d{4}(0[1-9]|1[0-2])", year + month)
-    ]
-    version = re.fullmatch(r"(?:1\.)?(\d+)", meta.findtext(".//article-version", "").strip())
+    years = [date.findtext("year", "") for date in meta.findall("pub-date")]
+    version = re.fullmatch(r"(?:1\.)?(\d{1,9})", meta.findtext(".//article-version", "").strip())
     abstracts = meta.xpath("abstract[not(@abstract-type)]") or meta.findall("abstract") or [None]
     return {
         "title": plain_text(meta.find("title-group/article-title"), FORMAT),
         "authors": list(filter(None, map(_name, meta.xpath(".//contrib[@contrib-type='author']")))),
         "abstract": re.sub(r"(?i)^(?:abstract|summary) ", "", plain_text(abstracts[0], FORMAT)),
         "doi": doi,
-        "month": first_month(doi) or min(months, default=None),
-        "year": min((year for year, _ in dates if re.fullmatch(r"[12]\d{3}", year)), default=None),
+        "month": first_month(doi) or min(_months(meta, "pub-date"), default=None),
+        "year": min((year for year in years if re.fullmatch(r"[12]\d{3}", year)), default=None),
         "version": version and version[1],
+        "version_month": _version_month(meta, doi, is_revised=bool(version and int(version[1]) > 1)),
         "sections": sections,
         "references": references,
     }
+
+
+def _months(meta: Element, path: str) -> list[str]:
+    """Return the months of the dates at this XPath, leaving out those that give only a year."""
+    dates = (f"{d.findtext('year', '')}-{d.findtext('month', '').zfill(2)}" for d in meta.xpath(path))
+    return [date for date in dates if re.fullmatch(months.PATTERN, date)]
+
+
+def _version_month(meta: Element, doi: str | None, is_revised: bool) -> str | None:
+    """Return the month in which this version appeared. bioRxiv posts a version when it accepts it."""
+    if is_preprint(doi):
+        return max(_months(meta, "history/date[@date-type='accepted']"), default=None)
+    updates = _months(meta, "pub-date[contains(concat(@date-type, @pub-type), 'update')]")
+    published = _months(meta, "pub-date")
+    if updates or is_revised:
+        return max(updates, default=None)
+    return min(published, default=None)
 
 
 def _reference(ref: Element) -> Reference:
@@ -85,7 +102,7 @@ def _reference(ref: Element) -> Reference:
     return Reference(
         key=ref.get("id"),
         title=plain_text(title, FORMAT),
-        authors=[name for name in map(_name, citation.xpath(".//name|.//string-name")) if name],
+        authors=[name for name in map(_name, citation.iter("name", "string-name")) if name],
         year=citation.findtext(".//year"),
         arxiv=identifiers["arxiv"],
         doi=citation.findtext(".//pub-id[@pub-id-type='doi']") or identifiers["doi"],

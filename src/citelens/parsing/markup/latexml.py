@@ -23,6 +23,8 @@ _ROLES = {
 }
 _SECTION_TITLE = re.compile(r"ltx_(title|tag)_(?:part|chapter|appendix|(?:sub)*(?:section|paragraph))\b")
 _STAMP = re.compile(r"(?:arXiv:|arxiv\.org/(?:html|abs|pdf)/|^/html/)(\d{4}\.\d{4,5})(?:v(\d+))?")
+_MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_STAMP_DATE = re.compile(rf"arXiv:\S{{1,40}}\s+\[[\w.-]+\]\s+\d\d?\s+({'|'.join(_MONTH_NAMES)})\s+(\d{{4}})")
 MIN_BODY_CHARS = 1000
 
 
@@ -80,12 +82,14 @@ def read_latexml(page: Element) -> dict[str, Any]:
         "//*[@id='watermark-tr']//text() | //base/@href | //meta[@property='og:url']/@content"
     )
     stamp = next(filter(None, map(_STAMP.search, addresses)), None)
+    date = next(filter(None, map(_STAMP_DATE.search, addresses)), None)
     return {
         "title": title,
         "authors": [name for person in document.find_class("ltx_personname") for name in _names(person)],
         "abstract": plain_text(_first(document, "ltx_abstract"), FORMAT),
         "arxiv": stamp and stamp[1],
         "version": stamp and stamp[2],
+        "version_month": date and f"{date[2]}-{_MONTH_NAMES.index(date[1]) + 1:02d}",
         "sections": sections,
         "references": references,
     }
@@ -93,12 +97,15 @@ def read_latexml(page: Element) -> dict[str, Any]:
 
 def _names(person: Element) -> list[str]:
     """What stands before the first line break, without the marks of affiliations."""
-    text = person.text or ""
+    parts = [person.text or ""]
+    has_text = bool(parts[0].strip())
     for child in person:
-        if child.tag == "br" and text.strip():
+        if child.tag == "br" and has_text:
             break
         is_mark = child.tag in ("sup", "math") or _role(child) in (Role.SKIP, Role.ASIDE)
-        text += ("," if is_mark else child.text_content()) + (child.tail or "")
+        parts.append(("," if is_mark else child.text_content()) + (child.tail or ""))
+        has_text = has_text or bool(parts[-1].strip())
+    text = "".join(parts)
     names = (" ".join(name.split()) for name in re.split(r"[,;&\d∗*†‡§\u2003]|\band\b", text))
     return [name for name in names if " " in name and not re.search("@|Member|Fellow", name)]
 

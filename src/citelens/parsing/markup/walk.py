@@ -15,7 +15,7 @@ from citelens.parsing.record import Paragraph, Section
 Element = Any
 _SPACE = re.compile(r"\s+")
 _DASH = re.compile(r"[\])]? ?[-–—−‐]{1,2} ?[\[(]?")
-_RANGE = re.compile(r"\W*(\d+) ?[-–—−] ?(\d+)\W*")
+_RANGE = re.compile(r"\W*(\d{1,9}) ?[-–—−] ?(\d{1,9})\W*")
 
 
 class Role(Enum):
@@ -39,14 +39,30 @@ class Format(NamedTuple):
 
 @dataclass
 class _Text:
+    """A text that is being read. It is kept in parts, since adding to one string would copy it each time."""
+
     role: Role
-    text: str = ""
+    parts: list[str] = field(default_factory=list)
+    length: int = 0
     cites: list[tuple[int, int, str | None]] = field(default_factory=list)
 
     def add(self, text: str | None) -> None:
+        if not text:
+            return
+        text = _SPACE.sub(" ", text)
+        if not self.parts or self.parts[-1].endswith(" "):
+            text = text.lstrip()
         if text:
-            text = _SPACE.sub(" ", text)
-            self.text += text.lstrip() if self.text[-1:] in ("", " ") else text
+            self.parts.append(text)
+            self.length += len(text)
+
+    def joined(self) -> str:
+        """Return the text without a space at its end."""
+        return "".join(self.parts).rstrip()
+
+    def end(self) -> int:
+        """Return the length of the joined text."""
+        return self.length - 1 if self.parts and self.parts[-1].endswith(" ") else self.length
 
 
 def plain_text(element: Element | None, form: Format) -> str:
@@ -79,7 +95,7 @@ class _Walk:
         for event, element in walk:
             if event == "start":
                 role = self._enter(element, self.form.role(element), element is root)
-                roles.append((role, len(self.texts[-1].text)))
+                roles.append((role, self.texts[-1].length))
                 if role in (Role.SKIP, Role.FORMULA):
                     walk.skip_subtree()
                 else:
@@ -119,7 +135,7 @@ class _Walk:
         if role in (Role.SECTION, Role.APPENDIX):
             self.open.pop()
         elif role is Role.MARKER:
-            end = len(current.text.rstrip())
+            end = current.end()
             current.cites += [
                 (min(start, end), end, key if key in self.places else None) for key in self.form.keys(element)
             ]
@@ -128,19 +144,20 @@ class _Walk:
         elif role in (Role.HEADING, Role.NUMBER, Role.PARAGRAPH, Role.ASIDE):
             self.texts.pop()
             if role is Role.HEADING and self.open:
-                self.open[-1].heading = self.open[-1].heading or current.text.strip()
+                self.open[-1].heading = self.open[-1].heading or current.joined()
             elif role is Role.NUMBER and self.open:
-                self.open[-1].number = re.sub(r"(?i)^(?:appendix|§)\s*|[.\s]+$", "", current.text) or None
+                number = re.sub(r"(?i)^(?:appendix|§)\s*", "", current.joined())
+                self.open[-1].number = number.rstrip(". ") or None
             self._flush(current)
 
     def _flush(self, current: _Text) -> None:
-        text, aside = current.text.rstrip(), current.role is not Role.PARAGRAPH
+        text, aside = current.joined(), current.role is not Role.PARAGRAPH
         if current.cites or (text and not aside):
             if not self.sections:
                 self.sections.append(Section(level=1))
             cites = self._with_ranges(text, current.cites)
             self.sections[-1].paragraphs.append(Paragraph(text=text, cites=cites, aside=aside))
-        current.text, current.cites = "", []
+        current.parts, current.length, current.cites = [], 0, []
 
     def _with_ranges(
         self, text: str, cites: list[tuple[int, int, str | None]]
@@ -157,9 +174,8 @@ class _Walk:
                 and end < next_start
                 and _DASH.fullmatch(text, end, next_start)
             ):
-                filled += [
-                    (start, next_end, k) for k in self.keys[first + 1 : last] if last - first <= MAX_RANGE
-                ]
+                if last - first <= MAX_RANGE:
+                    filled += [(start, next_end, k) for k in self.keys[first + 1 : last]]
             elif (own := _RANGE.fullmatch(text, start, end)) and int(own[1]) == first + 1:
                 filled += [
                     (start, end, k) for k in self.keys[first + 1 : min(int(own[2]), first + MAX_RANGE)]

@@ -36,7 +36,8 @@ def find_headings(lines: list[Line], style: Style, appendix: bool = False) -> di
             plain.append(index)
     levels = count_upwards(candidates, lettered=appendix)
     if not appendix:  # appendices may come before the references
-        late = [c for c in candidates if c.place > max(levels, default=len(lines)) and c.weight >= 3]
+        last = max(levels, default=len(lines))
+        late = [c for c in candidates if c.place > last and c.weight >= 3]
         levels |= count_upwards(late, lettered=True)
     headings = {
         i: _read(lines, i, numbered[i].end(), style, numbered[i][1], level) for i, level in levels.items()

@@ -19,7 +19,7 @@ _LINE = re.compile(r"[^\s\0\ufffe](?:[^\n\ufffe]*[^\s\0\ufffe])?\ufffe?")
 _BESIDE_EDGE_NUMBER = re.compile(r"^\d{1,4} | (?=\d{1,4}$)")
 _LOOSE_ACCENT = re.compile(f" ?([{ACCENTS}])(?<!``)(?!`) ?")
 FRONT_LINES = 12
-_MAYBE_RAISED = re.compile(r"\d(?:(?<=[a-z)”][.,;:]\d)|(?<=[a-z)][a-z)]\d))\d{0,2}(?: ?[,–-] ?\d{1,3})*")
+_MAYBE_RAISED = re.compile(r"\d(?:(?<=[a-z)”][.,;:]\d)|(?<=[a-z)][a-z)]\d))\d{0,3}(?: ?[,–-] ?\d{1,4})*")
 
 
 def read_pages(content: bytes) -> list[list[Line]]:

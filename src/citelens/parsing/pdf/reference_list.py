@@ -11,6 +11,7 @@ from citelens.parsing.prose.numbering import APPENDIX, REFERENCES
 from citelens.parsing.prose.repair import LOWERED, RAISED, Joiner
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
+LINES_AHEAD = 70  # in which the list must go on after a table or a figure
 _UNMARK = str.maketrans("", "", RAISED + LOWERED)
 
 
@@ -44,7 +45,8 @@ def cut_references(lines: list[Line], style: Style) -> tuple[list[Line], list[Li
                 heavier and len(line.text) > 6 and not CAPTION.match(line.text)
             )
             # A table or a figure may stand inside the list.
-            if opens and end and (APPENDIX.match(line.text) or not _list_goes_on(listed[end:], style, size)):
+            ahead = listed[end : end + LINES_AHEAD]
+            if opens and end and (APPENDIX.match(line.text) or not _list_goes_on(ahead, style, size)):
                 return lines[:start], listed[:end], listed[end:]
     return lines[:start], listed, []
 
@@ -60,7 +62,7 @@ def _list_goes_on(lines: list[Line], style: Style, size: float) -> bool:
         and lines[0].left < lines[0].margin + 4
     ):
         return False
-    own = [line for line in lines[:70] if abs(line.size - size) < 0.3 and len(line.text) > 25]
+    own = [line for line in lines if abs(line.size - size) < 0.3 and len(line.text) > 25]
     return _years(own) > max(3, len(own) / 5)
 
 

@@ -1,14 +1,15 @@
 """Cut a reference list into entries: by their labels, by hanging indents, or by where author lists begin."""
 
 import re
+from bisect import bisect_left, bisect_right
 from itertools import accumulate, pairwise
 
 from citelens.parsing.prose.entries import YEAR, YEAR_NEXT, match_authors
 from citelens.parsing.prose.repair import Joiner
 
 _NUMBER_LABELS = [
-    re.compile(r"\[ ?(\d{1,3}) ?\]"),
-    re.compile(r"(?<!\S)\(?(\d{1,3})[.)]?(?= ?[^\W\d_a-z]| v[ao]n )"),
+    re.compile(r"\[ ?(\d{1,6}) ?\]"),
+    re.compile(r"(?<!\S)\(?(\d{1,6})[.)]?(?= ?[^\W\d_a-z]| v[ao]n )"),
 ]
 _NAME_LABEL = re.compile(r"\[([A-Z][^\[\]]{1,40})\] ?(?=[A-Z])")
 _SENTENCE_START = re.compile(r"(?<=[.\d)?]) (?=[^\W\d_])|(?<=[a-z]) (?=[A-Z])")
@@ -18,6 +19,7 @@ _LOOSE_START = re.compile(
     rf"\. {YEAR}[a-z]?\. (?=[A-Z].{{20}})"
 )
 MIN_ENTRY_CHARS = 20
+MAX_LABEL_STEP = 3
 Entry = tuple[str | None, str]  # label, text
 
 
@@ -44,15 +46,23 @@ def split_entries(lines: list[str], join: Joiner, starts: list[bool] | None = No
 def _labels(text: str, line_starts: set[int]) -> list[re.Match[str]]:
     for pattern in _NUMBER_LABELS:
         found = list(pattern.finditer(text))
-        opening = [match for match in found if match.start() in line_starts]
-        chain = max(
-            map(_count, (opening, found)),
-            key=lambda chain: len(chain) * (1.2 if chain[-1:] and chain[-1] in opening else 1),
-        )
+        # Numbers of four digits are years and pages, unless the labels count up to them.
+        chain = _longest_count([match for match in found if len(match[1]) < 4], line_starts)
+        if chain and int(chain[-1][1]) + MAX_LABEL_STEP >= 1000:
+            chain = _longest_count(found, line_starts)
         if chain and chain[0].start() < 300 and (len(chain) > 2 or chain[0].start() < 3):
             return chain
     named = list(_NAME_LABEL.finditer(text))
     return named if named and named[0].start() < 200 and len(named) > len(text) / 700 else []
+
+
+def _longest_count(found: list[re.Match[str]], line_starts: set[int]) -> list[re.Match[str]]:
+    """Return the labels that count up furthest, preferring those that begin lines."""
+    opening = [match for match in found if match.start() in line_starts]
+    return max(
+        map(_count, (opening, found)),
+        key=lambda chain: len(chain) * (1.2 if chain and chain[-1].start() in line_starts else 1),
+    )
 
 
 def _count(labels: list[re.Match[str]]) -> list[re.Match[str]]:
@@ -61,7 +71,9 @@ def _count(labels: list[re.Match[str]]) -> list[re.Match[str]]:
     for index, label in enumerate(labels):
         last = int(chain[-1][1]) if chain else 0
         step = int(label[1]) - last
-        if step == 1 or (1 < step <= 3 and all(int(o[1]) != last + 1 for o in labels[index : index + 6])):
+        if step == 1 or (
+            1 < step <= MAX_LABEL_STEP and all(int(o[1]) != last + 1 for o in labels[index : index + 6])
+        ):
             chain.append(label)
     return chain
 
@@ -86,7 +98,10 @@ def _author_starts(text: str, line_starts: list[int]) -> list[int]:
     # A list has its years either after the authors or at the ends.
     starts = dated if len(dated) >= len(undated) else sorted(undated + dated)
     if len(dated) >= len(undated):  # and names that fit no form, such as those that lost their spaces
-        for match in _LOOSE_START.finditer(text):
-            if not any(match.start() - MIN_ENTRY_CHARS < start < match.end() for start in dated):
-                starts = sorted([*starts, match.start()])
+        loose = [
+            match.start()
+            for match in _LOOSE_START.finditer(text)
+            if bisect_right(dated, match.start() - MIN_ENTRY_CHARS) == bisect_left(dated, match.end())
+        ]
+        starts = sorted(starts + loose)
     return [0, *(start for start in starts if start >= MIN_ENTRY_CHARS)] if text else []

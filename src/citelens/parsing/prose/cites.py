@@ -12,9 +12,9 @@ from citelens.parsing.prose.repair import LOWERED, RAISED, SUPERSCRIPT
 from citelens.parsing.record import Paragraph, Reference
 
 Cite = tuple[int, int, str | None]
-_NUMBERS = r"(\d{1,3}(?: ?[,;–—−-]{1,2} ?\d{1,3})*)"
+_NUMBERS = r"(\d{1,6}(?: ?[,;–—−-]{1,2} ?\d{1,6})*)"
 _NUMERIC_STYLES = (
-    re.compile(rf"\[ ?{_NUMBERS}(?:, [A-Za-z][^\[\]]{{0,25}})? ?\](?: ?[–-] ?\[(\d{{1,3}})\])?"),
+    re.compile(rf"\[ ?{_NUMBERS}(?:, [A-Za-z][^\[\]]{{0,25}})? ?\](?: ?[–-] ?\[(\d{{1,6}})\])?"),
     re.compile(rf"{RAISED}{_NUMBERS}{LOWERED}()"),
     re.compile(rf"\((?<!Eq\. \()(?<!quation \()(?<!\w\(){_NUMBERS}\)()"),
 )
@@ -27,6 +27,7 @@ _NAMES = re.compile(
 )
 _ONE_NAME = re.compile(_NAME)
 _NEXT_YEAR = re.compile(r"[,;] ?| and ")
+MAX_NAMESAKES = 100  # references of one name and year that a marker is compared with
 
 
 def link_markers(texts: list[str], references: list[Reference], labels: list[str | None]) -> list[Paragraph]:
@@ -77,12 +78,12 @@ def _labelled(text: str, keys: dict[str, str | None]) -> Iterator[Cite]:
 
 class _AuthorYear:
     def __init__(self, references: list[Reference]) -> None:
-        self._by_name: dict[str, list[Reference]] = defaultdict(list)
+        self._by_name: dict[tuple[str, int | None], list[Reference]] = defaultdict(list)
         for reference in references:
             if reference.authors:
                 first = reference.authors[0]
                 for word in {surname(first), *map(fold, first.replace(",", " ").split())}:
-                    self._by_name[word].append(reference)
+                    self._by_name[word, reference.year].append(reference)
 
     def find(self, text: str) -> Iterator[Cite]:
         names, last_end = None, 0
@@ -113,9 +114,7 @@ class _AuthorYear:
         names = [surname(re.sub("['’]s$", "", word[0])) for word in words]
         scored = []
         for index, name in enumerate(names):
-            for reference in self._by_name.get(name, ()) if len(name) > 1 else ():
-                if reference.year != year:
-                    continue
+            for reference in self._by_name.get((name, year), [])[:MAX_NAMESAKES] if len(name) > 1 else ():
                 count, others = len(reference.authors), names[index + 1 :]
                 everyone = fold(" ".join(reference.authors))
                 shared = sum(other in everyone for other in others)
@@ -129,7 +128,8 @@ class _AuthorYear:
                 "and|&", words[0].string[words[-2].end() : words[-1].start()]
             )
             return words[-2 if joined else -1].start(), None
-        best = [entry for entry in scored if entry[0] == max(score for score, _, _ in scored)]
+        best_score = max(score for score, _, _ in scored)
+        best = [entry for entry in scored if entry[0] == best_score]
         # Where the list gives no letters, "2010b" is the second of its kind.
         _, start, reference = best[min(ord(suffix or "a") - ord("a"), len(best) - 1)]
         return start, reference.key

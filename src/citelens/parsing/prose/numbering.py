@@ -16,12 +16,22 @@ USUAL = re.compile(
 )
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII", "XIII", "XIV", "XV"]
 SKIP_COST = 1.5
+MAX_CHAINS = 300  # that are followed at once; a paper has fewer distinct heading numbers
 
 
 class Candidate(NamedTuple):
     place: int
     number: str
     weight: float  # how much it looks like a heading; about 1 to 4
+
+
+class _Chain(NamedTuple):
+    """Rising headings as a linked list, so that a chain is extended without being copied."""
+
+    weight: float
+    place: int = 0
+    level: int = 0
+    before: "_Chain | None" = None
 
 
 def count_upwards(candidates: list[Candidate], lettered: bool = False) -> dict[int, int]:
@@ -54,14 +64,21 @@ def _skipped(last: tuple[int, ...], number: tuple[int, ...]) -> int | None:
 
 
 def _chain(candidates: list[tuple[Candidate, tuple[int, ...]]]) -> tuple[float, dict[int, int]]:
-    best: dict[tuple[int, ...], tuple[float, dict[int, int]]] = {(): (0, {})}  # by the chain's last number
+    best: dict[tuple[int, ...], _Chain] = {(): _Chain(0)}  # by the chain's last number
     for candidate, number in candidates:
         gaps = ((_skipped(last, number), chain) for last, chain in best.items())
         options = [
-            (chain[0] - SKIP_COST * gap, chain[1]) for gap, chain in gaps if gap is not None and gap < 5
+            (chain.weight - SKIP_COST * gap, chain) for gap, chain in gaps if gap is not None and gap < 5
         ]
         if options:
-            weight, levels = max(options, key=lambda option: option[0])
-            if number not in best or weight + candidate.weight > best[number][0]:
-                best[number] = (weight + candidate.weight, levels | {candidate.place: len(number)})
-    return max(best.values(), key=lambda chain: chain[0])
+            weight, before = max(options, key=lambda option: option[0])
+            if number not in best or weight + candidate.weight > best[number].weight:
+                best[number] = _Chain(weight + candidate.weight, candidate.place, len(number), before)
+        if len(best) > MAX_CHAINS:
+            del best[min(best, key=lambda last: best[last].weight)]
+    link = winner = max(best.values(), key=lambda chain: chain.weight)
+    levels = []
+    while link.before is not None:
+        levels.append((link.place, link.level))
+        link = link.before
+    return winner.weight, dict(reversed(levels))

@@ -5,7 +5,7 @@ import unicodedata
 
 BREAK = "\ue003"  # a hyphen at a line's end, until it is known whether the word has one
 RAISED, LOWERED = "\ue001", "\ue002"  # around a superscript
-SUPERSCRIPT = re.compile(f"{RAISED}.*?{LOWERED}")
+SUPERSCRIPT = re.compile(f"{RAISED}.{{0,1000}}?{LOWERED}")
 
 ACCENTS = "´`¨ˆ˜ˇ˘˚¸˙˝¯"
 _COMBINING = dict(

@@ -1,0 +1,94 @@
+"""Tell a paper in plain text from the notes, logs, lists and program files that lie in the same folder."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from citelens.parsing.limits import UnreadableError
+from citelens.parsing.prose.numbering import USUAL
+
+_TEXT_NAME = re.compile(r".*(?:\.te?xt|\d{4}\.\d{4,5}(?:v\d+)?)", re.DOTALL)
+_NOTES = (
+    r"notes?|to.?dos?|ideas|meeting|minutes|agenda|memo|scratch|logs?|changelog|changes|history|read.?me"
+    r"|licen[cs]e|copying|notice|install|requirements|cmakelists|reading.list|stdout|stderr"
+)
+_NOTES_NAME = re.compile(rf"(?i)(?<![a-z])(?:{_NOTES})(?![a-z])")
+_NOTES_HEADING = re.compile(rf"(?i)\W*(?:(?:my|some|reading|lab|group|weekly) )?(?:{_NOTES})\b")
+_REMINDER = re.compile(
+    r"\b(?:TODO|FIXME)\b"
+    r"|(?i:\b(?:remember to|don['’]t forget|note to self|action items?|I (?:need|should))\b)"
+)
+_LOG_LINE = re.compile(
+    r".{0,40}?(?:\b\d\d:\d\d:\d\d|\b(?:DEBUG|INFO|WARN(?:ING)?|ERROR)\b)"
+    r"|\W?\d{4}-\d\d-\d\d|(?i:epoch|step) \d"
+)
+_LIST_OR_CODE_LINE = re.compile(r"[-*•#$>%/]|\.\. |\[[ x]\]|[\w.-]{1,80} ?[:+?<>~=]?=")
+_LICENCE = re.compile(
+    r"(?i)permission is hereby granted|redistribution and use in source|(?:apache|general public) license"
+    r"|software is provided .as.is"
+)
+_SENTENCE_END = re.compile(r"[.?!](?!\S)|[。？！।؟]")
+MAX_NOTES_NAME_WORDS = 4  # a longer name or first line is a title
+MIN_PROSE_LINE_BYTES = 25
+MAX_LINES_A_SENTENCE = 10
+
+
+def check_is_paper(text: str, fields: dict[str, Any], name: Path) -> None:
+    """Raise an UnreadableError unless the text has a paper's parts, or is prose with no sign of notes."""
+    lines = [line for line in map(str.strip, text.splitlines()) if line]
+    if _share(lines, [line for line in lines if _LOG_LINE.match(line)]) > 0.5:
+        raise UnreadableError("not a paper but a log: most of its lines give a time, a level or a step")
+    n_parts = _count_parts(fields)
+    if n_parts >= 2:
+        return
+    if not _TEXT_NAME.fullmatch(name.name):
+        cause = "it is not named as text (.txt)"
+    elif _seems_notes(text, lines[0], name):
+        cause = "its name or wording is that of notes or of a project's file"
+    elif not n_parts and not _is_prose(lines):
+        cause = "it is a list, data or code, with little running text"
+    else:
+        return
+    raise UnreadableError(
+        f"not a paper: {cause}, and it lacks a paper's abstract, sections or references; "
+        "if it is one, give its PDF or a record"
+    )
+
+
+def _count_parts(fields: dict[str, Any]) -> int:
+    """Count which of an abstract, an introduction, other usual sections and a reference list the text has."""
+    headings = {usual[0].lower() for section in fields["sections"] if (usual := USUAL.match(section.heading))}
+    has_references = sum(reference.year is not None for reference in fields["references"]) >= 3
+    other_sections = headings - {"introduction", "summary"}
+    return sum(
+        (bool(fields["abstract"]), "introduction" in headings, len(other_sections) >= 2, has_references)
+    )
+
+
+def _seems_notes(text: str, first_line: str, name: Path) -> bool:
+    def is_short(label: str) -> bool:
+        return len(re.findall(r"[^\W\d_]+", label)) <= MAX_NOTES_NAME_WORDS
+
+    return bool(
+        (_NOTES_NAME.search(name.stem) and is_short(name.stem))
+        or (_NOTES_HEADING.match(first_line) and is_short(first_line))
+        or _LICENCE.search(text)
+        or len(_REMINDER.findall(text)) > len(text) / 2000
+    )
+
+
+def _is_prose(lines: list[str]) -> bool:
+    prose = [
+        line
+        for line in lines
+        if len(line.encode()) >= MIN_PROSE_LINE_BYTES
+        and not _LIST_OR_CODE_LINE.match(line)
+        and 2 * sum(map(str.isalpha, line)) > len(line)
+    ]
+    n_sentences = sum(len(_SENTENCE_END.findall(line)) for line in prose)
+    return _share(lines, prose) > 0.5 and len(prose) // MAX_LINES_A_SENTENCE <= n_sentences
+
+
+def _share(lines: list[str], chosen: list[str]) -> float:
+    """Return the chosen lines' share of the characters."""
+    return sum(map(len, chosen)) / sum(map(len, lines))
