@@ -24,6 +24,8 @@ from citelens.months import Date
 from citelens.parsing.jsonl import Outcome
 from citelens.parsing.printing import read_outcomes
 
+MAX_HEADING_CHARS = 500  # since each mention repeats its heading
+
 
 class Visitors:
     """`faults` names each file that gave no paper, with the cause."""
@@ -60,9 +62,12 @@ class Visitors:
     @cached_property
     def _linker(self) -> Linker:
         _ = self._holdings.search  # which must be of this corpus
-        rows = shortlist(self._holdings.part("search/titles"), self._tables["references"].to_pylist())
-        papers = zip(rows.tolist(), self._holdings.table.take(rows).to_pylist(), strict=True)
-        return Linker(Catalogue.settled([paper | {"row": row} for row, paper in papers]))
+        index = self._holdings.part("search/titles")
+        rows = shortlist(index, self._tables["references"].to_pylist())
+        papers = self._holdings.table.take(rows).append_column("row", pa.array(rows))
+        if "completeness" in index:  # older indexes lack it
+            papers = papers.append_column("completeness", pa.array(index["completeness"][rows]))
+        return Linker(Catalogue.settled(papers.to_pylist()))
 
     def references(self, months: Sequence[int]) -> pd.DataFrame:
         """As `Corpus.bibliographies`, with `key`, were the papers of these months."""
@@ -80,4 +85,5 @@ class Visitors:
         """The first paper's markers in its prose: sentence, key, context, heading."""
         mentions, sections = (self._tables[name].to_pandas() for name in ("mentions", "sections"))
         tops = sections.drop_duplicates(["paper_id", "top_section"])[["paper_id", "top_section", "heading"]]
+        tops = tops.assign(heading=tops.heading.str[:MAX_HEADING_CHARS])
         return mentions[mentions.paper_id == "0"].dropna(subset="sentence").merge(tops)

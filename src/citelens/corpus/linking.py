@@ -4,13 +4,15 @@ A paper from after the citing one must neither win a link nor spoil it: that wou
 """
 
 import re
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
 from citelens.corpus.catalogue import Catalogue
-from citelens.corpus.schema import Row
+from citelens.corpus.schema import Row, date_of
+from citelens.corpus.supplements import completeness, is_supplement
 from citelens.corpus.titles import Title, TitleIndex
 from citelens.months import Date
 from citelens.parsing.names import fold
@@ -19,6 +21,7 @@ LONG_TITLE_LETTERS = 30  # a shorter title ("Deep learning") needs an author in 
 ALIKE, ALIKE_WITH_AUTHORS = 90, 85  # percent; the second where the first two authors and the year agree
 PREPRINT_YEARS = 3  # from a preprint to the publication that a reference may cite
 USUAL_ENTRY_CHARS = 230  # a longer entry may be several that ran together
+MAX_SEARCHED_CHARS = 20_000  # of an entry, since each title that may be in it is sought in all of it
 _STOPS = re.compile(r"[.?!,;“”\"()]|''|\b(?:19|20)\d\d[a-z]?\b| (?=In [A-Z]|Proc|Comput)")
 _OTHER_KIND = re.compile(r"(?i)\b(?:thesis|dissertation|tech(?:nical|\.) rep)")
 _NUMBERS = re.compile(r"\d+")
@@ -28,7 +31,12 @@ class _Match(NamedTuple):
     start: int  # in the entry's letters
     end: int
     rank: tuple[int, bool]
-    paper: Row
+    title: Title
+    shares_author: bool  # with the reference
+
+    @property
+    def paper(self) -> Row:
+        return self.title.paper
 
 
 class Linker:
@@ -40,8 +48,9 @@ class Linker:
 
         A later paper comes back only where no earlier one fits, so that it can be counted as dropped.
         """
-        if paper := self._catalogue.find(reference["arxiv"]) or self._catalogue.find(reference["doi"]):
-            return [(reference, paper)]
+        by_id = self._catalogue.find_all(reference["arxiv"]) + self._catalogue.find_all(reference["doi"])
+        if earlier := [paper for paper in by_id if date_of(paper).earliest <= citing.latest]:
+            return [(reference, min(earlier, key=is_supplement))]
         entry, known, titles = _Entry(reference), self._index.known_by(citing.latest), self._index.titles
         exact = {
             index: found for index in self._index.exact(entry.title) if (found := entry.match(titles[index]))
@@ -51,7 +60,8 @@ class Linker:
             others = (titles[i] for i in self._index.sharing_a_piece(entry.letters, known) if i not in exact)
             matches += filter(None, map(entry.match, others))
         if not matches:
-            return [(reference, next((match.paper for match in exact.values()), None))]
+            return [(reference, next(iter(by_id + [match.paper for match in exact.values()]), None))]
+        matches = [match for match in matches if not any(_accompanies(match, other) for other in matches)]
         own = None
         further: list[tuple[Row, Row | None]] = []
         for match in sorted(
@@ -63,16 +73,31 @@ class Linker:
                 further.append(
                     (reference | {"key": None, "title": "", "authors": [], "year": None}, match.paper)
                 )
-        return [(reference, own), *further]
+        return [(reference, own or next(iter(by_id), None)), *further]
+
+
+def _overlap(match: _Match, other: _Match) -> bool:
+    return other.start < match.end and match.start < other.end
+
+
+def _accompanies(match: _Match, other: _Match) -> bool:
+    """Return whether the first is a supplement, a poster or slides with the title of the other."""
+    if completeness(match.paper) >= completeness(other.paper) or not _overlap(match, other):
+        return False
+    if is_supplement(match.paper) and not is_supplement(other.paper):
+        return match.title.letters in fold(other.paper["title"]) or match.rank[0] <= other.rank[0]
+    years = (match.paper["year"], other.paper["year"])
+    same_authors = not match.title.surnames or not set(match.title.surnames).isdisjoint(other.title.surnames)
+    return (
+        fold(match.paper["title"]) == fold(other.paper["title"])
+        and (None in years or years[0] == years[1])
+        and (same_authors or other.shares_author)
+    )
 
 
 def _wins(match: _Match, matches: list[_Match]) -> bool:
     """Of papers that fit the same place, one must fit best."""
-    rivals = (
-        other
-        for other in matches
-        if other is not match and other.start < match.end and match.start < other.end
-    )
+    rivals = (other for other in matches if other is not match and _overlap(match, other))
     return all(
         match.rank > other.rank or (match.rank == other.rank and match.paper is other.paper)
         for other in rivals
@@ -83,7 +108,8 @@ class _Entry:
     """A reference, whose parsed title may be misspelt or cut at the wrong place."""
 
     def __init__(self, reference: Row) -> None:
-        self._reference, self._printed = reference, reference["text"] or reference["title"]
+        self._reference = reference
+        self._printed = (reference["text"] or reference["title"])[:MAX_SEARCHED_CHARS]
         self.title, self.letters = fold(reference["title"]), fold(self._printed)
         self._names = self.letters if reference["text"] else fold(" ".join(reference["authors"]))
         self._title_start = max(0, self.letters.find(self.title))
@@ -102,7 +128,7 @@ class _Entry:
         score, start, end = self._find(title.letters, sure)
         if not score or not self._fits(title, any(shared), same_year, exact=score == 100, start=start):
             return None
-        return _Match(start, end, (round(score) - 3 * (not title.is_whole), same_year), title.paper)
+        return _Match(start, end, (round(score) - 3 * (not title.is_whole), same_year), title, any(shared))
 
     def _find(self, letters: str, sure: bool) -> tuple[float, int, int]:
         """The score and the place of a title. Stops must frame it, or it is part of a longer one."""
@@ -116,18 +142,20 @@ class _Entry:
         )
         if not found or not _same_numbers(letters, self.letters[found.dest_start : found.dest_end]):
             return 0, 0, 0
-        edges = [
-            0,
-            *(edge for stop in _STOPS.finditer(self._printed) for edge in stop.span()),
-            len(self._printed),
-        ]
-        stops = [0, *accumulate(len(fold(self._printed[a:b])) for a, b in pairwise(edges))]
         slack = 2 + round(len(letters) * (100 - found.score) / 100)
         framed = [
-            any(abs(end - stop) <= slack for stop in stops) for end in (found.dest_start, found.dest_end)
+            any(abs(end - stop) <= slack for stop in self._stops)
+            for end in (found.dest_start, found.dest_end)
         ]
         distinctive = sure and found.score >= 95 and len(letters) >= 40
         return found.score * (all(framed) or (distinctive and any(framed))), found.dest_start, found.dest_end
+
+    @cached_property
+    def _stops(self) -> list[int]:
+        """The places among the entry's letters where a title may begin or end."""
+        inner = (edge for stop in _STOPS.finditer(self._printed) for edge in stop.span())
+        edges = [0, *inner, len(self._printed)]
+        return [0, *accumulate(len(fold(self._printed[a:b])) for a, b in pairwise(edges))]
 
     def _fits(self, title: Title, shared: bool, same_year: bool, exact: bool, start: int) -> bool:
         """Authors and year must agree too: titles recur, as a thesis, in a journal or a year later."""

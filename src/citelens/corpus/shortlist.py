@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from citelens.corpus.identifiers import canonical
 from citelens.corpus.schema import NAMING, Row
+from citelens.corpus.supplements import completeness
 from citelens.corpus.titles import TitleIndex, every_piece
 from citelens.parsing.names import fold
 
@@ -23,15 +24,15 @@ def _ids(record: Row, *names: str) -> list[str]:
 
 
 def index_papers(corpus_folder: Path) -> dict[str, np.ndarray]:
-    """Sorted hashes of ids, titles and their pieces, each with a paper's row."""
-    table = pq.read_table(corpus_folder / "papers.parquet", columns=NAMING)
+    """Sorted hashes of ids, titles and their pieces, each with a paper's row, and each row's completeness."""
+    table = pq.ParquetFile(corpus_folder / "papers.parquet").read([*NAMING, "completeness"])
     papers = [paper | {"row": row} for row, paper in enumerate(table.to_pylist())]
     named = [(key, paper) for paper in papers for key in _ids(paper, "paper_id", "arxiv", "doi")]
     pairs = np.array(
         [(_hash(key), own["row"]) for key, own in [*named, *TitleIndex(papers).leads()]], np.uint32
     )
     keys, rows = pairs[np.lexsort(pairs.T[::-1])].T.copy()
-    return {"keys": keys, "rows": rows}
+    return {"keys": keys, "rows": rows, "completeness": np.array([*map(completeness, papers)], np.int8)}
 
 
 def shortlist(index: dict[str, Any], references: Iterable[Row]) -> np.ndarray:

@@ -3,28 +3,35 @@
 import csv
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from contextlib import ExitStack
 from itertools import chain
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from citelens.config.parsing import PdfLibrary
-from citelens.corpus.schema import SCHEMAS, table_writer
+from citelens.corpus.identity import describe_body
+from citelens.corpus.schema import SCHEMAS
+from citelens.corpus.supplements import rate_completeness
 from citelens.parsing.cache import parse_new_files
 from citelens.parsing.hierarchy import place_sections
 from citelens.parsing.jsonl import Outcome, holds_records, read_records, validate_record
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.markers import read_markers
+from citelens.parsing.pool import worker_pool
 from citelens.parsing.record import Paper
 from citelens.progress import track
 from citelens.sources.folder import list_folder, plain_text
 
-STAGED = ("papers", "sections", "references", "mentions")
-MAX_ASIDE_CHARS = 500  # of a context, since a table has no sentences
+# Staged papers also hold what tells copies, supplements and unrelated files of one name apart.
+_COMPARED = pa.schema({"opening": pa.string(), "body_digest": pa.string(), "completeness": pa.int32()})
+STAGED = {
+    "papers": pa.unify_schemas([SCHEMAS["papers"], _COMPARED]),
+    **{name: SCHEMAS[name] for name in ("sections", "references", "mentions")},
+}
 BATCH_BYTES = 8 * 2**20
 Skipped = list[tuple[str, str]]
 
@@ -46,7 +53,10 @@ def stage_folder(
     )
     lines = track(_records(files, parsed, skipped), "records read")
     with ExitStack() as stack:
-        writers = {name: stack.enter_context(table_writer(out, name)) for name in STAGED}
+        writers = {
+            name: stack.enter_context(pq.ParquetWriter(out / f"{name}.parquet", schema, compression="zstd"))
+            for name, schema in STAGED.items()
+        }
         for tables, damaged in _parse_batches(_batches(lines), threads):
             skipped += damaged
             for name, table in tables.items():
@@ -82,11 +92,11 @@ def _parse_batches(
     if threads == 1:
         yield from map(tabulate, batches)
         return
-    # Spawned workers would run the calling Snakemake script again.
-    with ProcessPoolExecutor(threads, get_context("fork")) as pool:
+    first = next(batches)  # by now the files are parsed, and their workers have ended
+    with worker_pool(threads) as pool:
         pending: deque[Future[tuple[dict[str, Any], Skipped]]] = deque()
-        for batch in batches:
-            pending.append(pool.submit(tabulate, batch))
+        for batch in chain([first], batches):
+            pending.append(pool.schedule(tabulate, [batch]))
             if len(pending) > 2 * threads:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
@@ -101,10 +111,11 @@ def tabulate(lines: list[Outcome]) -> tuple[dict[str, pa.Table], Skipped]:
         except UnreadableError as error:
             skipped.append((line.place, str(error)))
             continue
-        rows["papers"].append(vars(paper) | {"paper_id": paper.id, "file": line.place})
+        compared = describe_body(paper) | {"completeness": rate_completeness(paper, line.place)}
+        rows["papers"].append(vars(paper) | compared | {"paper_id": paper.id, "file": line.place})
         rows["references"] += [vars(reference) | {"paper_id": line.place} for reference in paper.references]
         _add_body(paper, line.place, rows["sections"], rows["mentions"])
-    return {name: pa.Table.from_pylist(rows[name], SCHEMAS[name]) for name in STAGED}, skipped
+    return {name: pa.Table.from_pylist(rows[name], STAGED[name]) for name in STAGED}, skipped
 
 
 def _add_body(
@@ -117,9 +128,7 @@ def _add_body(
         offset, masked_paragraphs = 0, []
         prose = [paragraph for paragraph in section.paragraphs if not paragraph.aside]
         for aside in (paragraph for paragraph in section.paragraphs if paragraph.aside):
-            mentions += [
-                where | {"key": m.key, "context": m.context[:MAX_ASIDE_CHARS]} for m in read_markers(aside)[1]
-            ]
+            mentions += [where | {"key": m.key, "context": m.context} for m in read_markers(aside)[1]]
         for paragraph in prose:
             masked, found = read_markers(paragraph)
             masked_paragraphs.append(masked)

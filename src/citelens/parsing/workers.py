@@ -4,15 +4,15 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from itertools import chain
-from multiprocessing import get_context
 from pathlib import Path
 
-from pebble import ProcessExpired, ProcessPool
+from pebble import ProcessExpired
 
 from citelens.config.parsing import PdfLibrary
 from citelens.parsing.files import read_file
 from citelens.parsing.jsonl import Outcome, dump_record
 from citelens.parsing.limits import MAX_SECONDS, UnreadableError
+from citelens.parsing.pool import worker_pool
 
 IN_FLIGHT = 32  # files per worker: enough that one slow file leaves no worker idle for long
 
@@ -21,18 +21,13 @@ def parse_files(
     files: Iterable[tuple[str, Path]], pdf_library: PdfLibrary, workers: int
 ) -> Iterator[Outcome]:
     """One outcome for each (name, path), in their order."""
-    # Spawned workers would run the calling Snakemake script again.
-    pool = ProcessPool(workers, context=get_context("fork"))
     pending: deque[tuple[str, Future[Outcome]]] = deque()
-    try:
+    with worker_pool(workers) as pool:
         for file in chain(files, [None]):
             if file:
                 pending.append((file[0], pool.schedule(_parse, [*file, pdf_library], timeout=MAX_SECONDS)))
             while len(pending) > (IN_FLIGHT * workers if file else 0):
                 yield _wait(*pending.popleft())
-    finally:
-        pool.stop()
-        pool.join()
 
 
 def _parse(name: str, path: Path, pdf_library: PdfLibrary) -> Outcome:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from citelens.errors import CitelensError
+from citelens.sources.outputs import OutputFinder
 from citelens.stamps import stamp
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -39,13 +40,17 @@ def plain_text(path: Path) -> str:
 
 
 def list_folder(folder: Path, results: Path | None = None) -> Listing:
-    """List the folder, passing over hidden files and a results folder that lies inside it."""
+    """List the folder, passing over hidden files and what citelens wrote, to `results` or in other runs."""
     files: list[Path] = []
-    seen = {results.resolve()} if results else set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    seen, outputs = set(), OutputFinder(results)
+    errors: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=errors.append, followlinks=True):
         seen.add(Path(parent).resolve())
+        written = outputs.written_in(Path(parent), folders, names)
+        folders[:] = (name for name in folders if name not in written)
         folders[:] = sorted(f for f in folders if f[0] != "." and Path(parent, f).resolve() not in seen)
-        files += [Path(parent, name) for name in sorted(names) if name[0] != "."]
+        files += [Path(parent, name) for name in sorted(names) if name[0] != "." and name not in written]
+    files += [Path(error.filename) for error in errors]  # so that a locked folder is named as skipped
     tables = find_tables(folder)
     return Listing([path for path in files if path not in tables], *tables)
 

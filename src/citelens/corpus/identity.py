@@ -1,0 +1,64 @@
+"""Decide from their texts whether two records are of one paper."""
+
+import re
+from hashlib import blake2b
+from typing import NamedTuple, Self
+
+from rapidfuzz import fuzz
+
+from citelens.corpus.schema import Row
+from citelens.parsing.names import fold
+from citelens.parsing.record import Paper
+
+ALIKE = 85  # percent
+OPENING_CHARS = 1200
+MIN_OVERLAP = 0.25  # of the shorter text's word trigrams
+_GUESSED_TITLES = ("pdf", "text")
+
+
+def describe_body(paper: Paper) -> Row:
+    """Return the opening of the paper's prose, and a digest of all of it, or None if it has none."""
+    body = "\n".join(p.text for section in paper.sections for p in section.paragraphs if not p.aside)
+    digest = blake2b(body.encode(), digest_size=8).hexdigest() if body else None
+    return {"opening": body[:OPENING_CHARS], "body_digest": digest}
+
+
+class Content(NamedTuple):
+    """What a reader found in a file, before the metadata table changed any of it."""
+
+    format: str | None
+    title: str
+    abstract: str
+    opening: str
+    body_digest: str | None
+
+    @classmethod
+    def of(cls, record: Row) -> Self:
+        """Take the content from a row of the staged papers."""
+        return cls._make(record[name] for name in cls._fields)
+
+
+def alike(one: str, other: str) -> bool:
+    """Return whether two titles or abstracts are nearly the same. An empty one is like no other."""
+    return bool(one) and fuzz.ratio(fold(one[:600]), fold(other[:600])) >= ALIKE
+
+
+def are_unrelated(one: Content, other: Content) -> bool:
+    """Return whether two files of one name hold different papers."""
+    if alike(one.abstract, other.abstract):
+        return False
+    same_title = alike(one.title, other.title)
+    if one.title and other.title:
+        # A guessed title may be the journal's name, and two readers may guess different titles for one paper.
+        is_guessed = one.format in _GUESSED_TITLES or other.format in _GUESSED_TITLES
+        if not is_guessed or (one.format == other.format and not same_title):
+            return not same_title
+    trigrams, other_trigrams = _trigrams(one), _trigrams(other)
+    if not (trigrams and other_trigrams):
+        return not same_title
+    return len(trigrams & other_trigrams) < MIN_OVERLAP * min(len(trigrams), len(other_trigrams))
+
+
+def _trigrams(content: Content) -> set[tuple[str, str, str]]:
+    words = re.findall(r"\w+", f"{content.title} {content.abstract} {content.opening}".casefold())
+    return set(zip(words, words[1:], words[2:], strict=False))
