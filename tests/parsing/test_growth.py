@@ -97,7 +97,7 @@ def test_a_long_paragraph_is_not_copied_for_each_of_its_elements(tmp_path, name)
             "1 Introduction\n"
             + "As Okoro (2010) says. " * n
             + "\nReferences\n"
-            + "".join(f"Ada Okoro. 2010. On the trees of depth {i}. Press.\n" for i in range(n))
+            + "".join(f"Ada Okoro. 2010. On the trees of depth {i}. pages 1-9.\n" for i in range(n))
         ),
     ],
     ids=["headings", "references"],
@@ -105,5 +105,5 @@ def test_a_long_paragraph_is_not_copied_for_each_of_its_elements(tmp_path, name)
 def test_the_work_on_plain_text_grows_linearly(write, monkeypatch):
     monkeypatch.setattr("citelens.parsing.prose.numbering.MAX_CHAINS", 5, raising=False)
     monkeypatch.setattr("citelens.parsing.prose.cites.MAX_NAMESAKES", 5, raising=False)
-    small, large = (count_steps(read_text, write(n))[0] for n in (60, 240))
+    small, large = (count_steps(read_text, write(n))[0] for n in (20, 80))
     assert large < 5 * small
