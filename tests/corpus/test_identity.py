@@ -134,7 +134,7 @@ def test_the_users_files_among_results_are_listed_and_the_outputs_are_not(tmp_pa
     users = ["a.pdf", "corpus/a.pdf", "report/index.html"]
     users += [f"{results}/{name}/a.pdf" for name in (".", "report", "texts", "downloads", "mine", "x/corpus")]
     outputs = [".running/lock", "report/index.html", "report/eccp.tex", "logs/mine/read_papers.log"]
-    outputs += ["benchmarks/a.tsv", "texts/wikipedia.txt", "texts/scicite/dev.jsonl"]
+    outputs += ["benchmarks/a.tsv", "benchmarks/a.json", "texts/wikipedia.txt", "texts/scicite/dev.jsonl"]
     outputs += ["downloads/arxiv/.lock", "downloads/arxiv/a.pdf", "checkpoints/bert/vocab.txt"]
     outputs += [f"mine/{name}/a.json" for name in ("staged", "corpus", "current", "index", "crawl", "kept")]
     for name in users + [f"{results}/{name}" for name in outputs]:

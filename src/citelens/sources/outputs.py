@@ -17,7 +17,7 @@ _CORPUS_SIGNS = (
 _SHARED_OUTPUTS = re.compile(
     r"report/(?:index\.html|(?:forecast|eccp)\.(?:csv|md|tex))"
     r"|logs/.+\.log"
-    r"|benchmarks/.+\.tsv"
+    r"|benchmarks/.+\.(?:tsv|json)"
     r"|checkpoints/[^/]+/[^/]+\.(?:json|safetensors|bin|model|txt|jinja)"
     r"|texts/(?:wikipedia|nlm|teufel|clscisumm|scicite)(?:\.json|\.txt)?"
 )
