@@ -155,7 +155,8 @@ def test_a_dot_on_the_map_opens_its_paper(explorer, page):
 
 
 def test_an_uploaded_pdf_is_scored_and_a_broken_one_explained(explorer, page, published, tmp_path):
-    write_pdf(Paper(**published[470] | {"title": "My own new draft"}), tmp_path / "mine.pdf")
+    draft = published[470] | {"title": "My own new draft", "abstract": "We study the weather with graphs."}
+    write_pdf(Paper(**draft), tmp_path / "mine.pdf")
     (tmp_path / "broken.pdf").write_bytes(b"%PDF-1.4 cut short")
     page.goto(f"{explorer.url}#upload")
     page.set_input_files("[type=file]", tmp_path / "mine.pdf")

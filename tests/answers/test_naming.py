@@ -18,6 +18,7 @@ TITLES = [
     "Fast and Accurate Multi-Person Pose Estimation",
     "基于深度学习的图像分类方法研究",
     "Test Time Training",
+    "Published as a conference paper SEGAN: SPEECH ENHANCEMENT WITH A RECURRENT GAN",
 ]
 ABSTRACT = (
     "We show that gliding birds save energy by following the thermals above ridges, and we measure how "
@@ -56,6 +57,7 @@ def names(tmp_path_factory):
         ("wav2vec: A Framework for Speech Representations", 8),
         ("Fast Pose Estimation", 9),
         ("基于深度学习的图像分割方法研究", 10),
+        ("Speech enhancement with a recurrent GCN", 12),
     ],
 )
 def test_a_different_title_is_refused_with_the_near_ones(names, typed, near):
@@ -78,6 +80,7 @@ def test_a_different_title_is_refused_with_the_near_ones(names, typed, near):
         ("pretraining of deep bidirectional transformers", 3),
         ("bert transformers language understanding", 3),
         ("基于深度学习的图像分类", 10),
+        ("segan: speech enhancment with a recurent gan", 12),
     ],
 )
 def test_a_misspelt_or_partial_title_names_its_paper(names, typed, row):

@@ -125,7 +125,7 @@ def test_a_paper_in_an_unspaced_script_finds_only_the_paper_on_its_topic(scripts
 
 
 def test_chinese_words_are_found_inside_a_sentence(scripts):
-    assert set(scripts.find("水稻").paper_id) == {"zh-rice-0", "zh-rice-1"}
+    assert set(scripts.find("如何增加水稻的收成").paper_id) == {"zh-rice-0", "zh-rice-1"}
 
 
 def test_a_paper_or_a_sentence_with_no_known_word_gets_a_message_and_no_neighbours(scripts):

@@ -131,8 +131,8 @@ class Names:
         ]
         return rows[0] if len(rows) == 1 else None
 
-    def _is_in_a_title(self, word: str) -> bool:
-        return pc.any(pc.match_substring_regex(self._titles, rf"\b{word}\b")).as_py()
+    def _count_titles(self, word: str) -> int:
+        return pc.sum(pc.match_substring_regex(self._titles, rf"\b{word}\b")).as_py()
 
     def resolve(self, name: str) -> int:
         if (row := self.by_id(name)) is not None:
@@ -150,11 +150,11 @@ class Names:
                 f"No paper in {corpus} has an id or a title like '{shown}'. Try other words of its title, or "
                 "give its file."
             )
-        is_real_word = cache(self._is_in_a_title)
+        count_titles = cache(self._count_titles)
         spelt = [
             (percent, row)
             for percent, row in found[:SHARING]
-            if is_spelling_of(shown, self._papers.title.iloc[row], is_real_word)
+            if is_spelling_of(shown, self._papers.title.iloc[row], count_titles)
         ]
         if not spelt:
             raise CitelensError(

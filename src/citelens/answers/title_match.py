@@ -18,30 +18,33 @@ _FUNCTION_WORDS = {"and", "as", "at", "by", "for", "from", "in", "is", "of", "on
 _NEGATIONS = {"no", "non", "not", "never", "without", "cannot", "t"}  # "t" ends "don't"
 # Two words that differ only in one of these are different words: supervised and unsupervised.
 _PREFIXES = "a bi co de en ex hyper hypo im in inter intra ir macro micro re tri un uni".split()  # noqa: SIM905
+MAX_TYPO_SHARE = 0.01  # of the titles with a word, so many may misspell it themselves
 MAX_SKIPPED = 1  # words of the title between those typed, apart from function words
 MAX_JOINED = 3  # words that may be written as one, as in "word 2 vec"
 WORDS_BEFORE_A_CUT = 3  # after so many, a last word may be cut short even to another real word
 MIN_LETTERS_FOR_TWO_TYPOS, MAX_ACRONYM_LETTERS = 9, 3
 
 
-def is_spelling_of(typed: str, title: str, is_real_word: Callable[[str], bool]) -> bool:
+def is_spelling_of(typed: str, title: str, count_titles: Callable[[str], int]) -> bool:
     """Return whether every typed word is in the title, in order, apart from typos.
 
     The title's start and end may be left out, and one word between, but no negation or number.
-    `is_real_word` tells a word that other titles use, which is therefore no typo.
+    `count_titles` says how many titles use a word. A typed word that is in use is no typo.
     """
     asked = [word for word in map(fold, _words(typed)) if word not in _ARTICLES]
     printed = [word for word in _words(title) if fold(word) not in _ARTICLES]
     wanted = [fold(word) for word in printed]
 
     def is_typo(i: int, j: int) -> bool:
-        is_name = not title.isupper() and not printed[j][1:].islower()  # as are BERT, ResNet and GAN
+        is_name = _is_name(printed, j, title)
         is_cut_short = (
             i == len(asked) - 1 and i > 0 and wanted[j].isalpha() and wanted[j].startswith(asked[i])
         )
         if not is_name and (_is_plural(asked[i], wanted[j]) or (is_cut_short and i >= WORDS_BEFORE_A_CUT)):
             return True
-        return (is_cut_short or _is_misspelling(asked[i], wanted[j], is_name)) and not is_real_word(asked[i])
+        if not is_cut_short and not _is_misspelling(asked[i], wanted[j], is_name):
+            return False
+        return count_titles(asked[i]) <= MAX_TYPO_SHARE * count_titles(wanted[j])
 
     @cache
     def matches_from(i: int, j: int, may_skip: int) -> bool:
@@ -66,6 +69,14 @@ def is_spelling_of(typed: str, title: str, is_real_word: Callable[[str], bool]) 
 
 def _words(text: str) -> list[str]:
     return find_words(_WORD, _PLUSES.sub("plus", unicodedata.normalize("NFKC", text)))
+
+
+def _is_name(words: list[str], place: int, title: str) -> bool:
+    """Return whether a word of the title is a name, as BERT and ResNet are. Capitals hide most names."""
+    word, around = words[place], words[max(0, place - 2) : place + 3]
+    if word.isupper() and sum(map(str.isupper, around)) > 2:
+        return f"{word}:" in title or (len(word) <= MAX_ACRONYM_LETTERS and fold(word) not in _FUNCTION_WORDS)
+    return not word[1:].islower()
 
 
 def _ends(start: int, length: int) -> range:
