@@ -30,6 +30,7 @@ SCHEMAS = {
             "file": _TEXT,
             "source": _TEXT,
             "labelled": pa.bool_(),
+            "completeness": _NUMBER,
             "text_month": _TEXT,
         }
     ),
