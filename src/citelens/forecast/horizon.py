@@ -70,8 +70,8 @@ def trainable_months(corpus: Corpus, horizon: int, train_months: int, min_train_
     text_known, trainable = corpus.papers.text_known.to_numpy(), []
     for month in np.unique(months[months <= last_regular_month(months)]).tolist():
         now = label_month(corpus, min(month, horizon))
-        training = labelled & (months >= month - train_months) & (months <= now - YEAR) & (text_known <= now)
-        n_cited = np.sum(training & cited & (first_cited <= now))
+        training = labelled & (months >= month - train_months) & (months <= now - YEAR)
+        n_cited = np.sum(training & cited & (first_cited <= now) & (text_known <= now))
         if training.sum() >= min_train_papers and n_cited >= min(MIN_CITED_PAPERS, min_train_papers / 2):
             trainable.append(month)
     return trainable
