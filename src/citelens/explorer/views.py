@@ -109,9 +109,12 @@ class Views:
                 raise CitelensError(str(error).replace(f"{folder}/", "")) from None
         if len(visitor) > 1:
             raise CitelensError(f"{name} holds {len(visitor)} papers. Drop a file with one.")
-        table = (
-            present(visitor.papers) if self._no_forecasts else score_visitors(self._holdings, visitor, None)
-        )
+        table = present(visitor.papers)
+        if not self._no_forecasts:
+            try:
+                table = score_visitors(self._holdings, visitor, None)
+            except CitelensError as error:  # A paper from before any model still has its neighbours.
+                table = table.assign(warnings=[[str(error).replace(f"{folder}/", "")]])
         pieces, twin = visitor.pieces(masked=False)[0], visitor.twins[0]
         sections = [[FRONT, pieces[1]], *openings(pieces)]
         given = self._lens.index.shelve(visitor.pieces(masked=True)[0], [])
