@@ -8,7 +8,7 @@ from citelens.config.repeated_keys import refuse_repeated_keys
 from citelens.config.root import CORPUS_NAME, validate
 from citelens.errors import CitelensError
 from citelens.workflow.bundle import WORKFLOW
-from citelens.workflow.guard import Guard
+from citelens.workflow.lock import ResultsLock
 from citelens.workflow.plan import Plan
 from citelens.workflow.preflight import claim_results
 from citelens.workflow.stages import forget_if_forced
@@ -30,7 +30,7 @@ except CitelensError as error:
 
 RESULTS = PLAN.config.results
 CORPORA = PLAN.config.corpora
-GUARD = Guard(RESULTS)
+GUARD = ResultsLock(RESULTS)
 if workflow.is_main_process:
     GUARD.enter_if_free()
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from citelens.config.forecast import NEURAL_METHODS, Forecast
-from citelens.corpus.pieces import Pieces
-from citelens.forecast.neural.layouts import Reader
+from citelens.forecast.neural.chunking import Chunker
+from citelens.io.ragged import RaggedArrays
 
 H100_BF16_FLOPS, ASSUMED_SHARE = 989e12, 0.3
 TRAINING_PAPERS = 11_383 + 5_737  # a subset's, in CL and in Bio, as published
@@ -26,11 +26,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     tokens, settings = next((parser.parse_args().folder / "forecast/tokens").iterdir()), Forecast()
-    rows, total = np.linspace(0, len(Pieces(tokens).stamps) - 1, SAMPLE, dtype=int), 0.0
+    rows, total = np.linspace(0, len(RaggedArrays(tokens).stamps) - 1, SAMPLE, dtype=int), 0.0
     print("| Method | Tokens a paper | Runs | H100-hours |\n|---|---:|---:|---:|")
     for name, method in NEURAL_METHODS.items():
         recipe = settings.recipe(name)
-        reader = Reader(tokens, method.layout, recipe)
+        reader = Chunker(tokens, method.layout, recipe)
         sizes = np.array(
             [len(c.tokens) for row in rows for section in reader.read(row) for c in section], float
         )

@@ -14,14 +14,14 @@ from pathlib import Path
 
 import numpy as np
 
-from citelens.answers.search import DIFFERENCE
 from citelens.corpus.view import Corpus
-from citelens.facets.labels import read_headings
-from citelens.facets.learned.teaching import teach
-from citelens.facets.task import Task
-from citelens.facets.words import Words
-from citelens.matrices import tfidf
+from citelens.query.search_index import DIFFERENCE
 from citelens.report.bootstrap import interval, resamples
+from citelens.similarity.labels import read_headings
+from citelens.similarity.learned.facet_training import fit_facet_encoder
+from citelens.similarity.task import Task
+from citelens.similarity.words import Words
+from citelens.text.tfidf import fit_tfidf
 from citelens.workflow.bundle import HEADINGS
 
 TOP = 10
@@ -51,12 +51,12 @@ def main() -> None:
     words = Untitled(folder / "eccp/words", corpus)
     words.hidden = frozenset(rows.tolist())
     task = replace(Task.whole(folder / "corpus", folder / "eccp/words"), words=words)
-    bags = tfidf(words.counts(np.concatenate(sum(words.sections(row), ())) for row in range(len(corpus))))[
-        rows
-    ]
+    bags = fit_tfidf(
+        words.counts(np.concatenate(sum(words.sections(row), ())) for row in range(len(corpus)))
+    )[rows]
     with np.load(folder / "eccp/sampled/facets.npz") as published:
         facets = {"facet_text (which saw the titles)": published["papers"]}
-    facets["facet_learned"] = teach(task, read_headings(HEADINGS), 0)["facets"]
+    facets["facet_learned"] = fit_facet_encoder(task, read_headings(HEADINGS), 0)["facets"]
     cosines = {name: own[:, rows] @ own[:, rows].transpose(0, 2, 1) for name, own in facets.items()}
     asks = rows % 2 == 1
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from citelens.months import format_month, parse_month
-from citelens.progress import track
+from citelens.io.progress import track
+from citelens.text.months import format_month, parse_month
 
 FIRST_MONTH, MONTHS = parse_month("2018-01"), 48
 WORDS, PHRASES, TOPICS = 300_000, 2_000_000, 200

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from citelens.parsing.names import fold
+from citelens.text.names import normalize_text
 
 options = argparse.ArgumentParser(description=__doc__)
 options.add_argument("corpus", type=Path)
@@ -30,8 +30,8 @@ listed = set(zip(table.citing_id, table.cited_id, strict=True))
 found = set(zip(links.paper_id, links.cited_id, strict=True))
 printed = references.text.fillna(references.title).groupby(references.paper_id).agg(list)
 folded, titles = (
-    printed.map(lambda entries: fold(" ".join(entries))).to_dict(),
-    papers.title.map(fold).to_dict(),
+    printed.map(lambda entries: normalize_text(" ".join(entries))).to_dict(),
+    papers.title.map(normalize_text).to_dict(),
 )
 exact = {(citing, cited) for citing, cited in listed if titles[cited] in folded.get(citing, "")}
 
@@ -50,6 +50,6 @@ for link in links.sample(arguments.sample, random_state=arguments.seed).itertupl
     print(f"{link.paper_id}: {link.text or link.title}\n  -> {name(link.cited_id)}")
 for citing, cited in pd.Series(sorted(listed - found)).sample(arguments.missed, random_state=arguments.seed):
     entries = printed.get(citing, [])
-    words = set(map(fold, papers.title[cited].split()))
-    nearest = max(entries, key=lambda entry: len(words & set(map(fold, entry.split()))), default="")
+    words = set(map(normalize_text, papers.title[cited].split()))
+    nearest = max(entries, key=lambda entry: len(words & set(map(normalize_text, entry.split()))), default="")
     print(f"{citing} ({len(entries)} entries): {nearest[:260]}\n  -/-> {name(cited)}")

@@ -19,8 +19,8 @@ from rapidfuzz import fuzz
 from citelens.config.parsing import PdfLibrary
 from citelens.parsing.files import read_file
 from citelens.parsing.limits import UnreadableError
-from citelens.parsing.names import fold
 from citelens.parsing.record import Paper
+from citelens.text.names import normalize_text
 
 CONTEXT = 25  # letters before a marker, by which its place is found in the other parser's text
 
@@ -38,25 +38,27 @@ def markers(paper: Paper) -> tuple[str, list[tuple[int, int, str]]]:
     text, found = "", []
     for paragraph in (p for section in paper.sections for p in section.paragraphs if not p.aside):
         for start, end, key in paragraph.cites:
-            span = (len(text) + len(fold(paragraph.text[:place])) for place in (start, end))
+            span = (len(text) + len(normalize_text(paragraph.text[:place])) for place in (start, end))
             found += [(*span, key)] if key else []
-        text += fold(paragraph.text)
+        text += normalize_text(paragraph.text)
     return text, found
 
 
 def compare(ours: Paper, theirs: Paper) -> Iterator[tuple[str, bool, str]]:
     """(measure, whether we agree, what GROBID has)"""
-    headings = {(s.number, fold(s.heading)) for s in ours.sections if s.level == 1}
+    headings = {(s.number, normalize_text(s.heading)) for s in ours.sections if s.level == 1}
     for section in theirs.sections:
         if section.number and section.number.isdigit():
             # GROBID sometimes joins a heading and its first subheading: "Model 2.1 Overview".
-            own = fold(section.heading.split(f" {section.number}.1 ")[0])
+            own = normalize_text(section.heading.split(f" {section.number}.1 ")[0])
             alike = (n == section.number and fuzz.ratio(h, own) >= 85 for n, h in headings)
             yield "numbered top-level headings", any(alike), f"{section.number} {section.heading}"
     same = {}
     for reference in theirs.references:
-        if title := fold(reference.title):
-            same[reference.key] = {r.key for r in ours.references if fuzz.ratio(fold(r.title), title) >= 90}
+        if title := normalize_text(reference.title):
+            same[reference.key] = {
+                r.key for r in ours.references if fuzz.ratio(normalize_text(r.title), title) >= 90
+            }
             yield "reference titles", bool(same[reference.key]), reference.title
     (our_text, our_markers), (text, their_markers) = markers(ours), markers(theirs)
     for start, end, key in their_markers:

@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5)
     given = parser.parse_args()
     lens = Lens(given.results)
-    papers = lens.holdings.papers.sample(30, random_state=0)
+    papers = lens.results_store.papers.sample(30, random_state=0)
     few = papers[: given.repeats]
     files = sorted(given.pdfs.rglob("*.pdf"))
     readable = [Path(own).name for own in lens.score(*files).paper_id]

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
-from citelens import store
-from citelens.facets.learned.features import stack
-from citelens.facets.learned.network import forward
-from citelens.facets.learned.reranking import Reranker, train
-from citelens.facets.ranking import TOP, ndcg
-from citelens.facets.task import Task, read_queries
+from citelens.io import store
 from citelens.report.bootstrap import grouped_means, interval
+from citelens.similarity.learned.features import stack_features
+from citelens.similarity.learned.network import forward
+from citelens.similarity.learned.reranking import Reranker, train
+from citelens.similarity.ranking import TOP, ndcg
+from citelens.similarity.task import Task, read_queries
 
 WITHOUT = {  # "appeal" sums up the others
     "the sentence and its heading": "appeal|context|said alike|near sentences|^facets",
@@ -37,16 +37,20 @@ def main() -> None:
     task = Task.open(eccp.parent / "corpus", eccp / "words", eccp / "queries.parquet", "sampled")
     test = read_queries(eccp / "queries.parquet", "sampled").query("split == 'test'")
     reranker = Reranker(task, store.load(eccp / "sampled/profiles"), ahead=False, seed=0)
-    exercises = []
-    for features, answers in reranker.exercises():  # in order of appeal, which training goes by
+    training_queries = []
+    for features, answers in reranker.training_queries():  # in order of appeal, which training goes by
         places = np.arange(len(answers))[:, None], np.argsort(-features[..., 0], axis=1, kind="stable")
-        exercises.append((features[places], answers[places]))
+        training_queries.append((features[places], answers[places]))
     places, rows, named = zip(*reranker.candidates(task.queries.loc[test.index]), strict=True)
-    test, rows, asked = test.iloc[np.concatenate(places)], np.vstack(rows), np.vstack([*map(stack, named)])
+    test, rows, asked = (
+        test.iloc[np.concatenate(places)],
+        np.vstack(rows),
+        np.vstack([*map(stack_features, named)]),
+    )
 
     def gains(pattern: str) -> np.ndarray:
         used = np.array([not re.search(pattern, name) for name in named[0]])
-        layers = train(((np.where(used, features, 0), answers) for features, answers in exercises), 0)
+        layers = train(((np.where(used, features, 0), answers) for features, answers in training_queries), 0)
         order = np.argsort(-forward(layers, np.where(used, asked, 0)), axis=1)[:, :TOP]
         return ndcg(np.take_along_axis(rows, order, 1), test.hidden)
 

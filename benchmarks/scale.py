@@ -16,7 +16,7 @@ import pandas as pd
 import yaml
 
 from benchmarks.generated import generate
-from citelens.progress import show_on_terminal
+from citelens.io.progress import show_on_terminal
 from citelens.workflow.launch import compose
 from citelens.workflow.plan import Plan
 from citelens.workflow.stages import STAGES

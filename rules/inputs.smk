@@ -10,8 +10,8 @@ from citelens.config.corpora import REPOSITORIES
 from citelens.config.facets import DEV_TASK
 from citelens.config.forecast import NEURAL_METHODS, VARIANTS
 from citelens.config.root import UNREPORTED
-from citelens.snapshots import RECEIPT, migrate
-from citelens.sources.tally import Tally
+from citelens.query.snapshots import RECEIPT, migrate
+from citelens.sources.crawl_report import CrawlReport
 from citelens.workflow.bundle import HEADINGS
 
 TEXTS = RESULTS / "texts"
@@ -66,7 +66,7 @@ def crawled():
 
 def show_tallies():
     for path in filter(Path.exists, map(Path, tallies())):
-        print(f"[{path.relative_to(RESULTS).parts[0]}] {Tally.read(path)}", file=sys.stderr)
+        print(f"[{path.relative_to(RESULTS).parts[0]}] {CrawlReport.read(path)}", file=sys.stderr)
 
 
 def read_plan(checkpoint, corpus, expected):

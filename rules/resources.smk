@@ -5,7 +5,7 @@ import os
 from snakemake.utils import available_cpu_count
 
 from citelens.workflow.bundle import SOURCE, WORKFLOW
-from citelens.workflow.needs import megabytes, needs
+from citelens.workflow.resources import megabytes, job_resources
 
 ENVIRONMENT = str(WORKFLOW / "envs/citelens.yaml")
 os.environ.update(CITELENS_SOURCE=str(SOURCE))  # where that environment finds the package

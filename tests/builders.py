@@ -10,12 +10,12 @@ from citelens.config.corpora import Synthetic
 from citelens.config.forecast import Forecast
 from citelens.corpus.build import build_corpus
 from citelens.corpus.staging import stage_folder
-from citelens.facets.learned.index import build_index
-from citelens.facets.words import index_words
+from citelens.demo import synthetic
 from citelens.forecast.fused.current import train_current
 from citelens.forecast.terms import hash_papers
-from citelens.snapshots import publish
-from citelens.sources import synthetic
+from citelens.query.snapshots import publish
+from citelens.search.build import build_index
+from citelens.similarity.words import index_words
 from citelens.workflow.bundle import HEADINGS
 
 HOSTILE = '=1+1 <img src=x onerror="window.hit=1"> [bold]\x1b[31m\\input{a} & 100% }|* galaxy'

@@ -12,8 +12,8 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from citelens.config.corpora import Synthetic
+from citelens.demo.synthetic import generate_papers
 from citelens.forecast.neural.tokens import tokenize
-from citelens.sources.synthetic import generate_papers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")

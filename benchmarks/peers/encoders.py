@@ -17,15 +17,15 @@ from benchmarks.peers.plain import Plain, encode
 from benchmarks.peers.timing import row, timed
 from citelens.config.forecast import NEURAL_METHODS, Forecast, Hardware
 from citelens.corpus.view import Corpus
+from citelens.demo.synthetic import FILLER
 from citelens.forecast.neural.backtest import build_model
 from citelens.forecast.neural.budget import Budget
 from citelens.forecast.neural.checkpoints import fetch_checkpoint
-from citelens.forecast.neural.layouts import Reader
+from citelens.forecast.neural.chunking import Chunker
 from citelens.forecast.neural.models import load_encoder
-from citelens.forecast.neural.run import Run
+from citelens.forecast.neural.run import TrainingRun
 from citelens.forecast.neural.tokens import write_tokens
 from citelens.forecast.neural.training import Step, make_optimizer, predict, take_step
-from citelens.sources.synthetic import FILLER
 
 SMALL, BASE = "google/bert_uncased_L-2_H-128_A-2", "google-bert/bert-base-uncased"
 HEADLINE, PAPERS, SORTED_BATCH = "hier_first_transformer", 320, 32
@@ -45,17 +45,19 @@ def _papers(folder: Path) -> list[list[str]]:
 
 
 @contextmanager
-def _prepared(given: Namespace, name: str, device: str = "cpu") -> Iterator[tuple[Run, Budget]]:
+def _prepared(given: Namespace, name: str, device: str = "cpu") -> Iterator[tuple[TrainingRun, Budget]]:
     torch.set_num_threads(given.threads)
     with TemporaryDirectory() as scratch:
         checkpoint, tokens = Path(scratch, "checkpoint"), Path(scratch, "tokens")
         fetch_checkpoint(given.checkpoint or name, checkpoint)
         write_tokens(enumerate(_papers(given.folder)), checkpoint, tokens)
         budget = Budget.of(Hardware(device=device), AutoConfig.from_pretrained(checkpoint))
-        yield Run(HEADLINE, Forecast().recipe(HEADLINE), 0, 1, 3e-5, checkpoint, tokens), budget
+        yield TrainingRun(HEADLINE, Forecast().recipe(HEADLINE), 0, 1, 3e-5, checkpoint, tokens), budget
 
 
-def _train(run: Run, budget: Budget, name: str, batch: int, steps: int) -> tuple[float, Any, list[Step]]:
+def _train(
+    run: TrainingRun, budget: Budget, name: str, batch: int, steps: int
+) -> tuple[float, Any, list[Step]]:
     """The two take turns, after half a batch that is not timed. Both split a batch by one budget."""
     ours = build_model(run, budget)
     models = [ours, Plain(ours)]
@@ -79,11 +81,11 @@ def _train(run: Run, budget: Budget, name: str, batch: int, steps: int) -> tuple
 
 
 @torch.no_grad()
-def _score(run: Run, budget: Budget, name: str, papers: int) -> None:
+def _score(run: TrainingRun, budget: Budget, name: str, papers: int) -> None:
     """The encoder's work on every chunk. The peer sorts them all by length."""
     method = NEURAL_METHODS[run.method]
     encoder = load_encoder(run.checkpoint, method, run.recipe).to(budget.device).eval()
-    reader = Reader(run.inputs, method.layout, run.recipe)
+    reader = Chunker(run.inputs, method.layout, run.recipe)
     chunks = [chunk for paper in range(papers) for section in reader.read(paper) for chunk in section]
     order = np.argsort(lengths := [len(chunk.tokens) for chunk in chunks])
 

@@ -11,11 +11,11 @@ import pandas as pd
 from gensim.models import KeyedVectors
 
 from benchmarks.peers.timing import row, timed
-from citelens.facets import rankers
-from citelens.facets.line import Graph
-from citelens.facets.ranking import TOP, ndcg, top_papers
-from citelens.facets.task import Task, read_queries
-from citelens.matrices import unit
+from citelens.similarity import rankers
+from citelens.similarity.line import Graph
+from citelens.similarity.ranking import TOP, ndcg, top_papers
+from citelens.similarity.task import Task, read_queries
+from citelens.text.matrices import normalize_rows
 
 MILLIONS, WIDTH = 8, 300
 
@@ -55,7 +55,7 @@ def line(given: Namespace) -> None:
             (own, scorer), peer = timed(rankers.line, task, means), theirs(MILLIONS, threads) - setup
             table, vectors = np.loadtxt(out, skiprows=1), np.zeros((task.n_papers, WIDTH), np.float32)
             vectors[table[:, 0].astype(int)] = table[:, 1:]
-            quality = _quality([scorer, rankers.cosine(unit(vectors))], queries)
+            quality = _quality([scorer, rankers.cosine(normalize_rows(vectors))], queries)
             row(f"LINE, {threads} thread{'s' * (threads > 1)}", own, peer, quality, MILLIONS, "M samples/s")
 
 

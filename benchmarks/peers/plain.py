@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from citelens.forecast.neural.layouts import Chunk, Sections
+from citelens.forecast.neural.chunking import Chunk, Sections
 from citelens.forecast.neural.models import FineTuned
 
 

@@ -10,13 +10,13 @@ import numpy as np
 from benchmarks.peers.graph import open_task
 from benchmarks.peers.timing import row, timed
 from citelens.config.facets import Classifier, WordVectors
-from citelens.facets import rankers
-from citelens.facets.classifier import FacetClassifier
-from citelens.facets.labels import read_headings
-from citelens.facets.names import UNMATCHED, facet_of
-from citelens.facets.ranking import ndcg, top_papers
-from citelens.facets.word_vectors import train_word_vectors
-from citelens.facets.words import split_words
+from citelens.similarity import rankers
+from citelens.similarity.classifier import FacetClassifier
+from citelens.similarity.facets import UNMATCHED, facet_of
+from citelens.similarity.labels import read_headings
+from citelens.similarity.ranking import ndcg, top_papers
+from citelens.similarity.word_vectors import train_word_vectors
+from citelens.similarity.words import split_words
 from citelens.workflow.bundle import HEADINGS
 
 WORDS, EXAMPLES = 3_000_000, 8000

@@ -15,7 +15,7 @@ class DamagedError(CitelensError):
         super().__init__(f"{path} is damaged ({cause}). Delete it, and run the workflow again.")
 
 
-def describe(error: "ValidationError", within: str = "") -> str:
+def format_validation_error(error: "ValidationError", within: str = "") -> str:
     """The first faults of a failed validation, each as "dotted.key: cause"."""
     faults = []
     for fault in error.errors()[:3]:

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from builders import make_corpus, paper
 
-from citelens.answers.exports import as_bibtex
-from citelens.parsing.names import person
+from citelens.query.formats import as_bibtex
+from citelens.text.names import author_key
 
 ADA, BO, CY = "Ada Okoro", "Bo Lind", "Cy Chen"
 CELLS = {
@@ -112,7 +112,7 @@ def test_one_person_has_one_key_and_no_two_share_one():
         ["The ATLAS Collaboration", "ATLAS Collaboration"],
         ["The CMS Collaboration"],
     ]
-    keys = [{person(name) for name in names} for names in people]
+    keys = [{author_key(name) for name in names} for names in people]
     assert [len(found) for found in keys] == [1] * len(people), keys
     assert len(set().union(*keys)) == len(people)
 

@@ -9,8 +9,8 @@ from citelens.corpus import staging
 from citelens.corpus.schema import SCHEMAS
 from citelens.corpus.view import OUTSIDE, Corpus
 from citelens.errors import CitelensError
-from citelens.months import parse_month
-from citelens.sources.folder import list_folder
+from citelens.parsing.folder import list_folder
+from citelens.text.months import parse_month
 
 
 def table(corpus, name):

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from builders import make_corpus, paper
 
+from citelens.demo.typeset import write_html, write_pdf
+from citelens.parsing.folder import list_folder
 from citelens.parsing.record import Paper
-from citelens.sources.folder import list_folder
-from citelens.sources.typeset import write_html, write_pdf
 
 
 @pytest.fixture

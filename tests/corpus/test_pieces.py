@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from citelens.corpus.pieces import Pieces, update_pieces
-from citelens.corpus.wordwise import Wordwise
 from citelens.errors import CitelensError
-from citelens.facets.words import split_words
 from citelens.forecast.neural.tokens import write_tokens
-from citelens.kept import Kept
+from citelens.io.cache import Cache
+from citelens.io.ragged import RaggedArrays, write_cached_ragged
+from citelens.similarity.words import split_words
+from citelens.text.word_cache import WordCache
 
 TEXTS = st.lists(st.sampled_from([*"aZ .\n\t,é\u0301中Σ_7\u00a0", "tree", "[SEP]", "[CITATION]"])).map(
     "".join
@@ -21,7 +21,7 @@ def test_words_one_by_one_are_those_of_the_whole_text(text):
     def convert(text):
         return [ord(letter) for word in split_words(text) for letter in word + " "]
 
-    assert list(Wordwise(convert, np.int32)(text)) == convert(text)
+    assert list(WordCache(convert, np.int32)(text)) == convert(text)
 
 
 @given(st.lists(TEXTS, min_size=1, max_size=4))
@@ -29,7 +29,7 @@ def test_tokens_are_the_tokenizers_own(tmp_path_factory, checkpoint, pieces):
     write_tokens([(0, pieces)], checkpoint, out := tmp_path_factory.getbasetemp() / "tokens")
     plain = Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
     plain.encode_special_tokens = True
-    assert [*map(list, Pieces(out).read(0))] == [
+    assert [*map(list, RaggedArrays(out).read(0))] == [
         plain.encode(p, add_special_tokens=False).ids for p in pieces
     ]
 
@@ -38,7 +38,7 @@ def test_only_new_or_changed_papers_are_prepared_and_all_after_damage(tmp_path):
     def update(out, texts, recipe="a"):
         made = []
         sources = enumerate([text] for text in texts)
-        update_pieces(
+        write_cached_ragged(
             tmp_path / out,
             tmp_path / "kept",
             sources,
@@ -46,7 +46,9 @@ def test_only_new_or_changed_papers_are_prepared_and_all_after_damage(tmp_path):
             recipe,
             "u1",
         )
-        assert [Pieces(tmp_path / out).whole(row).tobytes().decode() for row in range(len(texts))] == texts
+        assert [
+            RaggedArrays(tmp_path / out).whole(row).tobytes().decode() for row in range(len(texts))
+        ] == texts
         return made
 
     assert update("1", ["one", "two"]) == ["one", "two"]
@@ -55,13 +57,13 @@ def test_only_new_or_changed_papers_are_prepared_and_all_after_damage(tmp_path):
     (tmp_path / "kept/values.bin").write_bytes(b"o")
     assert update("4", ["one"], "b") == ["one"]
     with pytest.raises(CitelensError, match=r"is damaged .* Delete it"):
-        Pieces(tmp_path / "3")
+        RaggedArrays(tmp_path / "3")
 
 
 def test_a_kept_array_that_is_cut_short_counts_as_absent(tmp_path):
-    Kept(tmp_path).put("key", np.arange(5))
-    assert list(Kept(tmp_path).get("key")) == [0, 1, 2, 3, 4]
+    Cache(tmp_path).put("key", np.arange(5))
+    assert list(Cache(tmp_path).get("key")) == [0, 1, 2, 3, 4]
     content = (file := tmp_path / "key.npz").read_bytes()
     for size in range(len(content)):
         file.write_bytes(content[:size])
-        assert Kept(tmp_path).get("key") is None
+        assert Cache(tmp_path).get("key") is None

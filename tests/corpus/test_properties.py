@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citelens.corpus.catalogue import Catalogue
-from citelens.corpus.dates import read_dates
-from citelens.corpus.identifiers import canonical, refuse_rounded, restore_zeros
 from citelens.corpus.linking import Linker
-from citelens.corpus.sheets import read_sheet
 from citelens.corpus.shortlist import index_papers, shortlist
+from citelens.corpus.user_tables import read_table
 from citelens.errors import CitelensError
-from citelens.months import Date
+from citelens.text.dates import read_dates
+from citelens.text.identifiers import canonical_id, refuse_rounded, restore_zeros
+from citelens.text.months import DateRange
 
 CELLS = st.text('ab,;"é1|', min_size=1, max_size=6)
 ARXIV = st.builds(
@@ -57,7 +57,7 @@ def test_a_table_reads_the_same_however_it_is_saved(tmp_path_factory, rows, data
     (file := tmp_path_factory.getbasetemp() / "table.csv").write_bytes(
         text.getvalue().encode(pick("utf-8", "utf-8-sig"))
     )
-    assert [(row["citing"], row["cited"]) for _, row in read_sheet(file, [{"citing"}, {"cited"}])] == rows
+    assert [(row["citing"], row["cited"]) for _, row in read_table(file, [{"citing"}, {"cited"}])] == rows
 
 
 @given(
@@ -78,7 +78,7 @@ def test_dates_are_right_or_refused_as_ambiguous(days, spelling):
     st.sampled_from(["{}", "arXiv:{}v2", "HTTPS://ARXIV.ORG/abs/{}", "https://doi.org/10.48550/arXiv.{}"]),
 )
 def test_an_arxiv_id_survives_any_spelling_and_being_taken_for_a_number(identifier, spelling):
-    assert canonical(spelling.format(identifier)) == identifier
+    assert canonical_id(spelling.format(identifier)) == identifier
     for cell in (
         str(float(identifier)),
         str(float(identifier)).replace(".", ","),
@@ -101,7 +101,7 @@ def test_the_shortlist_links_as_the_whole_corpus_does(corpus):
     for place, entry in enumerate(pq.read_table(corpus / "references.parquet").to_pylist()[::40]):
         entry["title"] = entry["title"].replace("methods", "method", place % 2)
         few = [papers[row] for row in shortlist(index, [entry])]
-        for when in (Date.of("2018-05"), Date.of("2021-04")):
+        for when in (DateRange.of("2018-05"), DateRange.of("2021-04")):
             found = whole.link(entry, when)
             assert Linker(Catalogue.settled(few)).link(entry, when) == found
         linked += found[0][1] is not None

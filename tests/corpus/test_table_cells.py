@@ -7,7 +7,7 @@ import pytest
 from builders import make_corpus, paper
 
 from citelens.errors import CitelensError
-from citelens.spreadsheet import write_csv
+from citelens.io.spreadsheet import write_csv
 
 
 def papers(folder, **tables):

@@ -4,8 +4,8 @@ from collections import defaultdict
 from functools import cache
 from html import escape
 
+from citelens.demo.typeset import write_html, write_pdf
 from citelens.parsing.record import Paper
-from citelens.sources.typeset import write_html, write_pdf
 
 
 class Library:

@@ -8,7 +8,7 @@ from builders import make_corpus, make_results, paper
 from citelens import CitelensError, Lens
 from citelens.corpus.view import Corpus
 from citelens.forecast.imputation import cumulative_counts
-from citelens.months import parse_month
+from citelens.text.months import parse_month
 
 
 @pytest.fixture(scope="module")

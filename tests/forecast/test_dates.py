@@ -15,7 +15,7 @@ from citelens.forecast.fused.backtest import backtest
 from citelens.forecast.horizon import citation_horizon, last_covered_month
 from citelens.forecast.subsets import final_labels, make_subset
 from citelens.forecast.terms import hash_papers
-from citelens.months import parse_month
+from citelens.text.months import parse_month
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import torch
 from citelens.config.forecast import Hardware
 from citelens.errors import CitelensError
 from citelens.forecast.neural.budget import Budget
-from citelens.progress import log
+from citelens.io.progress import log
 from citelens.workflow.job import hardware_settings
 
 MODEL = SimpleNamespace(num_hidden_layers=12, hidden_size=768)

@@ -10,9 +10,9 @@ from builders import SMALL_MODEL
 
 from citelens.forecast.neural.attention import attend, attend_jagged
 from citelens.forecast.neural.checkpoints import derive_longformer
+from citelens.forecast.neural.chunking import Chunk
 from citelens.forecast.neural.dropout import dropout
 from citelens.forecast.neural.encoder import Encoder, runs_packed
-from citelens.forecast.neural.layouts import Chunk
 
 LENGTHS = [9, 30, 3, 30, 9, 17]
 

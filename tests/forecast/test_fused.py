@@ -8,25 +8,25 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 from citelens.config.forecast import Forecast, Fused
-from citelens.corpus.pieces import Pieces
 from citelens.corpus.view import Corpus
 from citelens.forecast import tfidf
 from citelens.forecast.fused import fitting
 from citelens.forecast.fused.calibration import calibrate
-from citelens.forecast.fused.counts import Counts
 from citelens.forecast.fused.history import AUTHORS
 from citelens.forecast.fused.linear import standardise
-from citelens.forecast.fused.walk import Walk
+from citelens.forecast.fused.negative_binomial import NegativeBinomial
+from citelens.forecast.fused.walk_forward import WalkForward
 from citelens.forecast.subsets import final_labels, make_subset
-from citelens.forecast.terms import StoredTexts, Text, count_terms, hash_papers
-from citelens.kept import Kept
-from citelens.months import parse_month
+from citelens.forecast.terms import HashedText, StoredTexts, count_terms, hash_papers
+from citelens.io.cache import Cache
+from citelens.io.ragged import RaggedArrays
+from citelens.text.months import parse_month
 
 T = parse_month("2020-04")
 
 
 def walk(folder, method="fused", encoder=None):
-    return Walk(Corpus.open(folder / "corpus"), folder / "terms", T, method, Forecast(), encoder)
+    return WalkForward(Corpus.open(folder / "corpus"), folder / "terms", T, method, Forecast(), encoder)
 
 
 def forecasts(folder, method="fused", encoder=None):
@@ -42,14 +42,14 @@ def rebuilt(root, records):
 def test_hashed_terms_give_scikit_learns_products(ngrams):
     texts = ["Deep nets, deep trees and DEEP nets.", "nets deep a trees", "étude", ""]
     plain = CountVectorizer(ngram_range=(1, ngrams)).fit_transform(texts)
-    hashed = count_terms((Text.of([text]) for text in texts), ngrams)
+    hashed = count_terms((HashedText.of([text]) for text in texts), ngrams)
     np.testing.assert_array_equal((hashed @ hashed.T).toarray(), (plain @ plain.T).toarray())
 
 
 def test_the_fit_is_scikit_learns_weighted_ridge(results):
     design, settings = walk(results / "field").design, Fused()
     subset = make_subset(Corpus.open(results / "field/corpus"), T, 60, "complement")
-    model = fitting.fit(design, subset, settings, used := np.ones(len(design.themes), bool), Kept(), "")
+    model = fitting.fit(design, subset, settings, used := np.ones(len(design.themes), bool), Cache(), "")
     dense = (
         standardise(design.features, model.centre, model.scale) * (settings.feature_weight / len(used)) ** 0.5
     )
@@ -62,7 +62,7 @@ def test_the_fit_is_scikit_learns_weighted_ridge(results):
 
 def test_tfidf_is_scikit_learns_ridge_on_its_tfidf(results):
     words, subset = (
-        Pieces(results / "field/terms"),
+        RaggedArrays(results / "field/terms"),
         make_subset(Corpus.open(results / "field/corpus"), T, 20, "complement"),
     )
     subset = subset._replace(train=subset.train[::2], labels=subset.labels[::2])  # with gaps
@@ -124,7 +124,7 @@ def test_a_telling_encoder_is_used_and_a_random_one_is_not(results):
 def test_intervals_and_predictions_follow_the_distribution(level):
     scores = np.random.default_rng(0).normal(0, 0.5, 20_000)
     counts = stats.nbinom.rvs(1.2, 1.2 / (1.2 + np.exp(level + 1.5 * scores)), random_state=0)
-    table = Counts(level, 1.5, 1.2, -2, 2).forecast(scores[:4000])
+    table = NegativeBinomial(level, 1.5, 1.2, -2, 2).forecast(scores[:4000])
     assert np.mean((table.low <= counts[:4000]) & (counts[:4000] <= table.high)) == pytest.approx(
         0.8, abs=0.025
     )

@@ -11,13 +11,13 @@ from torch.nn import functional
 from torch.nn.attention import SDPBackend
 
 from citelens.config.forecast import NEURAL_METHODS, Forecast, Hardware
-from citelens.corpus.pieces import write_pieces
 from citelens.forecast.neural import attention, encoder, models
 from citelens.forecast.neural.backtest import build_model
 from citelens.forecast.neural.budget import Budget
-from citelens.forecast.neural.layouts import Reader
-from citelens.forecast.neural.run import Run
+from citelens.forecast.neural.chunking import Chunker
+from citelens.forecast.neural.run import TrainingRun
 from citelens.forecast.neural.training import Step, predict, take_step
+from citelens.io.ragged import write_ragged
 
 STEP = Step(np.array([200, 201]), np.array([3.0, -2.0]), rate=0, seed=7)
 BUDGETS = {"within": 100_000, "beyond": 6}
@@ -49,12 +49,12 @@ def make_model(checkpoint, tokens, tmp_path):
     def make(method, budget, dropout):
         recipe, inputs = SETTINGS.recipe(method).model_copy(update={"dropout": dropout}), tokens
         if NEURAL_METHODS[method].frozen:
-            inputs, reader = tmp_path / "features", Reader(tokens, "body", recipe)
+            inputs, reader = tmp_path / "features", Chunker(tokens, "body", recipe)
             frozen = models.load_encoder(checkpoint, NEURAL_METHODS[method], recipe).eval()
             with torch.no_grad(), budget.arithmetic():
                 features = [(row, [frozen(reader.read(row)[0]).float().numpy()]) for row in STEP.rows]
-            write_pieces(inputs, features, np.float32)
-        model = build_model(Run(method, recipe, 0, 1, 0, checkpoint, inputs), budget)
+            write_ragged(inputs, features, np.float32)
+        model = build_model(TrainingRun(method, recipe, 0, 1, 0, checkpoint, inputs), budget)
         for config in (module.config for module in model.modules() if hasattr(module, "config")):
             config.hidden_dropout_prob = config.attention_probs_dropout_prob = dropout
         with torch.no_grad():  # At BERT's initial scale, attention hardly affects the gradients.

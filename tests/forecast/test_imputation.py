@@ -11,7 +11,7 @@ from citelens.errors import CitelensError
 from citelens.forecast.horizon import last_covered_month
 from citelens.forecast.imputation import complete, cumulative_counts, impute
 from citelens.forecast.subsets import make_subset, write_subsets
-from citelens.months import parse_month
+from citelens.text.months import parse_month
 
 
 def test_the_hybrid_on_a_worked_example():

@@ -2,8 +2,8 @@ import pytest
 from builders import make_corpus, paper
 from transformers import AutoTokenizer
 
-from citelens.config.forecast import Recipe
-from citelens.forecast.neural.layouts import Reader
+from citelens.config.forecast import TrainConfig
+from citelens.forecast.neural.chunking import Chunker
 from citelens.forecast.neural.tokens import tokenize
 
 LONG = " ".join("abcdefghijklmnopqrstuvwxyz")
@@ -19,8 +19,8 @@ def read(tmp_path, checkpoint):
     spell = AutoTokenizer.from_pretrained(checkpoint).convert_ids_to_tokens
 
     def read(layout, row=0, **settings):
-        recipe = Recipe(chunk_tokens=16, overlap=2, **settings)
-        sections = Reader(tmp_path / "tokens", layout, recipe).read(row)
+        recipe = TrainConfig(chunk_tokens=16, overlap=2, **settings)
+        sections = Chunker(tmp_path / "tokens", layout, recipe).read(row)
         return [[(" ".join(spell(c.tokens.tolist())), c.second) for c in section] for section in sections]
 
     return read

@@ -8,10 +8,10 @@ from citelens.errors import CitelensError
 from citelens.forecast.neural import backtest as backtesting
 from citelens.forecast.neural.backtest import backtest, build_model
 from citelens.forecast.neural.budget import Budget
-from citelens.forecast.neural.run import Run
+from citelens.forecast.neural.run import TrainingRun
 from citelens.forecast.neural.training import make_optimizer, plan_steps, take_step
 from citelens.forecast.subsets import make_subset
-from citelens.months import parse_month
+from citelens.text.months import parse_month
 
 METHOD = "hier_split_transformer"
 RECIPE = Forecast(neural={"chunk_tokens": 32, "overlap": 4, "dropout": 0, "batch_size": 8}).recipe(METHOD)
@@ -27,7 +27,7 @@ def subsets(corpus):
 
 @pytest.fixture
 def run(checkpoint, tokens):
-    return Run(METHOD, RECIPE, 0, 1, 1e-3, checkpoint, tokens)
+    return TrainingRun(METHOD, RECIPE, 0, 1, 1e-3, checkpoint, tokens)
 
 
 def plain_forecast(model, paper):

@@ -10,10 +10,10 @@ from builders import make_corpus
 from typer.testing import CliRunner
 
 from citelens.cli import app
+from citelens.demo.typeset import write_html, write_pdf
 from citelens.parsing import cache, workers
 from citelens.parsing.files import read_file
 from citelens.parsing.record import Paper
-from citelens.sources.typeset import write_html, write_pdf
 
 
 @pytest.fixture
@@ -37,8 +37,8 @@ def test_a_file_that_hangs_or_crashes_costs_only_itself(write, monkeypatch):
     files = [(name, write(f"{name}.pdf", 50)) for name in ("first", "hangs", "crashes", "last")]
     first, hangs, crashes, last = workers.parse_files(files, "pdfium", 2)
     assert [json.loads(outcome.record)["id"] for outcome in (first, last)] == ["first", "last"]
-    assert "took more than 3 s" in hangs.fault
-    assert "crashed" in crashes.fault
+    assert "took more than 3 s" in hangs.error
+    assert "crashed" in crashes.error
 
 
 def test_only_new_and_changed_files_are_parsed_again(tmp_path, write, monkeypatch):

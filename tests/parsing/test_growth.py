@@ -7,9 +7,9 @@ import tracemalloc
 import pytest
 from builders import paper, paragraph
 
-from citelens.corpus.staging import tabulate
+from citelens.corpus.staging import records_to_tables
 from citelens.parsing.files import read_file
-from citelens.parsing.jsonl import Outcome, dump_record
+from citelens.parsing.jsonl import ParseResult, dump_record
 from citelens.parsing.markup.documents import read_html, read_xml
 from citelens.parsing.text import read_text
 
@@ -37,7 +37,7 @@ def mentions_of(folder, name, n_markers):
         template, marker = FILES[name]
         (folder / name).write_text(template.format(f"and then in {marker} " * n_markers))
         record = dump_record(read_file(folder / name))
-    return tabulate([Outcome(name, record)])[0]["mentions"]
+    return records_to_tables([ParseResult(name, record)])[0]["mentions"]
 
 
 def count_steps(function, *arguments):

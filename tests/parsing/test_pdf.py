@@ -2,12 +2,12 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from citelens.config.corpora import Synthetic
+from citelens.demo.synthetic import generate_papers
+from citelens.demo.typeset import write_html, write_pdf
 from citelens.parsing.files import read_file
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.pdf import lines
 from citelens.parsing.record import Paper
-from citelens.sources.synthetic import generate_papers
-from citelens.sources.typeset import write_html, write_pdf
 
 LIBRARIES = pytest.mark.parametrize("library", ["pdfium", "pdfminer"])
 FULL = "these words run on to the very edge of the narrow column"

@@ -99,4 +99,4 @@ def test_an_oversize_record_costs_only_itself(tmp_path, monkeypatch, size):
     outcomes = list(jsonl.read_records("p", tmp_path / "p.jsonl.gz"))
     assert [outcome.place for outcome in outcomes] == ["p:1", "p:2", "p:3", "p:4"]
     assert json.loads(outcomes[2].record) == {"id": "b"}
-    assert all("larger than" in outcome.fault for outcome in outcomes[1::2])
+    assert all("larger than" in outcome.error for outcome in outcomes[1::2])

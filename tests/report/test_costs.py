@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from citelens.config.forecast import Forecast
-from citelens.corpus.pieces import update_pieces
 from citelens.corpus.view import Corpus
 from citelens.forecast import tfidf
 from citelens.forecast.fused import fitting
@@ -16,12 +15,13 @@ from citelens.forecast.neural import backtest as neural
 from citelens.forecast.runs import Forecasting
 from citelens.forecast.subsets import make_subset
 from citelens.forecast.terms import hash_papers
-from citelens.kept import Kept
-from citelens.months import parse_month
+from citelens.io.cache import Cache
+from citelens.io.progress import log
+from citelens.io.ragged import write_cached_ragged
 from citelens.parsing import cache
-from citelens.parsing.jsonl import Outcome
-from citelens.progress import log
+from citelens.parsing.jsonl import ParseResult
 from citelens.report.costs import costs
+from citelens.text.months import parse_month
 from citelens.workflow import job as jobs
 
 
@@ -84,7 +84,7 @@ def terms(corpus, tmp_path_factory):
 def test_kept_months_cost_what_they_did(
     workflow, name, subsets, terms, tokens, checkpoint, tmp_path, monkeypatch
 ):
-    kept = Kept(tmp_path / "kept")
+    kept = Cache(tmp_path / "kept")
     if name == "tfidf":
         monkeypatch.setattr(tfidf, "forecast", workflow.taking_a_minute(tfidf.forecast))
         method = Forecasting(name, {"ngrams": 1, "min_papers": 3}, {}, terms, None, kept)
@@ -108,7 +108,7 @@ def test_kept_months_cost_what_they_did(
 
 def test_kept_fits_cost_what_they_did(workflow, corpus, terms, subsets, tmp_path, monkeypatch):
     monkeypatch.setattr(fitting, "solve", workflow.taking_a_minute(fitting.solve))
-    arguments = (corpus, terms, subsets, "fused", 0, Forecast(), [], tmp_path / "run", Kept(tmp_path))
+    arguments = (corpus, terms, subsets, "fused", 0, Forecast(), [], tmp_path / "run", Cache(tmp_path))
     assert workflow.run("fuse/fused/0", lambda: fused_backtest(*arguments)) >= len(subsets)
     first = workflow.reported("fused")
     assert workflow.run("fuse/fused/0", lambda: fused_backtest(*arguments)) == 0
@@ -117,7 +117,7 @@ def test_kept_fits_cost_what_they_did(workflow, corpus, terms, subsets, tmp_path
 
 @pytest.mark.parametrize("job", ["tokenize/bert", "freeze_features/schubert", "read_papers"])
 def test_kept_papers_cost_what_they_did_and_removed_ones_nothing(workflow, job, tmp_path, monkeypatch):
-    parse = workflow.taking_a_minute(Outcome)
+    parse = workflow.taking_a_minute(ParseResult)
     monkeypatch.setattr(cache, "parse_files", lambda files, *_: (parse(name) for name, _ in files))
     for name in "abc":
         (tmp_path / name).write_text(name)
@@ -127,7 +127,9 @@ def test_kept_papers_cost_what_they_did_and_removed_ones_nothing(workflow, job, 
             list(cache.parse_new_files({n: tmp_path / n for n in names}, tmp_path / "parsed", "pdfium", 1))
         else:
             prepare = workflow.taking_a_minute(lambda *_: [np.ones(2)])
-            update_pieces(tmp_path / f"out-{names}", tmp_path / "kept", enumerate(names), prepare, "", "f4")
+            write_cached_ragged(
+                tmp_path / f"out-{names}", tmp_path / "kept", enumerate(names), prepare, "", "f4"
+            )
 
     for names, minutes in [("ab", 2), ("ba", 0), ("abc", 1), ("c", 0)]:
         assert workflow.run(job, lambda names=names: work(names)) == minutes

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import spearmanr
 
 from citelens.config.forecast import Forecast
-from citelens.grid import write_choice
+from citelens.config.grid import write_choice
 from citelens.report import eccp, forecast
 from citelens.report.tables import Table
 

@@ -11,8 +11,8 @@ from citelens.corpus.build import build_corpus, open_catalogue
 from citelens.corpus.view import Corpus
 from citelens.errors import CitelensError
 from citelens.forecast.subsets import final_labels, make_subset
-from citelens.months import parse_month
 from citelens.sources.citations.crawl import crawl_citations
+from citelens.text.months import parse_month
 
 both = pytest.mark.parametrize("service", ["semantic_scholar", "openalex"])
 BUDGET = {"error": "Rate limit exceeded", "message": "Insufficient budget. Resets at midnight UTC."}

@@ -10,7 +10,7 @@ from fake.server import PASSING_FAULTS, Server
 from citelens.config.crawl import Crawl
 from citelens.errors import CitelensError
 from citelens.sources.web.client import Client, body
-from citelens.sources.web.faults import FailedError, StoppedError
+from citelens.sources.web.errors import FailedError, StoppedError
 
 KEY = "sk-4711-secret"
 

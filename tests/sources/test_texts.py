@@ -4,7 +4,7 @@ import pytest
 
 from citelens.config.crawl import Crawl
 from citelens.config.facets import Labels
-from citelens.facets.labels import read_contexts, read_headings
+from citelens.similarity.labels import read_contexts, read_headings
 from citelens.sources import wikipedia
 from citelens.sources.label_sets import fetch_label_set
 

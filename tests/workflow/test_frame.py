@@ -13,13 +13,13 @@ from commands import call, jobs_in
 
 from citelens.workflow.advice import explain
 from citelens.workflow.bundle import WORKFLOW
-from citelens.workflow.cards import VISIBLE, own_card
-from citelens.workflow.guard import Guard, writing
-from citelens.workflow.needs import needs
+from citelens.workflow.gpus import VISIBLE, reserve_gpu
+from citelens.workflow.lock import ResultsLock, writing
+from citelens.workflow.resources import job_resources
 
 
 def test_a_second_run_in_a_folder_is_refused(tmp_path):
-    (guard := Guard(tmp_path / "results")).enter()
+    (guard := ResultsLock(tmp_path / "results")).enter()
     assert "Another run is writing" in call("citelens", "run", "--", "crawl", cwd=tmp_path, succeeds=False)
     assert guard
     assert not (tmp_path / "results/demo/generated").exists()
@@ -30,29 +30,29 @@ def test_what_a_killed_job_wrote_is_deleted_and_what_a_finished_one_wrote_is_not
         (tmp_path / "whole").touch()
     dying = """
 import os, pathlib
-from citelens.workflow.guard import writing
+from citelens.workflow.lock import writing
 with writing(pathlib.Path(), ["half", "folder"]):
     open("half", "w"), os.makedirs("folder/part"), os.kill(os.getpid(), 9)
 """
     assert subprocess.run([sys.executable, "-c", dying], cwd=tmp_path).returncode == -9
     assert (tmp_path / "half").exists()
-    Guard(tmp_path).enter_if_free()
+    ResultsLock(tmp_path).enter_if_free()
     assert [path.name for path in tmp_path.glob("[!.]*")] == ["whole"]
 
 
 def test_jobs_take_different_cards_and_give_them_back(tmp_path, monkeypatch):
     monkeypatch.setenv(VISIBLE, "3,5")
-    with own_card(tmp_path):
+    with reserve_gpu(tmp_path):
         taken = [os.environ[VISIBLE]]
         for _ in range(2):
             monkeypatch.setenv(VISIBLE, "3,5")
-            with own_card(tmp_path):
+            with reserve_gpu(tmp_path):
                 taken.append(os.environ[VISIBLE])
     assert taken == ["3", "5", "5"]
 
 
 def test_needs_grow_with_the_input_and_on_retry():
-    asked = needs(lambda size: size, memory=(1000, 2), minutes=(10, 0.1))
+    asked = job_resources(lambda size: size, memory=(1000, 2), minutes=(10, 0.1))
     assert [asked["mem_mb"](*given) for given in ((0, 1), (500, 1), (500, 2))] == [1000, 2000, 4000]
     assert asked["runtime"](500, 2) == 120
 

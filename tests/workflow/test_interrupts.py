@@ -9,8 +9,8 @@ import psutil
 import pytest
 from commands import BIN, call, environment
 
-from citelens.interrupts import INTERRUPTED
 from citelens.workflow.bundle import WORKFLOW
+from citelens.workflow.interrupts import INTERRUPTED
 
 SMALL = ("--config", "corpora={demo: {synthetic: {papers: 100, months: 30}}}")
 RUN = ("citelens", "run", "--", "parse", *SMALL)

@@ -9,7 +9,7 @@ from builders import paper
 from commands import call, jobs_in
 
 from citelens.workflow.bundle import WORKFLOW
-from citelens.workflow.guard import Guard, writing
+from citelens.workflow.lock import ResultsLock, writing
 from citelens.workflow.ownership import RECORD, is_foreign
 
 PLAIN = ("snakemake", "--snakefile", WORKFLOW / "Snakefile", "--cores", "1")
@@ -74,7 +74,7 @@ def test_clearing_up_after_a_failed_report_spares_a_users_file(tmp_path):
     with pytest.raises(ZeroDivisionError), writing(tmp_path, [str(tmp_path / "report/index.html")]):
         raise ZeroDivisionError
     write(tmp_path / "report/index.html", "mine")
-    Guard(tmp_path).enter_if_free()
+    ResultsLock(tmp_path).enter_if_free()
     assert (tmp_path / "report/index.html").read_text() == "mine"
 
 

@@ -1,12 +1,12 @@
 from citelens.workflow.job import hardware_settings, job, kept_folder
 
 with job(snakemake) as (inputs, outputs, params):
+    from citelens.config.grid import read_choice
     from citelens.forecast.runs import Forecasting
     from citelens.forecast.subsets import read_subsets
-    from citelens.grid import read_choice
-    from citelens.kept import Kept
+    from citelens.io.cache import Cache
 
-    kept = Kept(kept_folder(snakemake, "forecasts"))
+    kept = Cache(kept_folder(snakemake, "forecasts"))
     method = Forecasting(
         snakemake.wildcards.method,
         params.settings,

@@ -2,7 +2,7 @@ from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
     from citelens.config.facets import Queries
-    from citelens.facets.queries import write_queries
+    from citelens.similarity.queries import write_queries
 
     settings = Queries(**params.settings)
     write_queries(

@@ -2,6 +2,6 @@ from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
     from citelens.config.corpora import Synthetic
-    from citelens.sources.synthetic import generate_corpus
+    from citelens.demo.synthetic import generate_corpus
 
     generate_corpus(Synthetic(**params.settings), outputs.papers)

@@ -1,6 +1,6 @@
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    from citelens.facets.words import index_words
+    from citelens.similarity.words import index_words
 
     index_words(inputs.papers.parent, outputs.words)

@@ -2,8 +2,8 @@ from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
     from citelens.config.facets import Facets
-    from citelens.facets.facet_vectors import learn_facets
-    from citelens.facets.task import Task
+    from citelens.similarity.facet_vectors import learn_facets
+    from citelens.similarity.task import Task
 
     task = Task.open(inputs.papers.parent, inputs.words, inputs.queries, snakemake.wildcards.task)
     settings, headings = Facets(**params.settings), inputs.headings

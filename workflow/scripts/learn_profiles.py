@@ -1,8 +1,8 @@
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    from citelens.facets.learned.teaching import learn_profiles
-    from citelens.facets.task import Task
+    from citelens.similarity.learned.facet_training import learn_profiles
+    from citelens.similarity.task import Task
 
     task = Task.open(inputs.papers.parent, inputs.words, inputs.queries, snakemake.wildcards.task)
     learn_profiles(task, inputs.headings, params.seed, outputs.profiles)

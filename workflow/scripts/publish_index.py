@@ -1,7 +1,7 @@
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    from citelens.snapshots import publish
+    from citelens.query.snapshots import publish
 
     parts = {"corpus": inputs.papers.parent, "forecast": inputs.forecast, "search": inputs.search}
     publish(outputs.receipt.parent, parts | {f"encoders/{folder.name}": folder for folder in inputs.encoder})

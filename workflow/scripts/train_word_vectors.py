@@ -2,8 +2,8 @@ from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
     from citelens.config.facets import WordVectors
-    from citelens.facets.task import Task
-    from citelens.facets.word_vectors import train_word_vectors
+    from citelens.similarity.task import Task
+    from citelens.similarity.word_vectors import train_word_vectors
 
     task = Task.open(inputs.papers.parent, inputs.words, inputs.queries, snakemake.wildcards.task)
     settings = WordVectors(**params.settings)

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from citelens.config.base import Choices, ExistingPath, Grid, Month, Seed, Settings
 from citelens.config.crawl import CitationService
-from citelens.months import format_month, this_month
+from citelens.text.months import format_month, this_month
 
 Study = Literal["forecast", "eccp"]
 REPOSITORIES = ("arxiv", "biorxiv", "acl")

@@ -87,3 +87,6 @@ class Crawl(Settings):
         return known._replace(
             url=self.urls.get(name, known.url), interval=self.intervals.get(name, known.interval)
         )
+
+
+CONFIGS = Path(".snakemake/configs")  # in the results: each config that `citelens run` has composed

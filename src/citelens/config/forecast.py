@@ -15,8 +15,8 @@ from pydantic import (
 )
 
 from citelens.config.base import Choices, Grid, Seed, Settings, Share
-from citelens.errors import describe
-from citelens.grid import Point, expand
+from citelens.config.grid import Hyperparameters, expand_grid
+from citelens.errors import format_validation_error
 
 Attention = Literal["auto", "jagged", "dense"]
 Imputation = Literal["complement", "no_complement", "not_use", "use_full"]
@@ -29,7 +29,7 @@ def _name_or_folder(checkpoint: str) -> str:
     return str(folder.resolve()) if folder.is_dir() else checkpoint
 
 
-class Recipe(Settings):
+class TrainConfig(Settings):
     """How one neural method reads and learns."""
 
     checkpoint: Annotated[str, Field(min_length=1), AfterValidator(_name_or_folder)] = (
@@ -165,7 +165,7 @@ class Forecast(Settings):
     subsets: int = Field(default=13, ge=2)
     train_months: PositiveInt = 60
     min_train_papers: PositiveInt = 50
-    neural: Recipe = Recipe()
+    neural: TrainConfig = TrainConfig()
     overrides: dict[str, dict[str, Any]] = Field(default={})
     tfidf: Tfidf = Tfidf()
     fused: Fused = Fused()
@@ -180,7 +180,7 @@ class Forecast(Settings):
             try:
                 recipe = self.recipe(method)
             except ValidationError as error:
-                raise ValueError(describe(error, within=f"overrides.{method}")) from None
+                raise ValueError(format_validation_error(error, within=f"overrides.{method}")) from None
             if "checkpoint" in self.overrides.get(method, {}):
                 self.overrides[method]["checkpoint"] = recipe.checkpoint
         return self
@@ -194,17 +194,17 @@ class Forecast(Settings):
         needed = dict.fromkeys([*self.methods, *map(self.encoder_of, [*self.methods, self.current])])
         return [name for name in needed if name in NEURAL_METHODS]
 
-    def recipe(self, method: str) -> Recipe:
+    def recipe(self, method: str) -> TrainConfig:
         """The shared settings, then the method's own row, then the user's overrides for it."""
         row = NEURAL_METHODS[method].recipe
-        return Recipe.model_validate(self.neural.plain() | row | self.overrides.get(method, {}))
+        return TrainConfig.model_validate(self.neural.plain() | row | self.overrides.get(method, {}))
 
-    def points(self, method: str) -> list[Point]:
+    def points(self, method: str) -> list[Hyperparameters]:
         if method == "tfidf":
-            return expand({"penalty": self.tfidf.penalty})
-        return expand(self.recipe(method).model_dump(include={"epochs", "rate"}))
+            return expand_grid({"penalty": self.tfidf.penalty})
+        return expand_grid(self.recipe(method).model_dump(include={"epochs", "rate"}))
 
-    def only_point(self, method: str) -> Point | None:
+    def only_point(self, method: str) -> Hyperparameters | None:
         """A grid of one point needs no trial and no choice."""
         first, *others = self.points(method)
         return None if others else first

@@ -12,7 +12,7 @@ from citelens.config.crawl import Crawl
 from citelens.config.facets import Facets
 from citelens.config.forecast import Forecast
 from citelens.config.parsing import PdfLibrary
-from citelens.errors import CitelensError, describe
+from citelens.errors import CitelensError, format_validation_error
 
 CORPUS_NAME = r"\w[\w.-]*"
 # Folders that stand beside the corpora in the results.
@@ -62,4 +62,4 @@ def validate(given: Mapping[str, Any]) -> Config:
     try:
         return Config.model_validate(dict(given))
     except ValidationError as error:
-        raise CitelensError(f"Mend the config and run again. {describe(error)}") from None
+        raise CitelensError(f"Mend the config and run again. {format_validation_error(error)}") from None

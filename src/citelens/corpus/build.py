@@ -15,20 +15,21 @@ from citelens.corpus.citations import (
     BEFORE_CITED,
     Citation,
     check_usable,
-    fault,
+    filter_citations,
     read_citations,
     read_fetched,
-    sift,
+    rejection_reason,
 )
 from citelens.corpus.coverage import uncovered_papers
 from citelens.corpus.linking import Linker
 from citelens.corpus.revisions import NewestReferences
-from citelens.corpus.schema import FORMAT_VERSION, SCHEMAS, Row, date_of, table_writer
+from citelens.corpus.schema import FORMAT_VERSION, SCHEMAS, Row, table_writer
 from citelens.errors import CitelensError
-from citelens.progress import log, track
-from citelens.sources.folder import find_tables
-from citelens.sources.tally import Tally
-from citelens.spreadsheet import write_csv
+from citelens.io.progress import log, track
+from citelens.io.spreadsheet import write_csv
+from citelens.parsing.folder import find_tables
+from citelens.sources.crawl_report import CrawlReport
+from citelens.text.months import date_of
 
 
 def open_catalogue(folder: Path, staged: Path) -> Catalogue:
@@ -50,8 +51,8 @@ def build_corpus(
     """`crawled` is the tally of a crawled folder. `fetched` is a service's citations, beside its tally."""
     out.mkdir(parents=True, exist_ok=True)
     catalogue, skipped, table = open_catalogue(folder, staged), _unread(staged), find_tables(folder)[1]
-    crawl = Tally.read(crawled) if crawled else None
-    service = Tally.read(fetched.with_suffix(".json")) if fetched else None
+    crawl = CrawlReport.read(crawled) if crawled else None
+    service = CrawlReport.read(fetched.with_suffix(".json")) if fetched else None
     by_place = {paper["file"]: paper for paper in catalogue.papers}
     with table_writer(out, "sections") as writer:
         for sections in _kept_groups(staged, "sections", by_place):
@@ -61,12 +62,14 @@ def build_corpus(
     given = (
         read_fetched(fetched, catalogue) if fetched else read_citations(table, catalogue) if table else linked
     )
-    citations, dropped = sift(_noting_dates(given, newest))
+    citations, dropped = filter_citations(_noting_dates(given, newest))
     unlabelled = set(service.losses()) if service else set()
     if table and not fetched:
         check_usable(table, len(citations), dropped)
         references = (
-            (link.cited["paper_id"], link.date) for link in linked if link.cited and not fault(link)
+            (link.cited["paper_id"], link.date)
+            for link in linked
+            if link.cited and not rejection_reason(link)
         )
         unlabelled = uncovered_papers(catalogue.papers, citations, references)
     for paper in catalogue.papers:
@@ -75,7 +78,7 @@ def build_corpus(
     _write(out, "citations", citations)
     skipped += [*catalogue.duplicates, *(crawl.losses().items() if crawl else [])]
     write_csv(out / "skipped.csv", ["file", "reason"], sorted(skipped))
-    faults = Counter(map(fault, linked))
+    faults = Counter(map(rejection_reason, linked))
     summary = {
         "format_version": FORMAT_VERSION,
         "papers": len(catalogue.papers),
@@ -141,7 +144,7 @@ def _link(
                 for row, cited in linker.link(entry, date):
                     if cited:
                         found.append(Citation(row["paper_id"], cited, date))
-                        row["cited_id"] = None if fault(found[-1]) else cited["paper_id"]
+                        row["cited_id"] = None if rejection_reason(found[-1]) else cited["paper_id"]
                     rows.append(row)
             reference_writer.write_table(pa.Table.from_pylist(rows, SCHEMAS["references"]))
             by_key = {(row["paper_id"], row["key"]): row["cited_id"] for row in rows if row["key"]}

@@ -3,12 +3,13 @@
 from collections import defaultdict, deque
 from pathlib import Path, PurePosixPath
 
-from citelens.corpus.identifiers import arxiv_month, canonical, is_arxiv, restore_zeros
 from citelens.corpus.identity import Content, alike, are_unrelated
 from citelens.corpus.metadata import apply_metadata
-from citelens.corpus.schema import Row, date_of
+from citelens.corpus.schema import Row
 from citelens.corpus.supplements import completeness, is_supplement
-from citelens.parsing.names import fold
+from citelens.text.identifiers import arxiv_month, canonical_id, is_arxiv_id, restore_zeros
+from citelens.text.months import date_of
+from citelens.text.names import normalize_text
 
 _FORMATS = {None: 0, "xml": 1, "html": 2, "pdf": 3, "text": 4}  # the most exact first
 MAX_SAME_TITLE = 50  # papers that a file is compared with; thousands may be called "Editorial"
@@ -46,12 +47,12 @@ class Catalogue:
         return catalogue
 
     def _register(self, record: Row, paper: Row) -> None:
-        for key in {canonical(record[name]) for name in ("paper_id", "arxiv", "doi") if record[name]}:
+        for key in {canonical_id(record[name]) for name in ("paper_id", "arxiv", "doi") if record[name]}:
             self._by_id.setdefault(key, []).append(paper)
 
     def find_all(self, identifier: str | None) -> list[Row]:
         """Return every paper with this id, arXiv id or DOI, in any spelling. Papers may share a DOI."""
-        return self._by_id.get(canonical(identifier), []) if identifier else []
+        return self._by_id.get(canonical_id(identifier), []) if identifier else []
 
     def find(self, identifier: str | None) -> Row | None:
         """The paper with this id, arXiv id or DOI, in any spelling."""
@@ -66,7 +67,7 @@ class Catalogue:
         while (namesake := self.find(paper["paper_id"])) and _only_named_alike(paper, namesake):
             paper["paper_id"] = _longer_id(paper, namesake)
         first = namesake or self.find(paper["arxiv"])
-        title, content = fold(paper["title"]), paper["content"]
+        title, content = normalize_text(paper["title"]), paper["content"]
         if not first and paper["format"]:  # a file's name is no sure id
             others = (self.find(paper["doi"]), self._by_content.get(content), *self._by_title[title])
             first = next((other for other in others if other and _same_text(paper, other)), None)
@@ -81,7 +82,7 @@ class Catalogue:
 def _merge(used: Row, other: Row) -> str:
     """Fold another record of the paper into the one in use, and return the file that is left out."""
     left_out = other["file"]
-    has_fixed_id = is_arxiv(used["paper_id"]) or (used.get("listed") and not other.get("listed"))
+    has_fixed_id = is_arxiv_id(used["paper_id"]) or (used.get("listed") and not other.get("listed"))
     # A copy's name adds to the original's, as in "X (1)", "X-1" and "Copy of X".
     is_copy = other["name"] in used["name"] and other["name"] != used["name"]
     if is_copy and not has_fixed_id:
@@ -119,8 +120,8 @@ def _longer_id(paper: Row, namesake: Row) -> str:
 
 def _only_named_alike(paper: Row, other: Row) -> bool:
     """Return whether two papers merely share a name, as a/paper.pdf and b/paper.txt may."""
-    identifier = canonical(paper["paper_id"])
-    if is_arxiv(identifier) or identifier == canonical(other["doi"] or ""):
+    identifier = canonical_id(paper["paper_id"])
+    if is_arxiv_id(identifier) or identifier == canonical_id(other["doi"] or ""):
         return False
     if paper["file"].rpartition(":")[0] == other["file"].rpartition(":")[0] != "":
         return False  # within one file of records, an id means one paper

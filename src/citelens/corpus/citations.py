@@ -9,12 +9,12 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from citelens.corpus.catalogue import Catalogue
-from citelens.corpus.dates import read_dates, spelled_date
-from citelens.corpus.identifiers import arxiv_month, canonical, refuse_rounded, restore_zeros
-from citelens.corpus.schema import Row, date_of
-from citelens.corpus.sheets import read_sheet
+from citelens.corpus.schema import Row
+from citelens.corpus.user_tables import read_table
 from citelens.errors import CitelensError
-from citelens.months import UNKNOWN, Date
+from citelens.text.dates import date_text, read_dates
+from citelens.text.identifiers import arxiv_month, canonical_id, refuse_rounded, restore_zeros
+from citelens.text.months import UNKNOWN, DateRange, date_of
 
 BEFORE_CITED = "dated before the cited paper"
 MIN_SWAPPED_ROWS = 5
@@ -23,10 +23,10 @@ MIN_SWAPPED_ROWS = 5
 class Citation(NamedTuple):
     citing_id: str
     cited: Row | None
-    date: Date
+    date: DateRange
 
 
-def fault(citation: Citation) -> str | None:
+def rejection_reason(citation: Citation) -> str | None:
     """Why the citation cannot count, if it cannot."""
     if citation.cited is None:
         return "cited paper is not in the corpus"
@@ -42,17 +42,15 @@ def read_citations(path: Path, catalogue: Catalogue) -> Iterator[Citation]:
     needs = [{"citing"}, {"cited"}]
     spellings: dict[str, int] = {}
     ids: dict[str, dict[str, int]] = {"citing": {}, "cited": {}}
-    for line, row in read_sheet(path, needs):
-        spellings.setdefault(spelled_date(row), line)
+    for line, row in read_table(path, needs):
+        spellings.setdefault(date_text(row), line)
         for column, lines in ids.items():
             lines.setdefault(row[column], line)
     for lines in ids.values():
         refuse_rounded(lines, catalogue.find, path)
     dates = read_dates(spellings, path)
-    for _, row in read_sheet(path, needs):
-        yield _citation(
-            catalogue, [row["citing"]], catalogue.find_cell(row["cited"]), dates[spelled_date(row)]
-        )
+    for _, row in read_table(path, needs):
+        yield _citation(catalogue, [row["citing"]], catalogue.find_cell(row["cited"]), dates[date_text(row)])
 
 
 def read_fetched(path: Path, catalogue: Catalogue) -> Iterator[Citation]:
@@ -60,25 +58,27 @@ def read_fetched(path: Path, catalogue: Catalogue) -> Iterator[Citation]:
     papers = {paper["paper_id"]: paper for paper in catalogue.papers}
     for batch in pq.ParquetFile(path).iter_batches():
         for cited, when, citing in zip(*batch.to_pydict().values(), strict=True):
-            date = Date.of(when) if "-" in when else Date.of(None, int(when or 0))
+            date = DateRange.of(when) if "-" in when else DateRange.of(None, int(when or 0))
             yield _citation(catalogue, citing, papers[cited], date)
 
 
-def _citation(catalogue: Catalogue, citing_ids: list[str], cited: Row | None, stated: Date) -> Citation:
+def _citation(catalogue: Catalogue, citing_ids: list[str], cited: Row | None, stated: DateRange) -> Citation:
     citing = next(filter(None, map(catalogue.find_cell, citing_ids)), None)
-    citing_id = citing["paper_id"] if citing else restore_zeros(canonical(citing_ids[0]))
-    own = date_of(citing) if citing else Date.of(arxiv_month(citing_id))
+    citing_id = citing["paper_id"] if citing else restore_zeros(canonical_id(citing_ids[0]))
+    own = date_of(citing) if citing else DateRange.of(arxiv_month(citing_id))
     sharper = stated.earliest <= own.earliest and own.latest <= stated.latest
     return Citation(citing_id, cited, own if sharper else stated)
 
 
-def sift(citations: Iterable[Citation]) -> tuple[list[Row], Counter[str]]:
+def filter_citations(citations: Iterable[Citation]) -> tuple[list[Row], Counter[str]]:
     """The citations table's rows, each link once at its earliest date, and counts of what was dropped."""
-    earliest: dict[tuple[str, str], Date] = {}
+    earliest: dict[tuple[str, str], DateRange] = {}
     dropped: Counter[str] = Counter()
     next_year = 12 * (calendar.today().year + 1) + 11
     for citation in citations:
-        reason = "dated years ahead" if next_year < citation.date.latest < UNKNOWN else fault(citation)
+        reason = (
+            "dated years ahead" if next_year < citation.date.latest < UNKNOWN else rejection_reason(citation)
+        )
         if reason:
             dropped[reason] += 1
         elif citation.cited:

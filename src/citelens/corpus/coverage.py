@@ -6,8 +6,8 @@ from zlib import crc32
 
 import numpy as np
 
-from citelens.corpus.schema import Row, date_of
-from citelens.months import UNKNOWN, Date
+from citelens.corpus.schema import Row
+from citelens.text.months import UNKNOWN, DateRange, date_of
 
 WELL_CITED = 3  # linked references. A complete table surely has a row for a paper with this many
 MIN_WELL_CITED, MIN_LISTED_SHARE = 10, 0.8
@@ -17,7 +17,9 @@ MAX_ROW_CHANCE = 0.7
 SWITCH_COST = 7  # the negative log probability that coverage starts or ends at a given period
 
 
-def uncovered_papers(papers: list[Row], table: list[Row], linked: Iterable[tuple[str, Date]]) -> set[str]:
+def uncovered_papers(
+    papers: list[Row], table: list[Row], linked: Iterable[tuple[str, DateRange]]
+) -> set[str]:
     """Return the ids of the papers whose citations the table does not hold.
 
     `table` has the usable citations, and `linked` has the cited paper and the date of each linked reference.

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 from rapidfuzz import fuzz
 
 from citelens.corpus.schema import Row
-from citelens.parsing.names import fold
 from citelens.parsing.record import Paper
+from citelens.text.names import normalize_text
 
 ALIKE = 85  # percent
 OPENING_CHARS = 1200
@@ -40,7 +40,7 @@ class Content(NamedTuple):
 
 def alike(one: str, other: str) -> bool:
     """Return whether two titles or abstracts are nearly the same. An empty one is like no other."""
-    return bool(one) and fuzz.ratio(fold(one[:600]), fold(other[:600])) >= ALIKE
+    return bool(one) and fuzz.ratio(normalize_text(one[:600]), normalize_text(other[:600])) >= ALIKE
 
 
 def are_unrelated(one: Content, other: Content) -> bool:

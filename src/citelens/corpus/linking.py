@@ -11,11 +11,11 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from citelens.corpus.catalogue import Catalogue
-from citelens.corpus.schema import Row, date_of
+from citelens.corpus.schema import Row
 from citelens.corpus.supplements import completeness, is_supplement
 from citelens.corpus.titles import Title, TitleIndex
-from citelens.months import Date
-from citelens.parsing.names import fold
+from citelens.text.months import DateRange, date_of
+from citelens.text.names import normalize_text
 
 LONG_TITLE_LETTERS = 30  # a shorter title ("Deep learning") needs an author in common to be believed
 ALIKE, ALIKE_WITH_AUTHORS = 90, 85  # percent; the second where the first two authors and the year agree
@@ -43,7 +43,7 @@ class Linker:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue, self._index = catalogue, TitleIndex(catalogue.papers)
 
-    def link(self, reference: Row, citing: Date) -> list[tuple[Row, Row | None]]:
+    def link(self, reference: Row, citing: DateRange) -> list[tuple[Row, Row | None]]:
         """The reference with its paper, then one without a key for each further paper that its text names.
 
         A later paper comes back only where no earlier one fits, so that it can be counted as dropped.
@@ -85,11 +85,11 @@ def _accompanies(match: _Match, other: _Match) -> bool:
     if completeness(match.paper) >= completeness(other.paper) or not _overlap(match, other):
         return False
     if is_supplement(match.paper) and not is_supplement(other.paper):
-        return match.title.letters in fold(other.paper["title"]) or match.rank[0] <= other.rank[0]
+        return match.title.letters in normalize_text(other.paper["title"]) or match.rank[0] <= other.rank[0]
     years = (match.paper["year"], other.paper["year"])
     same_authors = not match.title.surnames or not set(match.title.surnames).isdisjoint(other.title.surnames)
     return (
-        fold(match.paper["title"]) == fold(other.paper["title"])
+        normalize_text(match.paper["title"]) == normalize_text(other.paper["title"])
         and (None in years or years[0] == years[1])
         and (same_authors or other.shares_author)
     )
@@ -110,8 +110,8 @@ class _Entry:
     def __init__(self, reference: Row) -> None:
         self._reference = reference
         self._printed = (reference["text"] or reference["title"])[:MAX_SEARCHED_CHARS]
-        self.title, self.letters = fold(reference["title"]), fold(self._printed)
-        self._names = self.letters if reference["text"] else fold(" ".join(reference["authors"]))
+        self.title, self.letters = normalize_text(reference["title"]), normalize_text(self._printed)
+        self._names = self.letters if reference["text"] else normalize_text(" ".join(reference["authors"]))
         self._title_start = max(0, self.letters.find(self.title))
         self.title_end = self._title_start + max(len(self.title), 60)
 
@@ -155,7 +155,7 @@ class _Entry:
         """The places among the entry's letters where a title may begin or end."""
         inner = (edge for stop in _STOPS.finditer(self._printed) for edge in stop.span())
         edges = [0, *inner, len(self._printed)]
-        return [0, *accumulate(len(fold(self._printed[a:b])) for a, b in pairwise(edges))]
+        return [0, *accumulate(len(normalize_text(self._printed[a:b])) for a, b in pairwise(edges))]
 
     def _fits(self, title: Title, shared: bool, same_year: bool, exact: bool, start: int) -> bool:
         """Authors and year must agree too: titles recur, as a thesis, in a journal or a year later."""
@@ -168,7 +168,9 @@ class _Entry:
         other_kind = _OTHER_KIND.search(self._printed)
         if (
             other_kind
-            and 0 <= len(fold(self._printed[: other_kind.start()])) - start - len(title.letters) < 25
+            and 0
+            <= len(normalize_text(self._printed[: other_kind.start()])) - start - len(title.letters)
+            < 25
         ):
             return False
         return None in years or same_year

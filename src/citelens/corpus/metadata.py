@@ -4,27 +4,27 @@ import re
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
-from citelens.corpus.dates import is_date, read_dates, spelled_date
-from citelens.corpus.identifiers import arxiv_month, canonical, refuse_rounded, restore_zeros
-from citelens.corpus.schema import Row, date_of
-from citelens.corpus.sheets import AUTHOR_COLUMNS, read_sheet
+from citelens.corpus.schema import Row
+from citelens.corpus.user_tables import AUTHOR_COLUMNS, read_table
 from citelens.errors import CitelensError
-from citelens.months import Date
-from citelens.parsing.authors import read_author_cells
+from citelens.text.authors import read_author_cells
+from citelens.text.dates import date_text, is_date, read_dates
+from citelens.text.identifiers import arxiv_month, canonical_id, refuse_rounded, restore_zeros
+from citelens.text.months import DateRange, date_of
 
 
 def apply_metadata(path: Path, records: list[Row]) -> int:
     """Overwrite the records' fields, mark them as `listed`, and count the rows that match no record."""
     by_id, by_file = defaultdict(list), defaultdict(list)
     for paper in records:
-        for identifier in {canonical(paper[name]) for name in ("paper_id", "arxiv", "doi") if paper[name]}:
+        for identifier in {canonical_id(paper[name]) for name in ("paper_id", "arxiv", "doi") if paper[name]}:
             by_id[identifier].append(paper)
         file = re.sub(r":\d+$", "", paper["file"]).lower()
         for name in {file, PurePosixPath(file).name}:
             by_file[name].append(paper)
 
     def with_id(cell: str) -> list[Row]:
-        return by_id[canonical(cell)] or by_id[restore_zeros(canonical(cell))]
+        return by_id[canonical_id(cell)] or by_id[restore_zeros(canonical_id(cell))]
 
     def with_file(cell: str) -> list[Row]:
         return by_file[str(PurePosixPath(cell.replace("\\", "/").lower()))]
@@ -33,10 +33,10 @@ def apply_metadata(path: Path, records: list[Row]) -> int:
         in_file = with_file(row.get("file", ""))
         return in_file if len(in_file) == 1 else with_id(row.get("id", ""))
 
-    rows = list(read_sheet(path, [{"id", "file"}], lambda cell: with_id(cell) or with_file(cell)))
+    rows = list(read_table(path, [{"id", "file"}], lambda cell: with_id(cell) or with_file(cell)))
     spellings: dict[str, int] = {}
     for line, row in rows:
-        for spelling in (spelled_date(row), *(_version_date(row, paper) for paper in papers_of(row))):
+        for spelling in (date_text(row), *(_version_date(row, paper) for paper in papers_of(row))):
             spellings.setdefault(spelling, line)
     dates = read_dates(spellings, path)
     authors = read_author_cells(filter(None, (_author_cell(row) for _, row in rows)))
@@ -45,12 +45,12 @@ def apply_metadata(path: Path, records: list[Row]) -> int:
     given: dict[tuple[str, str], object] = {}
     unused = 0
     for line, row in rows:
-        identifier = canonical(row.get("id", ""))
+        identifier = canonical_id(row.get("id", ""))
         in_file, found = with_file(row.get("file", "")), papers_of(row)
         unused += not found
         for paper in found:
             fields = _fields(row, dates, authors, paper) | {"listed": True}
-            by_name = len(in_file) == 1 and canonical(paper["paper_id"]) not in (
+            by_name = len(in_file) == 1 and canonical_id(paper["paper_id"]) not in (
                 identifier,
                 restore_zeros(identifier),
             )
@@ -83,22 +83,24 @@ def _version_date(row: dict[str, str], paper: Row) -> str:
     columns = ["version_date", "version_month"]
     if (_version(row) or paper["version"] or 1) > 1:
         columns.append("updated")
-    return next((spelled_date({"date": row[name]}) for name in columns if name in row), "")
+    return next((date_text({"date": row[name]}) for name in columns if name in row), "")
 
 
-def _fields(row: dict[str, str], dates: dict[str, Date], authors: dict[str, list[str]], paper: Row) -> Row:
+def _fields(
+    row: dict[str, str], dates: dict[str, DateRange], authors: dict[str, list[str]], paper: Row
+) -> Row:
     fields: Row = {name: row[name] for name in ("title", "abstract", "doi", "source") if name in row}
     if "published" in row and not is_date(row["published"]):
         fields["published"] = row["published"]
     if "arxiv" in row:
-        fields["arxiv"] = restore_zeros(canonical(row["arxiv"]))
+        fields["arxiv"] = restore_zeros(canonical_id(row["arxiv"]))
     if (version := _version(row)) is not None:
         fields["version"] = version
-    if version_month := dates.get(_version_date(row, paper), Date.of(None)).month:
+    if version_month := dates.get(_version_date(row, paper), DateRange.of(None)).month:
         fields["version_month"] = version_month
     if names := authors.get(_author_cell(row)):
         fields["authors"] = names
-    date = dates[spelled_date(row)]
+    date = dates[date_text(row)]
     if date.month or date.year not in (None, date_of(paper).year):
         fields |= {"month": date.month, "year": date.year}
     return fields

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from citelens.months import UNKNOWN
+from citelens.text.months import UNKNOWN
 
 STRAY_RATE = 0.1  # of the usual monthly rate
 STRAY_SHARE, STRAY_COUNT = 0.05, 3  # strays are at most this share of all dates, or this many

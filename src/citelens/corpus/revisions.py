@@ -1,8 +1,8 @@
 """When a paper's text appeared. A revised text, and every link that it makes, is later than the paper."""
 
-from citelens.corpus.identifiers import arxiv_month
-from citelens.corpus.schema import Row, date_of
-from citelens.months import Date, format_month, parse_month, this_month
+from citelens.corpus.schema import Row
+from citelens.text.identifiers import arxiv_month
+from citelens.text.months import DateRange, date_of, format_month, parse_month, this_month
 
 
 class NewestReferences:
@@ -12,16 +12,16 @@ class NewestReferences:
         self._months: dict[str, int] = {}
         self._today = this_month()
 
-    def add(self, citing_id: str, date: Date) -> None:
+    def add(self, citing_id: str, date: DateRange) -> None:
         """Record that the paper cites a work of this date. A date in the future is a misread number."""
         if self._months.get(citing_id, 0) < date.earliest <= self._today:
             self._months[citing_id] = date.earliest
 
     def add_reference(self, reference: Row) -> None:
         """Record the dates that an entry of a reference list shows by itself."""
-        self.add(reference["paper_id"], Date.of(None, reference["year"]))
+        self.add(reference["paper_id"], DateRange.of(None, reference["year"]))
         if reference["arxiv"]:
-            self.add(reference["paper_id"], Date.of(arxiv_month(reference["arxiv"])))
+            self.add(reference["paper_id"], DateRange.of(arxiv_month(reference["arxiv"])))
 
     def text_month(self, paper: Row) -> str | None:
         """Return the month from which the paper's text is known, if that is after the paper's own date."""

@@ -6,13 +6,19 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from citelens.months import Date
-
 Row = dict[str, Any]
 FORMAT_VERSION = 2
 _TEXT, _NUMBER, _NAMES = pa.string(), pa.int32(), pa.list_(pa.string())
 
-NAMING = ["paper_id", "title", "authors", "month", "year", "arxiv", "doi"]  # the columns that tell a paper
+IDENTIFYING_COLUMNS = [
+    "paper_id",
+    "title",
+    "authors",
+    "month",
+    "year",
+    "arxiv",
+    "doi",
+]  # the columns that tell a paper
 SCHEMAS = {
     "papers": pa.schema(
         {
@@ -76,10 +82,6 @@ SCHEMAS = {
     ),
     "citations": pa.schema({"citing_id": _TEXT, "cited_id": _TEXT, "month": _TEXT, "year": _NUMBER}),
 }
-
-
-def date_of(paper: Row) -> Date:
-    return Date.of(paper["month"], paper["year"])
 
 
 def table_writer(folder: Path, name: str) -> pq.ParquetWriter:

@@ -16,15 +16,16 @@ from citelens.config.parsing import PdfLibrary
 from citelens.corpus.identity import describe_body
 from citelens.corpus.schema import SCHEMAS
 from citelens.corpus.supplements import rate_completeness
+from citelens.io.files import path_as_text
+from citelens.io.progress import track
 from citelens.parsing.cache import parse_new_files
+from citelens.parsing.folder import list_folder
 from citelens.parsing.hierarchy import place_sections
-from citelens.parsing.jsonl import Outcome, holds_records, read_records, validate_record
+from citelens.parsing.jsonl import ParseResult, holds_records, read_records, validate_record
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.markers import read_markers
 from citelens.parsing.pool import worker_pool
 from citelens.parsing.record import Paper
-from citelens.progress import track
-from citelens.sources.folder import list_folder, plain_text
 
 # Staged papers also hold what tells copies, supplements and unrelated files of one name apart.
 _COMPARED = pa.schema({"opening": pa.string(), "body_digest": pa.string(), "completeness": pa.int32()})
@@ -47,7 +48,7 @@ def stage_folder(
     """Until linking settles the ids, a record's place stands in for its id in all tables but `papers`."""
     out.mkdir(parents=True, exist_ok=True)
     skipped: Skipped = []
-    files = {plain_text(path.relative_to(folder)): path for path in list_folder(folder, results).papers}
+    files = {path_as_text(path.relative_to(folder)): path for path in list_folder(folder, results).papers}
     parsed = parse_new_files(
         {n: p for n, p in files.items() if not holds_records(p)}, cache, pdf_library, threads
     )
@@ -65,16 +66,18 @@ def stage_folder(
         csv.writer(file).writerows(skipped)
 
 
-def _records(files: dict[str, Path], parsed: Iterator[Outcome], skipped: Skipped) -> Iterator[Outcome]:
+def _records(
+    files: dict[str, Path], parsed: Iterator[ParseResult], skipped: Skipped
+) -> Iterator[ParseResult]:
     listed = (read_records(name, path) for name, path in files.items() if holds_records(path))
     for outcome in chain(parsed, *listed):
-        if outcome.fault:
-            skipped.append((outcome.place, outcome.fault))
+        if outcome.error:
+            skipped.append((outcome.place, outcome.error))
         else:
             yield outcome
 
 
-def _batches(lines: Iterator[Outcome]) -> Iterator[list[Outcome]]:
+def _batches(lines: Iterator[ParseResult]) -> Iterator[list[ParseResult]]:
     batch, size = [], 0
     for line in lines:
         batch.append(line)
@@ -86,23 +89,23 @@ def _batches(lines: Iterator[Outcome]) -> Iterator[list[Outcome]]:
 
 
 def _parse_batches(
-    batches: Iterator[list[Outcome]], threads: int
+    batches: Iterator[list[ParseResult]], threads: int
 ) -> Iterator[tuple[dict[str, Any], Skipped]]:
     """Parse in order, with few batches in flight, so that memory does not grow with the corpus."""
     if threads == 1:
-        yield from map(tabulate, batches)
+        yield from map(records_to_tables, batches)
         return
     first = next(batches)  # by now the files are parsed, and their workers have ended
     with worker_pool(threads) as pool:
         pending: deque[Future[tuple[dict[str, Any], Skipped]]] = deque()
         for batch in chain([first], batches):
-            pending.append(pool.schedule(tabulate, [batch]))
+            pending.append(pool.schedule(records_to_tables, [batch]))
             if len(pending) > 2 * threads:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
 
 
-def tabulate(lines: list[Outcome]) -> tuple[dict[str, pa.Table], Skipped]:
+def records_to_tables(lines: list[ParseResult]) -> tuple[dict[str, pa.Table], Skipped]:
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in STAGED}
     skipped = []
     for line in lines:

@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from citelens.corpus.identifiers import arxiv_month
-from citelens.corpus.schema import Row, date_of
+from citelens.corpus.schema import Row
 from citelens.parsing.markup import biorxiv
-from citelens.parsing.names import fold, surname
+from citelens.text.identifiers import arxiv_month
+from citelens.text.months import date_of
+from citelens.text.names import normalize_text, surname
 
 MIN_LETTERS = 8
 MIN_PART_LETTERS = 20  # of a title before or after its colon, which references often give alone
@@ -67,7 +68,7 @@ def every_piece(letters: str) -> list[str]:
 
 
 def _titles(paper: Row) -> list[Title]:
-    whole = fold(paper["title"])
+    whole = normalize_text(paper["title"])
     if len(whole) < MIN_LETTERS or whole.startswith("proceedingsof"):
         return []
     surnames = [name for name in map(surname, paper["authors"]) if len(name) > 1]
@@ -75,7 +76,7 @@ def _titles(paper: Row) -> list[Title]:
     is_preprint = bool(arxiv_month(paper["arxiv"] or paper["paper_id"]) or on_biorxiv)
     parts = [
         part
-        for part in map(fold, re.split(r": | [-–—]+ ", paper["title"], maxsplit=1))
+        for part in map(normalize_text, re.split(r": | [-–—]+ ", paper["title"], maxsplit=1))
         if len(part) >= MIN_PART_LETTERS
     ]
     return [

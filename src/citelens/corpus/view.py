@@ -16,8 +16,8 @@ import pyarrow.parquet as pq
 
 from citelens.corpus.schema import FORMAT_VERSION
 from citelens.errors import CitelensError
-from citelens.months import UNKNOWN, parse_month
-from citelens.stamps import stamp
+from citelens.io.fingerprints import fingerprint
+from citelens.text.months import UNKNOWN, parse_month
 
 OUTSIDE = -1
 
@@ -140,7 +140,7 @@ class Corpus:
     @property
     def identity(self) -> str:
         """Of the papers and their order. Whatever names papers by row holds only while it stays the same."""
-        return identify(self.papers.paper_id)
+        return paper_ids_fingerprint(self.papers.paper_id)
 
 
 def _rows(papers: pd.DataFrame, paper_ids: Any) -> np.ndarray:
@@ -148,8 +148,8 @@ def _rows(papers: pd.DataFrame, paper_ids: Any) -> np.ndarray:
     return np.asarray(pc.index_in(wanted, pa.array(papers.paper_id)).fill_null(OUTSIDE), np.int64)
 
 
-def identify(paper_ids: pd.Series) -> str:
-    return stamp("\n".join(paper_ids.tolist()))
+def paper_ids_fingerprint(paper_ids: pd.Series) -> str:
+    return fingerprint("\n".join(paper_ids.tolist()))
 
 
 def bodies(sections: Iterable[pa.RecordBatch], masked: bool) -> Iterator[tuple[str, list[str]]]:

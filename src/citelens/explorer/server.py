@@ -21,9 +21,9 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from citelens.answers.lens import Lens
 from citelens.errors import CitelensError
 from citelens.explorer.views import MAX_UPLOAD_BYTES, Views
+from citelens.query.lens import Lens
 
 PORT = 8642
 _VIEWS = {"GET": ("about", "search", "digest", "paper", "similar", "suggest", "map"), "POST": ("upload",)}

@@ -11,7 +11,7 @@ from citelens.forecast.imputation import (
     last_december,
     year_only_share,
 )
-from citelens.months import UNKNOWN, parse_month
+from citelens.text.months import UNKNOWN, parse_month
 
 STRAY_SHARE = 0.1  # of a usual month's citations
 MIN_GAP_MONTHS = 4

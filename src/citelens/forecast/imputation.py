@@ -4,7 +4,7 @@ import numpy as np
 
 from citelens.config.forecast import Imputation
 from citelens.corpus.view import Corpus
-from citelens.months import UNKNOWN
+from citelens.text.months import UNKNOWN
 
 YEAR = 12
 RATIO_PERCENTILE = 90

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from citelens.config.grid import write_choice
 from citelens.corpus.view import Corpus
 from citelens.forecast.metrics import score
 from citelens.forecast.subsets import Subset, final_labels
-from citelens.grid import write_choice
-from citelens.months import format_month
+from citelens.text.months import format_month
 
 
 def write_run(path: Path, method: str, seed: int, subsets: list[Subset], forecasts: list[np.ndarray]) -> None:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from citelens.matrices import Matrix, turned
+from citelens.text.matrices import Matrix, transposed
 
 TOLERANCE, MAX_PASSES = 2e-3, 500
 
@@ -22,7 +22,7 @@ class Block(NamedTuple):
     share: float = 1  # the penalty on these columns is divided by it
 
     def coefficients(self, dual: np.ndarray) -> np.ndarray:
-        return np.float32(self.share) * (turned(self.matrix) @ dual)
+        return np.float32(self.share) * (transposed(self.matrix) @ dual)
 
 
 @numba.njit(nogil=True, cache=True)

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from citelens.config.forecast import Hardware, Recipe
-from citelens.corpus.pieces import Pieces
-from citelens.forecast.neural.run import Run
+from citelens.config.forecast import Hardware, TrainConfig
+from citelens.config.grid import Hyperparameters
+from citelens.forecast.neural.run import TrainingRun
 from citelens.forecast.predictions import write_run
 from citelens.forecast.subsets import Subset
-from citelens.grid import Point
-from citelens.kept import Kept
-from citelens.ledger import NO_COST, Stopwatch, ledger, total
-from citelens.progress import log
-from citelens.stamps import code_stamp, stamp
+from citelens.io.cache import Cache
+from citelens.io.costs import NO_COST, Stopwatch, ledger, total
+from citelens.io.fingerprints import code_stamp, fingerprint
+from citelens.io.progress import log
+from citelens.io.ragged import RaggedArrays
 
 
 class Forecasting(NamedTuple):
@@ -21,20 +21,23 @@ class Forecasting(NamedTuple):
     hardware: dict[str, Any]
     prepared: Path  # hashed words, tokens or frozen features
     checkpoint: Path | None
-    kept: Kept = Kept()  # each month's forecast
+    kept: Cache = Cache()  # each month's forecast
 
     def run(
-        self, point: Point, seed: int, subsets: list[Subset], out: Path, extendable: bool = False
+        self, point: Hyperparameters, seed: int, subsets: list[Subset], out: Path, extendable: bool = False
     ) -> None:
         if self.checkpoint:
-            recipe, hardware = Recipe(**self.settings), Hardware(**self.hardware)
-            run = Run(
+            recipe, hardware = TrainConfig(**self.settings), Hardware(**self.hardware)
+            run = TrainingRun(
                 self.method, recipe, seed, point["epochs"], point["rate"], self.checkpoint, self.prepared
             )
             keys = run.keys(subsets, hardware)
         else:
-            words, how = Pieces(self.prepared), (code_stamp("citelens.forecast.tfidf"), self.settings, point)
-            keys = [stamp(*how, subset.key(words.stamps)) for subset in subsets]
+            words, how = (
+                RaggedArrays(self.prepared),
+                (code_stamp("citelens.forecast.tfidf"), self.settings, point),
+            )
+            keys = [fingerprint(*how, subset.key(words.stamps)) for subset in subsets]
         found = {key: kept for key in keys if (kept := self.kept.get(key)) is not None}
         new = {key: subset for key, subset in zip(keys, subsets, strict=True) if key not in found}
         log.info("%d of %d months are new", len(new), len(keys))

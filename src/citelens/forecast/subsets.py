@@ -12,8 +12,8 @@ from citelens.corpus.view import Corpus
 from citelens.errors import CitelensError
 from citelens.forecast.horizon import citation_horizon, label_month, trainable_months
 from citelens.forecast.imputation import YEAR, cumulative_counts, impute
-from citelens.months import UNKNOWN, format_month, parse_month
-from citelens.stamps import stamp
+from citelens.io.fingerprints import fingerprint
+from citelens.text.months import UNKNOWN, format_month, parse_month
 
 
 class Subset(NamedTuple):
@@ -27,7 +27,7 @@ class Subset(NamedTuple):
 
     def key(self, texts: np.ndarray) -> str:
         """`texts` has a stamp for each row."""
-        return stamp(*self, texts[self.train], texts[self.test])
+        return fingerprint(*self, texts[self.train], texts[self.test])
 
 
 def make_subset(corpus: Corpus, month: int, train_months: int, imputation: Imputation) -> Subset:

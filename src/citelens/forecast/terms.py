@@ -8,13 +8,13 @@ from zlib import crc32
 
 import numpy as np
 
-from citelens.corpus.bigrams import find_words
-from citelens.corpus.pieces import Pieces, update_pieces
 from citelens.corpus.view import Corpus
-from citelens.corpus.wordwise import Wordwise
-from citelens.matrices import Matrix, stack_counts
-from citelens.progress import track
-from citelens.stamps import code_stamp
+from citelens.io.fingerprints import code_stamp
+from citelens.io.progress import track
+from citelens.io.ragged import RaggedArrays, write_cached_ragged
+from citelens.text.matrices import Matrix, stack_counts
+from citelens.text.tokenizer import find_words
+from citelens.text.word_cache import WordCache
 
 BITS = 22
 TERMS = 2**BITS
@@ -22,14 +22,14 @@ _WORD = re.compile(r"\w\w+")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Text(NamedTuple):
+class HashedText(NamedTuple):
     """A paper's hashed words. Piece i of `Corpus.texts` is `words[bounds[i] : bounds[i + 1]]`."""
 
     words: np.ndarray
     bounds: np.ndarray
 
     @classmethod
-    def of(cls, pieces: Sequence[str]) -> "Text":
+    def of(cls, pieces: Sequence[str]) -> "HashedText":
         hashed = [hash_words(piece) for piece in pieces]
         return cls(np.concatenate(hashed), np.cumsum([0, *map(len, hashed)]))
 
@@ -42,10 +42,10 @@ class Text(NamedTuple):
         return terms
 
 
-class StoredTexts(Sequence[Text]):
+class StoredTexts(Sequence[HashedText]):
     """The first papers' texts, each read when it is asked for."""
 
-    def __init__(self, pieces: Pieces, n_papers: int) -> None:
+    def __init__(self, pieces: RaggedArrays, n_papers: int) -> None:
         self._pieces, self._rows = pieces, range(n_papers)
 
     def __len__(self) -> int:
@@ -54,10 +54,10 @@ class StoredTexts(Sequence[Text]):
     def __getitem__(self, place: Any) -> Any:
         if isinstance(place, slice):
             return [self[row] for row in self._rows[place]]
-        return Text(self._pieces.whole(row := self._rows[place]), self._pieces.bounds(row))
+        return HashedText(self._pieces.whole(row := self._rows[place]), self._pieces.bounds(row))
 
 
-hash_words = Wordwise(
+hash_words = WordCache(
     lambda text: (crc32(word.encode()) for word in find_words(_WORD, text.lower())), np.uint32
 )
 
@@ -65,9 +65,11 @@ hash_words = Wordwise(
 def hash_papers(corpus_folder: Path, out: Path, kept: Path | None = None) -> None:
     corpus = Corpus.open(corpus_folder)
     texts = track(corpus.texts(), "papers hashed", len(corpus))
-    update_pieces(out, kept, texts, lambda _, own: [*map(hash_words, own)], code_stamp(__name__), np.uint32)
+    write_cached_ragged(
+        out, kept, texts, lambda _, own: [*map(hash_words, own)], code_stamp(__name__), np.uint32
+    )
 
 
-def count_terms(texts: Iterable[Text], ngrams: int) -> Matrix:
+def count_terms(texts: Iterable[HashedText], ngrams: int) -> Matrix:
     """[paper, term]"""
     return stack_counts((np.concatenate(text.terms(ngrams)) for text in texts), TERMS)

@@ -4,19 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from citelens.corpus.pieces import Pieces
 from citelens.forecast.ridge import Block, solve
 from citelens.forecast.subsets import Subset
 from citelens.forecast.terms import StoredTexts
 from citelens.forecast.vocabulary import Vocabulary
-from citelens.matrices import Matrix, RowStack, holders, rarity, row_blocks, row_range, with_data
-from citelens.progress import track
+from citelens.io.progress import track
+from citelens.io.ragged import RaggedArrays
+from citelens.text.matrices import Matrix, RowStack, row_blocks, row_slice, with_data
+from citelens.text.tfidf import document_frequency, idf
 
 AT_ONCE = 1024
 
 
 def backtest(
-    words: Pieces, subsets: list[Subset], ngrams: int, min_papers: int, penalty: float
+    words: RaggedArrays, subsets: list[Subset], ngrams: int, min_papers: int, penalty: float
 ) -> Iterator[np.ndarray]:
     texts = StoredTexts(words, subsets[-1].test[-1] + 1)
     vocabulary = Vocabulary.of(texts, ngrams, min_papers)
@@ -32,9 +33,9 @@ def backtest(
 def forecast(frequencies: Matrix, subset: Subset, min_papers: int, penalty: float) -> np.ndarray:
     """The terms' weights come from the training papers alone."""
     first, end = subset.train[0], subset.train[-1] + 1
-    span, rows = row_range(frequencies, first, end), subset.train - first
+    span, rows = row_slice(frequencies, first, end), subset.train - first
     others = frequencies[np.setdiff1d(np.arange(first, end), subset.train)]
-    weights = rarity(holders(span) - holders(others), len(rows), min_papers)
+    weights = idf(document_frequency(span) - document_frequency(others), len(rows), min_papers)
 
     used, target = np.zeros((2, end - first), np.float32)
     used[rows], target[rows] = 1, subset.labels
@@ -47,7 +48,7 @@ def forecast(frequencies: Matrix, subset: Subset, min_papers: int, penalty: floa
 
 def _weighted(frequencies: Matrix, weights: np.ndarray) -> Matrix:
     """In unit rows. Only the values are copied."""
-    weighted = row_range(frequencies, 0, frequencies.shape[0])
+    weighted = row_slice(frequencies, 0, frequencies.shape[0])
     weighted.data = weighted.data.copy()
     for own in row_blocks(weighted):
         own.data *= weights.take(own.indices)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from citelens.forecast.terms import TERMS, Text, count_terms
-from citelens.matrices import Matrix
+from citelens.forecast.terms import TERMS, HashedText, count_terms
+from citelens.text.matrices import Matrix
 
 
 class Vocabulary:
@@ -17,13 +17,13 @@ class Vocabulary:
         self.columns[terms] = np.arange(len(terms))
 
     @classmethod
-    def of(cls, texts: Sequence[Text], ngrams: int, min_papers: int) -> "Vocabulary":
+    def of(cls, texts: Sequence[HashedText], ngrams: int, min_papers: int) -> "Vocabulary":
         holding = np.zeros(TERMS, np.int32)
         for text in texts:
             holding[np.concatenate(text.terms(ngrams))] += 1  # once, however often the paper has it
         return cls(np.flatnonzero(holding >= min_papers).astype(np.int32))
 
-    def count(self, texts: Sequence[Text], ngrams: int) -> Matrix:
+    def count(self, texts: Sequence[HashedText], ngrams: int) -> Matrix:
         shape = (len(texts), len(self.terms) + 1)
         if not len(self.terms):
             return Matrix(shape, dtype=np.float32)

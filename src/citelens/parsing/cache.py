@@ -8,22 +8,21 @@ from pathlib import Path
 
 from citelens.config.parsing import PdfLibrary
 from citelens.errors import CitelensError
-from citelens.ledger import Cost, Stopwatch, ledger, total
-from citelens.parsing.jsonl import Outcome
+from citelens.io.costs import Cost, Stopwatch, ledger, total
+from citelens.io.fingerprints import code_stamp, file_fingerprint
+from citelens.io.progress import log, track
+from citelens.parsing.jsonl import ParseResult
 from citelens.parsing.workers import parse_files
-from citelens.progress import log, track
-from citelens.sources.folder import fingerprint
-from citelens.stamps import code_stamp
 
 COMMIT_EVERY = 100
 
 
 def parse_new_files(
     files: dict[str, Path], cache: Path, pdf_library: PdfLibrary, workers: int
-) -> Iterator[Outcome]:
+) -> Iterator[ParseResult]:
     """Every file's outcome, parsing only those that the cache lacks."""
     readers = code_stamp(parse_files.__module__)
-    stamps = {name: f"{readers} {pdf_library} {fingerprint([path])}" for name, path in files.items()}
+    stamps = {name: f"{readers} {pdf_library} {file_fingerprint([path])}" for name, path in files.items()}
     cache.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(cache)) as store:
@@ -44,7 +43,7 @@ def parse_new_files(
                 row = (
                     found.place,
                     stamps[found.place] * found.lasting,
-                    found.fault,
+                    found.error,
                     zlib.compress(found.record, 1),
                 )
                 store.execute("replace into parsed values (?, ?, ?, ?)", row)
@@ -58,6 +57,6 @@ def parse_new_files(
                     batch.clear()
             store.commit()
             for name, fault, record in store.execute("select name, fault, record from parsed order by name"):
-                yield Outcome(name, zlib.decompress(record), fault)
+                yield ParseResult(name, zlib.decompress(record), fault)
     except (sqlite3.DatabaseError, zlib.error) as error:
         raise CitelensError(f"{cache} cannot be used ({error}). Free disk space, or delete it.") from None

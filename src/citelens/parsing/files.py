@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from citelens.config.parsing import PdfLibrary
-from citelens.errors import describe
+from citelens.errors import format_validation_error
+from citelens.io.files import READ_ERRORS, open_bytes, path_as_text, uncompressed_name
 from citelens.parsing.exports import refuse_export
 from citelens.parsing.limits import (
     MAX_FILE_BYTES,
@@ -21,7 +22,6 @@ from citelens.parsing.pdf.reader import read_pdf
 from citelens.parsing.record import Paper
 from citelens.parsing.screening import check_is_paper
 from citelens.parsing.text import read_text
-from citelens.sources.folder import READ_ERRORS, open_bytes, plain_name, plain_text
 
 _ENDINGS = re.compile(r"(?i)(?:\.(?:pdf|x?html?|n?xml|tei|grobid|full|source|meca|zip|txt|gz|bz2|xz))+$")
 _VERSIONED = re.compile(r"(.*\d)v(\d{1,2})")
@@ -40,19 +40,19 @@ def read_file(path: Path, pdf_library: PdfLibrary = "pdfium") -> Paper:
             fields = (
                 read_xml(meca_article(file)) | {"format": "xml"}
                 if is_archive
-                else _read(file.read(MAX_FILE_BYTES + 1), plain_name(path), pdf_library)
+                else _read(file.read(MAX_FILE_BYTES + 1), uncompressed_name(path), pdf_library)
             )
     except READ_ERRORS as error:
         raise UnreadableError(
             f"the file cannot be read: {getattr(error, 'strerror', None) or error}"
         ) from None
-    name = _ENDINGS.sub("", plain_text(Path(path.name)))
+    name = _ENDINGS.sub("", path_as_text(Path(path.name)))
     if versioned := _VERSIONED.fullmatch(name):
         name, fields["version"] = versioned[1], fields.get("version") or versioned[2]
     try:
         return Paper(id=name, **fields)
     except ValidationError as error:
-        raise UnreadableError(describe(error)) from None
+        raise UnreadableError(format_validation_error(error)) from None
 
 
 def _read(content: bytes, name: Path, pdf_library: PdfLibrary) -> dict[str, Any]:

@@ -7,26 +7,26 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from citelens.errors import describe
+from citelens.errors import format_validation_error
+from citelens.io.files import READ_ERRORS, open_bytes, uncompressed_name
 from citelens.parsing.limits import MAX_TEXT_BYTES, UnreadableError, too_large
 from citelens.parsing.record import Paper
-from citelens.sources.folder import READ_ERRORS, open_bytes, plain_name
 
 
-class Outcome(NamedTuple):
+class ParseResult(NamedTuple):
     """A record, or the fault that there is none."""
 
     place: str  # the file, with the line if it holds many records
     record: bytes = b""
-    fault: str | None = None
+    error: str | None = None
     lasting: bool = True  # whether another try would end the same
 
 
 def holds_records(path: Path) -> bool:
-    return plain_name(path).suffix == ".jsonl"
+    return uncompressed_name(path).suffix == ".jsonl"
 
 
-def read_records(name: str, path: Path) -> Iterator[Outcome]:
+def read_records(name: str, path: Path) -> Iterator[ParseResult]:
     number, empty = 0, True
     try:
         with open_bytes(path) as file:
@@ -34,23 +34,23 @@ def read_records(name: str, path: Path) -> Iterator[Outcome]:
                 number += 1
                 if len(line) > MAX_TEXT_BYTES:
                     empty = False
-                    yield Outcome(f"{name}:{number}", fault=too_large(MAX_TEXT_BYTES))
+                    yield ParseResult(f"{name}:{number}", error=too_large(MAX_TEXT_BYTES))
                     while line and not line.endswith(b"\n"):
                         line = file.readline(MAX_TEXT_BYTES)
                 elif record := line.removeprefix(codecs.BOM_UTF8).strip():
                     empty = False
-                    yield Outcome(f"{name}:{number}", record)
+                    yield ParseResult(f"{name}:{number}", record)
         if empty:
-            yield Outcome(name, fault="the file is empty")
+            yield ParseResult(name, error="the file is empty")
     except READ_ERRORS as error:
-        yield Outcome(name, fault=f"reading stopped at line {max(1, number)}: {error}")
+        yield ParseResult(name, error=f"reading stopped at line {max(1, number)}: {error}")
 
 
 def validate_record(record: bytes) -> Paper:
     try:
         return Paper.model_validate_json(record)
     except ValidationError as error:
-        raise UnreadableError(f"damaged record: {describe(error)}") from None
+        raise UnreadableError(f"damaged record: {format_validation_error(error)}") from None
 
 
 def dump_record(paper: Paper) -> bytes:

@@ -7,12 +7,13 @@ from itertools import groupby
 from pathlib import Path
 
 from citelens.config.parsing import PdfLibrary
-from citelens.escapes import printable
-from citelens.parsing.jsonl import Outcome, dump_record, holds_records, read_records, validate_record
+from citelens.io.escapes import printable
+from citelens.io.files import path_as_text
+from citelens.io.progress import show_on_terminal, track
+from citelens.parsing.folder import list_folder
+from citelens.parsing.jsonl import ParseResult, dump_record, holds_records, read_records, validate_record
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.workers import parse_files
-from citelens.progress import show_on_terminal, track
-from citelens.sources.folder import list_folder, plain_text
 
 
 def print_records(paths: list[Path], pdf_library: PdfLibrary, cores: int | None) -> bool:
@@ -20,19 +21,19 @@ def print_records(paths: list[Path], pdf_library: PdfLibrary, cores: int | None)
     show_on_terminal()
     files = [file for path in paths for file in (list_folder(path).papers if path.is_dir() else [path])]
     whole = True
-    for outcome in read_outcomes(files, pdf_library, cores):
-        if outcome.fault:
+    for outcome in read_files(files, pdf_library, cores):
+        if outcome.error:
             whole = False
-            print(printable(f"{outcome.place}: {outcome.fault}"), file=sys.stderr)
+            print(printable(f"{outcome.place}: {outcome.error}"), file=sys.stderr)
         else:
             sys.stdout.buffer.write(outcome.record + b"\n")
     return whole
 
 
-def read_outcomes(files: list[Path], pdf_library: PdfLibrary, cores: int | None) -> Iterator[Outcome]:
+def read_files(files: list[Path], pdf_library: PdfLibrary, cores: int | None) -> Iterator[ParseResult]:
     cores = cores or len(os.sched_getaffinity(0))
     for are_records, paths in groupby(files, holds_records):
-        named = [(plain_text(path), path) for path in paths]
+        named = [(path_as_text(path), path) for path in paths]
         if are_records:
             yield from (_checked(outcome) for file in named for outcome in read_records(*file))
         else:
@@ -41,12 +42,12 @@ def read_outcomes(files: list[Path], pdf_library: PdfLibrary, cores: int | None)
             )
 
 
-def _checked(outcome: Outcome) -> Outcome:
+def _checked(outcome: ParseResult) -> ParseResult:
     try:
         return (
             outcome
-            if outcome.fault
+            if outcome.error
             else outcome._replace(record=dump_record(validate_record(outcome.record)))
         )
     except UnreadableError as error:
-        return outcome._replace(fault=str(error))
+        return outcome._replace(error=str(error))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
-from citelens import months
+from citelens.text import months
 
 Year = Annotated[int, Field(ge=1000, le=9000)]
 

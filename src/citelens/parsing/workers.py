@@ -10,7 +10,7 @@ from pebble import ProcessExpired
 
 from citelens.config.parsing import PdfLibrary
 from citelens.parsing.files import read_file
-from citelens.parsing.jsonl import Outcome, dump_record
+from citelens.parsing.jsonl import ParseResult, dump_record
 from citelens.parsing.limits import MAX_SECONDS, UnreadableError
 from citelens.parsing.pool import worker_pool
 
@@ -19,9 +19,9 @@ IN_FLIGHT = 32  # files per worker: enough that one slow file leaves no worker i
 
 def parse_files(
     files: Iterable[tuple[str, Path]], pdf_library: PdfLibrary, workers: int
-) -> Iterator[Outcome]:
+) -> Iterator[ParseResult]:
     """One outcome for each (name, path), in their order."""
-    pending: deque[tuple[str, Future[Outcome]]] = deque()
+    pending: deque[tuple[str, Future[ParseResult]]] = deque()
     with worker_pool(workers) as pool:
         for file in chain(files, [None]):
             if file:
@@ -30,20 +30,22 @@ def parse_files(
                 yield _wait(*pending.popleft())
 
 
-def _parse(name: str, path: Path, pdf_library: PdfLibrary) -> Outcome:
+def _parse(name: str, path: Path, pdf_library: PdfLibrary) -> ParseResult:
     try:
-        return Outcome(name, dump_record(read_file(path, pdf_library)))
+        return ParseResult(name, dump_record(read_file(path, pdf_library)))
     except UnreadableError as error:
-        return Outcome(name, fault=str(error), lasting=not isinstance(error.__context__, OSError))
+        return ParseResult(name, error=str(error), lasting=not isinstance(error.__context__, OSError))
     except Exception as error:
-        return Outcome(name, fault=f"the reader failed on it ({error!r}); try another format of the paper")
+        return ParseResult(
+            name, error=f"the reader failed on it ({error!r}); try another format of the paper"
+        )
 
 
-def _wait(name: str, future: Future[Outcome]) -> Outcome:
+def _wait(name: str, future: Future[ParseResult]) -> ParseResult:
     try:
         return future.result()
     except TimeoutError:
         cause = f"reading took more than {MAX_SECONDS} s"
     except ProcessExpired:
         cause = "the file crashed its reader"
-    return Outcome(name, fault=f"{cause}; try another copy or format of the paper", lasting=False)
+    return ParseResult(name, error=f"{cause}; try another copy or format of the paper", lasting=False)

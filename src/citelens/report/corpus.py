@@ -6,9 +6,9 @@ import pandas as pd
 
 from citelens.config.corpora import Source
 from citelens.corpus.view import Corpus, read_summary
-from citelens.months import UNKNOWN
 from citelens.report.tables import Table
-from citelens.sources.tally import Tally
+from citelens.sources.crawl_report import CrawlReport
+from citelens.text.months import UNKNOWN
 
 AR5IV = (
     "The texts are ar5iv's, as in the publication. ar5iv may hold a later version of a paper, which can "
@@ -52,7 +52,9 @@ def report(folder: Path, source: Source, shown: str) -> Table:
         [name, f"{count:,}"] for name, count in counts.items() if count or name in ("Papers", "Citations")
     ]
     crawls = {"papers": source.repository, "citations": source.service}
-    tallies = [Tally.read(folder / "crawl" / f"{kind}.json") for kind, crawled in crawls.items() if crawled]
+    tallies = [
+        CrawlReport.read(folder / "crawl" / f"{kind}.json") for kind, crawled in crawls.items() if crawled
+    ]
     notes = [f"Forecast labels count the citations from {summary['citation_source']}."]
     notes += [" ".join([f"{tally}.", *tally.notes[:5]]) for tally in tallies]
     return Table(f"Corpus: {shown}", ["What", "Count"], rows, notes + caveats(source))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from citelens.ledger import Cost, reused_cost, total
+from citelens.io.costs import Cost, reused_cost, total
 from citelens.report.tables import Table
 
 # The benchmark files of each study's own jobs, by method.

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from citelens.config.facets import DEV_TASK, Facets
-from citelens.facets.labels import read_headings
-from citelens.facets.names import FACETS, facet_of
-from citelens.facets.ranking import TOP, ndcg
-from citelens.grid import expand, read_choice, spell
+from citelens.config.grid import expand_grid, format_hyperparameters, read_choice
 from citelens.report import published
 from citelens.report.bootstrap import grouped_means, interval
 from citelens.report.plots import Plot, ndcg_by_facet
 from citelens.report.tables import Table
+from citelens.similarity.facets import FACETS, facet_of
+from citelens.similarity.labels import read_headings
+from citelens.similarity.ranking import TOP, ndcg
 
 COLUMNS = ["protocol", "method", "queries", "ndcg", "ndcg_sd", "ndcg_low", "ndcg_high", "ndcg_published"]
 COLUMNS += ["best_ratio", "best_ratio_low", "best_ratio_high"]  # the best ranker's nDCG over this one's
@@ -69,8 +69,10 @@ def report(
             "The deviation and the 95% intervals are a bootstrap over citing papers, paired for the ratio."
         ]
         for ranker in ("line", "facet_line"):
-            if ranker in settings.rankers and len(expand(getattr(settings, ranker).plain())) > 1:
-                point = spell(read_choice(folder / DEV_TASK[protocol] / "grid" / f"{ranker}.json"))
+            if ranker in settings.rankers and len(expand_grid(getattr(settings, ranker).plain())) > 1:
+                point = format_hyperparameters(
+                    read_choice(folder / DEV_TASK[protocol] / "grid" / f"{ranker}.json")
+                )
                 table.notes.append(f"Chosen for {ranker} on {plan['dev']:,} development queries: {point}.")
     if run and {"facet_text", "facet_line"} & set(settings.rankers):
         tables.append(_classifiers(folder, run, shown))

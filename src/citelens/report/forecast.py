@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from citelens.config.forecast import NEURAL_METHODS, VARIANTS, Forecast
+from citelens.config.grid import format_hyperparameters, read_choice
 from citelens.forecast.metrics import METRICS, score
-from citelens.grid import read_choice, spell
 from citelens.report import plots, published
 from citelens.report.bootstrap import interval, resamples
 from citelens.report.plots import Plot
@@ -100,7 +100,12 @@ def report(
     header = ["Method", "rho", "Interval", "Behind the best", "MSE", "MSE*", *METRICS[3:]]
     tuned = (record["method"] for record in records if record["method"] not in VARIANTS)
     points = [
-        [method, spell(settings.only_point(method) or read_choice(folder / "grid" / f"{method}.json"))]
+        [
+            method,
+            format_hyperparameters(
+                settings.only_point(method) or read_choice(folder / "grid" / f"{method}.json")
+            ),
+        ]
         for method in tuned
     ]
     chosen = Table(f"Grid points used: {shown}", ["Method", "Point"], points, numeric=False)

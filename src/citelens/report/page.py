@@ -11,12 +11,12 @@ from jinja2 import Environment, PackageLoader
 
 from citelens.config.forecast import NEURAL_METHODS
 from citelens.config.root import UNREPORTED, Config
+from citelens.io.spreadsheet import write_csv
 from citelens.report import corpus, eccp, forecast, published
 from citelens.report.costs import costs
 from citelens.report.departures import departures
 from citelens.report.plots import Plot
 from citelens.report.tables import Table
-from citelens.spreadsheet import write_csv
 
 PACKAGES = (
     "citelens",

@@ -9,9 +9,9 @@ from citelens.corpus.view import Corpus
 from citelens.forecast.imputation import YEAR
 from citelens.forecast.metrics import Ranking
 from citelens.forecast.subsets import final_labels, make_subset
-from citelens.months import parse_month
 from citelens.report.bootstrap import interval, resamples
 from citelens.report.tables import Table
+from citelens.text.months import parse_month
 
 BINS = [0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.55, 1]
 Z = 1.96

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from citelens import escapes
+from citelens.io import escapes
 
 
 @dataclass

@@ -3,13 +3,13 @@
 import shutil
 from pathlib import Path
 
-from citelens.atomic import whole_file
 from citelens.config.crawl import Crawl
-from citelens.sources.tally import Tally
+from citelens.io.atomic import atomic_write
+from citelens.sources.crawl_report import CrawlReport
 from citelens.sources.web.archives import fetch_members
 from citelens.sources.web.cache import open_downloads
 from citelens.sources.web.client import Reply, body
-from citelens.sources.web.faults import FailedError
+from citelens.sources.web.errors import FailedError
 
 _ARCHIVES = {  # service, path, members
     "teufel": ("teufel", "", r"[^/]*xml"),
@@ -22,8 +22,8 @@ _ARCHIVES = {  # service, path, members
 }
 
 
-def fetch_label_set(name: str, settings: Crawl, cache: Path, out: Path) -> Tally:
-    tally = Tally(f"the {name} labels")
+def fetch_label_set(name: str, settings: Crawl, cache: Path, out: Path) -> CrawlReport:
+    tally = CrawlReport(f"the {name} labels")
     with tally.reporting(), open_downloads(cache, "labels", settings) as downloads:
         if name in _ARCHIVES:
             files, _ = fetch_members(downloads, *_ARCHIVES[name], name)
@@ -31,7 +31,7 @@ def fetch_label_set(name: str, settings: Crawl, cache: Path, out: Path) -> Tally
             files = [downloads.folder / f"{name}.txt"]
             if not files[0].exists():
                 content = downloads.client(name).ask("", _read_list)
-                with whole_file(files[0]) as file:
+                with atomic_write(files[0]) as file:
                     file.write(content)
     out.mkdir(parents=True, exist_ok=True)
     for path in files:

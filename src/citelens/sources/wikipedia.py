@@ -12,23 +12,23 @@ from typing import Any
 
 from gensim.corpora.wikicorpus import extract_pages, filter_wiki
 
-from citelens.atomic import whole_file
 from citelens.config.crawl import Crawl
 from citelens.errors import CitelensError
-from citelens.months import format_month, this_month
-from citelens.progress import track
-from citelens.sources.tally import Tally
+from citelens.io.atomic import atomic_write
+from citelens.io.progress import track
+from citelens.sources.crawl_report import CrawlReport
 from citelens.sources.web.cache import Downloads, copy_body, keep, open_downloads, recall
 from citelens.sources.web.client import Reply, body
-from citelens.sources.web.faults import FailedError, UnavailableError
+from citelens.sources.web.errors import FailedError, UnavailableError
+from citelens.text.months import format_month, this_month
 
 BLOCK_BYTES = 32 * 2**20
 MONTHS_BACK = 4  # the newest export may be unfinished, and old ones are deleted
 MILLION = 10**6
 
 
-def fetch_wikipedia(words: int, settings: Crawl, cache: Path, out: Path) -> Tally:
-    tally, written = Tally("Wikipedia"), 0
+def fetch_wikipedia(words: int, settings: Crawl, cache: Path, out: Path) -> CrawlReport:
+    tally, written = CrawlReport("Wikipedia"), 0
     millions = track(count(), "million words", -(-words // MILLION))
     with (
         tally.reporting(),
@@ -71,7 +71,7 @@ def _export(downloads: Downloads) -> tuple[str, list[str]]:
     raise FailedError(f"none of the last {MONTHS_BACK} months has a finished export")
 
 
-def _lines(downloads: Downloads, date: str, shard: str, tally: Tally) -> Iterator[list[str]]:
+def _lines(downloads: Downloads, date: str, shard: str, tally: CrawlReport) -> Iterator[list[str]]:
     tally.listed += 1
     tally.fetched += 1
     try:
@@ -122,6 +122,6 @@ class _Shard(io.RawIOBase):
     def _store(self, path: Path, reply: Reply) -> None:
         if reply.status_code == 200 and (self._offset or "html" in reply.headers.get("Content-Type", "")):
             raise FailedError("the reply is not the range that was asked for")
-        with whole_file(path) as file:
+        with atomic_write(path) as file:
             if reply.status_code != 416:
                 copy_body(reply, file)

@@ -6,5 +6,4 @@ _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the workflow inside the package; a checkout has it at its root.
 WORKFLOW = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 SOURCE = _PACKAGE.parent
-CONFIGS = Path(".snakemake/configs")  # in the results: each config that `citelens run` has composed
 HEADINGS = WORKFLOW / "resources/headings.txt"

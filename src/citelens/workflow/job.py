@@ -12,12 +12,12 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from citelens.interrupts import INTERRUPTED
-from citelens.ledger import ledger
-from citelens.progress import log, show_on_terminal
+from citelens.io.costs import ledger
+from citelens.io.progress import log, show_on_terminal
 from citelens.workflow.advice import explain
-from citelens.workflow.cards import own_card
-from citelens.workflow.guard import FOLDER, writing
+from citelens.workflow.gpus import reserve_gpu
+from citelens.workflow.interrupts import INTERRUPTED
+from citelens.workflow.lock import FOLDER, writing
 
 if TYPE_CHECKING:
     from citelens.config.crawl import Crawl
@@ -37,7 +37,7 @@ def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]
     logging.raiseExceptions = False  # a full disk is reported once, below
     os.environ["RAYON_NUM_THREADS"] = str(snakemake.threads)  # the tokenizers' pool
     results = Path(snakemake.config.get("results", "results"))
-    card = own_card(results / FOLDER) if snakemake.resources.get("gpu") else nullcontext()
+    card = reserve_gpu(results / FOLDER) if snakemake.resources.get("gpu") else nullcontext()
     try:
         file = logging.FileHandler(snakemake.log[0], encoding="utf-8")
         file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))

@@ -12,13 +12,14 @@ import psutil
 import yaml
 from snakemake.utils import update_config
 
-from citelens.atomic import whole_file
+from citelens.config.crawl import CONFIGS
 from citelens.config.repeated_keys import refuse_repeated_keys
 from citelens.config.root import RESERVED_NAMES, Config, validate
 from citelens.errors import CitelensError
-from citelens.stamps import stamp
-from citelens.workflow.bundle import CONFIGS, WORKFLOW
-from citelens.workflow.cards import cards
+from citelens.io.atomic import atomic_write
+from citelens.io.fingerprints import fingerprint
+from citelens.workflow.bundle import WORKFLOW
+from citelens.workflow.gpus import visible_gpus
 from citelens.workflow.supervisor import run_snakemake
 
 _DRY_RUN = {"-n", "--dry-run", "--dryrun"}
@@ -62,7 +63,7 @@ def _placing(profile: str | None, executor: str | None) -> dict[str, list[Any]]:
         return options | {"--profile": [bundled if bundled.is_dir() else profile]}
     if executor not in (None, "local"):
         return options
-    limits = [f"gpu={max(1, len(cards()))}", f"mem_mb={psutil.virtual_memory().total >> 20}"]
+    limits = [f"gpu={max(1, len(visible_gpus()))}", f"mem_mb={psutil.virtual_memory().total >> 20}"]
     return options | {"--resources": limits, "--cores": ["all"]}
 
 
@@ -88,8 +89,8 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
 
     # Snakemake works inside the results, so that its records of earlier runs stay with them.
     settings = yaml.safe_dump(config.plain() | {"results": "."}, sort_keys=False)
-    composed = out / CONFIGS / f"{stamp(settings)}.yaml"  # a cluster's jobs read it again
-    with whole_file(composed, shared=True) as file:
+    composed = out / CONFIGS / f"{fingerprint(settings)}.yaml"  # a cluster's jobs read it again
+    with atomic_write(composed, shared=True) as file:
         file.write(settings.encode())
     options: dict[str, list[Any]] = {"--configfile": [composed], **_placing(own.profile, own.executor)}
     if _DRY_RUN.isdisjoint(arguments):  # each job's file lists would bury the progress

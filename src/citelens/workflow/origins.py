@@ -11,7 +11,8 @@ from typing import Any
 
 from citelens.config.corpora import Source
 from citelens.errors import CitelensError
-from citelens.sources.folder import list_folder, plain_text
+from citelens.io.files import path_as_text
+from citelens.parsing.folder import list_folder
 from citelens.workflow.ownership import read_record
 
 SAMPLE_FILES = 16
@@ -28,7 +29,7 @@ def origin_of(source: Source, files: list[Path]) -> Origin:
 
 
 def _folder_origin(folder: Path, files: list[Path]) -> Origin:
-    sample = {plain_text(file.relative_to(folder)): _digest(file) for file in _spread(files)}
+    sample = {path_as_text(file.relative_to(folder)): _digest(file) for file in _spread(files)}
     return {"kind": "folder", "folder": str(folder), "files": len(files), "sample": sample}
 
 

@@ -12,8 +12,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from citelens.atomic import whole_file
 from citelens.errors import CitelensError
+from citelens.io.atomic import atomic_write
 
 RECORD = ".citelens.json"
 REPORT = "report"
@@ -47,7 +47,7 @@ def read_record(folder: Path) -> dict[str, Any]:
 
 def write_record(folder: Path, record: Mapping[str, Any]) -> None:
     """Replace the folder's hidden record."""
-    with whole_file(folder / RECORD) as file:
+    with atomic_write(folder / RECORD) as file:
         file.write(json.dumps(record, indent=1).encode())
 
 

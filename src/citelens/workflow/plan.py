@@ -7,14 +7,14 @@ from typing import Any
 
 from citelens.config.facets import DOWNLOAD
 from citelens.config.forecast import NEURAL_METHODS, VARIANTS
+from citelens.config.grid import expand_grid
 from citelens.config.root import Config
-from citelens.grid import expand
-from citelens.months import format_month, parse_month, this_month
-from citelens.sources.folder import fingerprint, list_folder
-from citelens.sources.tally import Tally
-from citelens.stamps import code_stamp, stamp
+from citelens.io.fingerprints import code_stamp, file_fingerprint, fingerprint
+from citelens.parsing.folder import list_folder
+from citelens.sources.crawl_report import CrawlReport
+from citelens.text.months import format_month, parse_month, this_month
 from citelens.workflow.bundle import WORKFLOW
-from citelens.workflow.cards import has_gpus
+from citelens.workflow.gpus import has_gpus
 
 _READING = {"checkpoint", "chunk_tokens", "overlap", "max_chunks"}
 _VECTORS = {
@@ -46,13 +46,13 @@ class Plan:
     def _attempt(self, corpus: str, kind: str) -> str:
         path = self.config.results / corpus / "crawl" / f"{kind}.json"
         try:
-            return Tally.read(path).next_attempt()
+            return CrawlReport.read(path).next_attempt()
         except (OSError, ValueError):  # no crawl has finished, so it runs anyway
             return ""
 
     def archives_state(self, corpus: str) -> str:
         source = self.config.corpora[corpus].biorxiv
-        return fingerprint(list_folder(source.meca).papers if source and source.meca else [])
+        return file_fingerprint(list_folder(source.meca).papers if source and source.meca else [])
 
     def expected_months(self, corpus: str) -> list[str]:
         """The subsets that a crawl's dates promise, so that a dry run can list the training jobs."""
@@ -65,11 +65,11 @@ class Plan:
 
     def papers_state(self, corpus: str) -> str:
         """Stands in for the folder's files, which may be too many to be a rule's inputs."""
-        return fingerprint(self.paper_files(corpus))
+        return file_fingerprint(self.paper_files(corpus))
 
     def tables_state(self, corpus: str) -> str:
         listing = self._listings.get(corpus)
-        return fingerprint([listing.metadata, listing.citations] if listing else [])
+        return file_fingerprint([listing.metadata, listing.citations] if listing else [])
 
     def subset_settings(self, corpus: str) -> dict[str, Any]:
         shared = self.forecast.model_dump(
@@ -83,8 +83,8 @@ class Plan:
     def checkpoint(self, method: str) -> str:
         """The folder name of the method's checkpoint. It changes when a local checkpoint's files do."""
         name = self.recipes[method].checkpoint
-        state = fingerprint(sorted(Path(name).iterdir())) if Path(name).is_dir() else ""
-        digest = stamp(name, state)[:8]
+        state = file_fingerprint(sorted(Path(name).iterdir())) if Path(name).is_dir() else ""
+        digest = fingerprint(name, state)[:8]
         return re.sub(r"[^\w.-]", "_", Path(name).name) + "-" + digest
 
     def method_inputs(self, method: str) -> str:
@@ -102,7 +102,7 @@ class Plan:
     def code(self, script: str, method: str = "") -> str:
         """Snakemake watches a script, but not what it imports, nor the method's row in its table."""
         row = NEURAL_METHODS.get(method) or VARIANTS.get(method)
-        return stamp(code_stamp(WORKFLOW / "workflow/scripts" / f"{script}.py"), row)
+        return fingerprint(code_stamp(WORKFLOW / "workflow/scripts" / f"{script}.py"), row)
 
     def paper_files(self, corpus: str) -> list[Path]:
         return self._listings[corpus].papers if corpus in self._listings else []
@@ -153,7 +153,7 @@ class Plan:
         if ranker == "fasttext":
             return [self.facets.averaging.plain()]
         if ranker in ("line", "facet_line"):
-            return expand(getattr(self.facets, ranker).plain())
+            return expand_grid(getattr(self.facets, ranker).plain())
         return [{}]
 
     def ranker_vectors(self, ranker: str) -> str | None:
@@ -174,4 +174,4 @@ class Plan:
 
     def labels_state(self) -> str:
         paths = (path for _, path in self.facets.labels if path and path != DOWNLOAD)
-        return fingerprint(file for path in paths for file in [path, *sorted(path.rglob("*"))])
+        return file_fingerprint(file for path in paths for file in [path, *sorted(path.rglob("*"))])

@@ -5,7 +5,7 @@ from scipy.optimize import brentq, minimize
 from scipy.special import expit, gammaln
 
 from citelens.corpus.view import Corpus
-from citelens.forecast.fused.counts import Counts
+from citelens.forecast.fused.negative_binomial import NegativeBinomial
 from citelens.forecast.imputation import YEAR, cumulative_counts
 from citelens.forecast.metrics import Ranking
 
@@ -27,7 +27,7 @@ def window(months: np.ndarray, before: int) -> np.ndarray:
 
 def calibrate(
     view: Corpus, rows: np.ndarray, newest: np.ndarray, scores: np.ndarray, hints: np.ndarray
-) -> tuple[Counts, float]:
+) -> tuple[NegativeBinomial, float]:
     """Return the distribution of counts, and the weight of the `hints` in units of the score.
 
     `scores` and `hints` are by row. The fit is on `rows`, whose citations are known. The level is set on the
@@ -62,7 +62,7 @@ def calibrate(
     level = rate - slope * drift - np.log(np.exp(slope * spread).mean())
     top_slope = _top_slope(scores[rows], counts, ages[rows])
     top_level = brentq(lambda level: expit(level + top_slope * (drift + spread)).mean() - TOP / 100, -99, 99)
-    return Counts(float(level), slope, shape, top_level, top_slope), hint
+    return NegativeBinomial(float(level), slope, shape, top_level, top_slope), hint
 
 
 def _top_slope(scores: np.ndarray, counts: np.ndarray, ages: np.ndarray) -> float:

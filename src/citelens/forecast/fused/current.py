@@ -7,17 +7,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from citelens import store
 from citelens.config.forecast import Forecast
 from citelens.corpus.period import last_regular_month
 from citelens.corpus.view import Corpus, read_summary
 from citelens.forecast.fused.backtest import read_encoder
-from citelens.forecast.fused.design import familiarity
-from citelens.forecast.fused.walk import Walk
+from citelens.forecast.fused.design import known_term_share
+from citelens.forecast.fused.walk_forward import WalkForward
 from citelens.forecast.horizon import citation_horizon, trainable_months
 from citelens.forecast.imputation import YEAR
-from citelens.kept import Kept
-from citelens.months import UNKNOWN, format_month, parse_month
+from citelens.io import store
+from citelens.io.cache import Cache
+from citelens.text.months import UNKNOWN, format_month, parse_month
 
 SAMPLE, STRANGE_PERCENTILE = 500, 1
 NOTABLE_SHARE = 0.02  # of citations without a date
@@ -32,7 +32,7 @@ def train_current(
     out: Path,
     encoder_runs: list[Path] | None = None,
     encoder: Path | None = None,
-    kept: Kept = Kept(),
+    kept: Cache = Cache(),
 ) -> None:
     """`encoder` is the folder of the current encoder, and `encoder_runs` are its method's backtest."""
     corpus = Corpus.open(corpus_folder)
@@ -53,7 +53,7 @@ def train_current(
     late_months = np.unique(paper_months[(paper_months > last) & (paper_months != UNKNOWN)]).tolist()
     walked = [*months, last + 1] if late_months else months
     encoder_predictions = read_encoder(encoder_runs or [])
-    walk = Walk(
+    walk = WalkForward(
         _ending_in(corpus, last + 1),
         words,
         walked[-1],
@@ -76,7 +76,7 @@ def train_current(
     forecasts = pa.concat_tables(tables, promote_options="permissive")
     pq.write_table(forecasts, out / "forecasts.parquet", row_group_size=1024, compression="zstd")
     start = max(len(walk.texts) * 3 // 4, len(walk.texts) - SAMPLE)
-    usual = familiarity(walk.design.part(start, len(walk.texts)), walk.texts[start:])
+    usual = known_term_share(walk.design.part(start, len(walk.texts)), walk.texts[start:])
     about = {
         "corpus": corpus.identity,
         "left_out": None,

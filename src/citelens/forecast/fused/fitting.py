@@ -9,18 +9,18 @@ from citelens.forecast.fused.linear import Linear, standardise
 from citelens.forecast.imputation import YEAR
 from citelens.forecast.ridge import Block, solve
 from citelens.forecast.subsets import Subset
-from citelens.kept import Kept
-from citelens.ledger import Stopwatch
-from citelens.matrices import Matrix
-from citelens.months import format_month
-from citelens.progress import log
-from citelens.stamps import code_stamp, stamp
+from citelens.io.cache import Cache
+from citelens.io.costs import Stopwatch
+from citelens.io.fingerprints import code_stamp, fingerprint
+from citelens.io.progress import log
+from citelens.text.matrices import Matrix
+from citelens.text.months import format_month
 
 COHORT_MONTHS = 3
 
 
 def fit(
-    design: Design, subset: Subset, settings: Fused, used: np.ndarray, kept: Kept, content: str
+    design: Design, subset: Subset, settings: Fused, used: np.ndarray, kept: Cache, content: str
 ) -> Linear:
     """`used` marks the features that may have a weight. `content` stamps the training papers' design."""
     design, rows = design.part(subset.train[0], subset.train[-1] + 1), subset.train - subset.train[0]
@@ -38,7 +38,7 @@ def fit(
         Block(design.text),
     ]
     weighing = settings.model_dump(exclude={"encoder"})
-    key = stamp(code_stamp(__name__), content, weighing, used, weights, target)
+    key = fingerprint(code_stamp(__name__), content, weighing, used, weights, target)
     if (dual := kept.get(key)) is None:
         stopwatch = Stopwatch()
         dual = solve(blocks, target, weights, settings.penalty)

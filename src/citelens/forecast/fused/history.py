@@ -6,21 +6,19 @@ import numpy as np
 from scipy import sparse
 
 from citelens.corpus.view import OUTSIDE, Corpus
-from citelens.forecast.fused.traits import UNDATED, Traits
+from citelens.forecast.fused.attributes import UNDATED, PaperAttributes
 from citelens.forecast.imputation import YEAR, cumulative_counts
-from citelens.matrices import (
+from citelens.text.matrices import (
     Matrix,
-    holders,
-    rarity,
+    drop_common_columns,
     row_blocks,
-    row_of,
-    row_range,
-    strongest,
-    sums,
-    weigh,
+    row_indices,
+    row_slice,
+    sum_along,
+    top_k_per_row,
     with_data,
-    without_common,
 )
+from citelens.text.tfidf import document_frequency, idf, tfidf
 
 AUTHORS = "its authors' record"
 THEMES = (
@@ -55,10 +53,12 @@ class _Groups:
         return largest
 
 
-class Past:
+class HistoryFeatures:
     """The corpus on the first day of a month. Links count only from `trusted` texts that existed by then."""
 
-    def __init__(self, corpus: Corpus, traits: Traits, month: int, trusted: np.ndarray | None = None) -> None:
+    def __init__(
+        self, corpus: Corpus, traits: PaperAttributes, month: int, trusted: np.ndarray | None = None
+    ) -> None:
         self.month, self._view = month, corpus.as_of(month - 1)
         self.n_papers, self._traits = len(self._view), traits.part(0, len(self._view))
         self._ages = month - self._view.papers.known.to_numpy()
@@ -69,9 +69,11 @@ class Past:
         self._traits = self._traits._replace(references=references[counted[references[:, 0]]])
         self._labelled = self._view.papers.labelled.to_numpy()
 
-    def features(self, new: Traits) -> tuple[np.ndarray, np.ndarray]:
+    def features(self, new: PaperAttributes) -> tuple[np.ndarray, np.ndarray]:
         """[paper, feature], and each feature's place in THEMES."""
-        alike = self._similar(new.abstracts, self._traits.abstracts, holders(self._traits.abstracts))
+        alike = self._similar(
+            new.abstracts, self._traits.abstracts, document_frequency(self._traits.abstracts)
+        )
         coupled = self._similar(new.cites(), self._traits.cites(), self.work_counts)
         themes = [[*new.form.T], self._recency(new), self._momentum(new), alike + coupled, self._authors(new)]
         features = np.array([feature for theme in themes for feature in theme], np.float32).T
@@ -108,7 +110,7 @@ class Past:
         citations = self._view.citations
         return np.bincount(citations.cited[citations.known >= self.month - months], minlength=self.n_papers)
 
-    def _recency(self, new: Traits) -> list[np.ndarray]:
+    def _recency(self, new: PaperAttributes) -> list[np.ndarray]:
         citing, _, cited, month, year = new.references.T
         own, dated = _Groups(citing, len(new.form)), year != UNDATED
         years = (self.month % 12 + 6) / 12 + self.month // 12 - year - 1  # since the middle of that year
@@ -120,7 +122,7 @@ class Past:
             features += [np.log1p(own.sum(young)), own.mean(young)]
         return features
 
-    def _momentum(self, new: Traits) -> list[np.ndarray]:
+    def _momentum(self, new: PaperAttributes) -> list[np.ndarray]:
         citing, work, cited, _, _ = new.references.T
         own, ever = _Groups(citing, len(new.form)), self.work_counts[work]
         features = [own.mean(ever == 0), own.mean(np.log1p(ever))]
@@ -139,15 +141,15 @@ class Past:
         return [*features, own.mean(np.log1p(self._received(6)[cited]), recent)]
 
     def _similar(self, new: Matrix, earlier: Matrix, holding: np.ndarray) -> list[np.ndarray]:
-        start, weights = int(np.sum(self._ages > NEIGHBOUR_MONTHS)), rarity(holding, self.n_papers, 2)
-        asked = weigh(new, weights)
+        start, weights = int(np.sum(self._ages > NEIGHBOUR_MONTHS)), idf(holding, self.n_papers, 2)
+        asked = tfidf(new, weights)
         shared = np.unique(asked.indices)  # no other column adds to a cosine
-        blocks = row_blocks(row_range(earlier, start, self.n_papers))
-        recent = without_common(
-            sparse.vstack([weigh(own, weights)[:, shared] for own in blocks], "csr"), COMMON
+        blocks = row_blocks(row_slice(earlier, start, self.n_papers))
+        recent = drop_common_columns(
+            sparse.vstack([tfidf(own, weights)[:, shared] for own in blocks], "csr"), COMMON
         )
-        near = strongest(asked[:, shared] @ recent.T.tocsr(), NEIGHBOURS)
-        own, rows, cosines = _Groups(row_of(near), near.shape[0]), near.indices + start, near.data
+        near = top_k_per_row(asked[:, shared] @ recent.T.tocsr(), NEIGHBOURS)
+        own, rows, cosines = _Groups(row_indices(near), near.shape[0]), near.indices + start, near.data
         pull, ages = cosines**2, self._ages[rows]
         features = [own.max(cosines), own.sum(cosines), own.max(cosines * (ages <= 6))]
         features.append(own.mean(self._standing[rows], pull * (ages <= YEAR), 0.01))
@@ -155,15 +157,15 @@ class Past:
             features.append(own.mean(value, pull * self._labelled[rows], 0.01))
         return features + [own.mean(value, pull, 0.01) for value in (np.log(ages), ages <= 6)]
 
-    def _authors(self, new: Traits) -> list[np.ndarray]:
+    def _authors(self, new: PaperAttributes) -> list[np.ndarray]:
         wrote = with_data(self._traits.authors, np.ones(self._traits.authors.nnz)).T
-        colleagues = wrote.T @ sums(wrote) - sums(wrote, 0)  # [paper]: its authors' other papers
+        colleagues = wrote.T @ sum_along(wrote) - sum_along(wrote, 0)  # [paper]: its authors' other papers
         own, members, roles = (
-            _Groups(row_of(new.authors), len(new.form)),
+            _Groups(row_indices(new.authors), len(new.form)),
             new.authors.indices,
             new.authors.data,
         )
-        papers = sums(wrote)[members]
+        papers = sum_along(wrote)[members]
         size = own.sum(np.ones(len(members)))
         features = [np.log1p(size), size == 1, own.mean(papers == 0, prior=0.1)]
         records = [

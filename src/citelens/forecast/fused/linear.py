@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from citelens.corpus.pieces import BODY
 from citelens.forecast.fused.design import NGRAMS, Design
 from citelens.forecast.fused.history import THEMES
-from citelens.forecast.terms import Text
+from citelens.forecast.terms import HashedText
 from citelens.forecast.vocabulary import Vocabulary
+from citelens.text.parts import BODY
 
 CLIP, USUAL_DISTANCE = 4, 0.75  # deviations
 PARTS = (*THEMES, "the works that it cites")
@@ -34,7 +34,7 @@ class Linear(NamedTuple):
         themes = [terms[:, np.tile(design.themes, 2) == theme].sum(1) for theme in range(len(THEMES))]
         return np.column_stack([*themes, design.works @ self.works, design.text @ self.text]) - self.usual
 
-    def sections(self, design: Design, paper: int, text: Text, vocabulary: Vocabulary) -> np.ndarray:
+    def sections(self, design: Design, paper: int, text: HashedText, vocabulary: Vocabulary) -> np.ndarray:
         """The text's part by section, title and abstract first. A term's share goes to where it stands."""
         own = slice(*design.text.indptr[paper : paper + 2])
         columns, values = design.text.indices[own], design.text.data[own].astype(float)

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from citelens.forecast.fused.counts import Counts
 from citelens.forecast.fused.design import Design
 from citelens.forecast.fused.linear import PARTS, Linear
-from citelens.forecast.terms import Text
+from citelens.forecast.fused.negative_binomial import NegativeBinomial
+from citelens.forecast.terms import HashedText
 from citelens.forecast.vocabulary import Vocabulary
 
-FRONT = "Title and abstract"
+TITLE_AND_ABSTRACT = "Title and abstract"
 
 
-def news(blend: np.ndarray, scores: np.ndarray, readings: np.ndarray | float) -> np.ndarray:
+def encoder_residual(blend: np.ndarray, scores: np.ndarray, readings: np.ndarray | float) -> np.ndarray:
     """What an encoder's predictions add: the part that the scores do not foretell. NaN adds nothing."""
     level, slope, weight = blend
     return weight * np.nan_to_num(readings - level - slope * scores)
@@ -23,7 +23,7 @@ def news(blend: np.ndarray, scores: np.ndarray, readings: np.ndarray | float) ->
 
 class Model(NamedTuple):
     linear: Linear
-    counts: Counts
+    counts: NegativeBinomial
     blend: np.ndarray  # for `news`
     recent: np.ndarray  # the sorted scores of the year's papers before the month
     term_holders: np.ndarray
@@ -34,27 +34,27 @@ class Model(NamedTuple):
 
     @classmethod
     def of(cls, contents: dict[str, Any]) -> "Model":
-        linear, counts = ([contents[name] for name in kind._fields] for kind in (Linear, Counts))
-        return cls(Linear(*linear), Counts(*counts), *(contents[name] for name in cls._fields[2:]))
+        linear, counts = ([contents[name] for name in kind._fields] for kind in (Linear, NegativeBinomial))
+        return cls(Linear(*linear), NegativeBinomial(*counts), *(contents[name] for name in cls._fields[2:]))
 
     def forecast(
         self,
         design: Design,
-        texts: Sequence[Text],
+        texts: Sequence[HashedText],
         headings: Sequence[Sequence[str]],
         vocabulary: Vocabulary,
         readings: np.ndarray | float = np.nan,
     ) -> pd.DataFrame:
         """A reason's effect is the log of the factor by which it moves the expected count. They add up."""
         parts = self.linear.parts(design)
-        encoder = news(self.blend, parts.sum(1), readings)
+        encoder = encoder_residual(self.blend, parts.sum(1), readings)
         scores, reasons = parts.sum(1) + encoder, []
         for paper, (text, own) in enumerate(zip(texts, headings, strict=True)):
             sections = self.linear.sections(design, paper, text, vocabulary)
             found: list[tuple[str, str, int | None, float]]
             found = [("feature", name, None, part) for name, part in zip(PARTS, parts[paper], strict=False)]
             found.append(("feature", "the encoder's reading", None, encoder[paper]))
-            found += [("section", name, i, sections[i]) for i, name in enumerate([FRONT, *own])]
+            found += [("section", name, i, sections[i]) for i, name in enumerate([TITLE_AND_ABSTRACT, *own])]
             reasons.append(
                 [
                     {"kind": kind, "name": name, "section": place, "effect": float(self.counts.slope * part)}

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.backends.cuda import SDPAParams, can_use_flash_attention
 from torch.nn import functional
 
-from citelens.forecast.neural.budget import send
+from citelens.forecast.neural.budget import to_device
 from citelens.forecast.neural.dropout import dropout
 from citelens.forecast.neural.kernels import chosen_attention, takes_gpu_path
 
@@ -44,7 +44,7 @@ def attend_jagged(q: Tensor, k: Tensor, v: Tensor, lengths: list[int], rate: flo
     A GPU that has no such kernel for these inputs gets dense attention. torch would choose its jagged
     memory-efficient kernel, which appears to draw different dropout masks forward and backward.
     """
-    offsets = send([0, *accumulate(lengths)], q.device)
+    offsets = to_device([0, *accumulate(lengths)], q.device)
     nest = partial(torch.nested.nested_tensor_from_jagged, min_seqlen=min(lengths), max_seqlen=max(lengths))
     query, key, value = (nest(x, offsets).transpose(1, 2) for x in (q, k, v))
     if _lacks_flash_kernel(query, key, value, rate):
@@ -68,11 +68,13 @@ def attend_from_first(q: Tensor, x: Tensor, key: Any, value: Any, lengths: list[
     """
     heads, sizes, places = q.shape[1], np.array(lengths)[:, None], np.arange(max(lengths))
     if len(x) < len(lengths) * len(places):
-        x = x.index_select(0, send((np.cumsum(lengths)[:, None] - sizes + places % sizes).ravel(), x.device))
+        x = x.index_select(
+            0, to_device((np.cumsum(lengths)[:, None] - sizes + places % sizes).ravel(), x.device)
+        )
     with torch.autocast(x.device.type, enabled=False):
         tokens, q = x.float().unflatten(0, (len(lengths), -1)), q.float() * q.shape[-1] ** -0.5
         probes = torch.einsum("shd,hdw->shw", q, key.weight.unflatten(0, (heads, -1)))
-        hidden = send(places >= sizes, x.device)[:, None]
+        hidden = to_device(places >= sizes, x.device)[:, None]
         weights = dropout((probes @ tokens.mT).masked_fill(hidden, -torch.inf).softmax(-1), rate)
         mixed = torch.einsum("shw,hdw->shd", weights @ tokens, value.weight.unflatten(0, (heads, -1)))
         return mixed + weights.sum(-1, keepdim=True) * value.bias.view(heads, -1)

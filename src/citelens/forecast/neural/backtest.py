@@ -9,34 +9,34 @@ import numpy as np
 import torch
 from transformers import AutoConfig
 
-from citelens.atomic import whole_file
 from citelens.config.forecast import NEURAL_METHODS, Hardware
-from citelens.corpus.pieces import Pieces
 from citelens.forecast.neural.budget import Budget
-from citelens.forecast.neural.layouts import Reader
-from citelens.forecast.neural.models import FineTuned, Forecaster, Recurrent, load_encoder
-from citelens.forecast.neural.run import Run
+from citelens.forecast.neural.chunking import Chunker
+from citelens.forecast.neural.models import FineTuned, NeuralModel, Recurrent, load_encoder
+from citelens.forecast.neural.run import TrainingRun
 from citelens.forecast.neural.training import make_optimizer, plan_steps, predict, take_step
 from citelens.forecast.subsets import Subset
-from citelens.ledger import NO_COST, Cost, Stopwatch, ledger, total
-from citelens.months import format_month
-from citelens.progress import log, track
+from citelens.io.atomic import atomic_write
+from citelens.io.costs import NO_COST, Cost, Stopwatch, ledger, total
+from citelens.io.progress import log, track
+from citelens.io.ragged import RaggedArrays
+from citelens.text.months import format_month
 
 
-def build_model(run: Run, budget: Budget) -> Forecaster:
+def build_model(run: TrainingRun, budget: Budget) -> NeuralModel:
     method, recipe = NEURAL_METHODS[run.method], run.recipe
     torch.manual_seed(run.seed)
     if method.frozen:
-        return Recurrent(Pieces(run.inputs), recipe).to(budget.device)
+        return Recurrent(RaggedArrays(run.inputs), recipe).to(budget.device)
     encoder = load_encoder(run.checkpoint, method, recipe)
-    return FineTuned(Reader(run.inputs, method.layout, recipe), encoder, method, recipe, budget).to(
+    return FineTuned(Chunker(run.inputs, method.layout, recipe), encoder, method, recipe, budget).to(
         budget.device
     )
 
 
 def backtest(
-    run: Run, subsets: list[Subset], hardware: Hardware, saved: Path, extendable: bool = False
-) -> tuple[list[np.ndarray], Forecaster]:
+    run: TrainingRun, subsets: list[Subset], hardware: Hardware, saved: Path, extendable: bool = False
+) -> tuple[list[np.ndarray], NeuralModel]:
     """The first subset starts from the pretrained weights, and each later one from the month before.
 
     If `extendable`, the last state stays in `saved`, and a job with further months goes on from it.
@@ -70,7 +70,7 @@ def backtest(
         if time.monotonic() - last_save >= hardware.save_seconds or (extendable and done == len(steps)):
             cost = total([cost, stopwatch.lap()])
             state = {"key": keys[index], "done": done, "forecasts": forecasts, "cost": list(cost)}
-            with whole_file(saved) as file:
+            with atomic_write(saved) as file:
                 torch.save(state | {"model": model.state_dict(), "optimizer": optimizer.state_dict()}, file)
             last_save = time.monotonic()
     if not extendable:

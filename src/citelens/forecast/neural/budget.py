@@ -12,7 +12,7 @@ import torch
 from citelens.config.forecast import Attention, Hardware
 from citelens.forecast.neural.devices import choose_device
 from citelens.forecast.neural.kernels import use_attention
-from citelens.progress import log
+from citelens.io.progress import log
 
 GPU_ACTIVATIONS = 16_384 * 12 * 768  # tokens x layers x width
 CPU_ACTIVATIONS = 16_384 * 2 * 128
@@ -20,7 +20,7 @@ MIN_TOKENS = 4096
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # of mallopt(3)
 
 
-def send(values: Any, device: torch.device) -> torch.Tensor:
+def to_device(values: Any, device: torch.device) -> torch.Tensor:
     """From pinned memory, a copy does not wait for the GPU, so the next inputs are made while it works."""
     tensor = torch.as_tensor(values)
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor

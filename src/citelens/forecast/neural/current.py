@@ -7,22 +7,22 @@ import numpy as np
 import torch
 from transformers import AutoConfig
 
-from citelens import store
-from citelens.config.forecast import Forecast, Hardware, Recipe
+from citelens.config.forecast import Forecast, Hardware, TrainConfig
 from citelens.corpus.view import Corpus
 from citelens.forecast.horizon import citation_horizon, trainable_months
 from citelens.forecast.neural.backtest import backtest, build_model
 from citelens.forecast.neural.budget import Budget
-from citelens.forecast.neural.run import Run
+from citelens.forecast.neural.run import TrainingRun
 from citelens.forecast.neural.tokens import write_tokens
 from citelens.forecast.neural.training import predict
 from citelens.forecast.predictions import write_run
 from citelens.forecast.subsets import make_subset
+from citelens.io import store
 
 
 def train_encoder(
     corpus_folder: Path,
-    run: Run,
+    run: TrainingRun,
     settings: Forecast,
     hardware: Hardware,
     citations_until: str | None,
@@ -50,7 +50,8 @@ def read_papers(folder: Path, checkpoints: Path, papers: list[list[str]]) -> np.
     with TemporaryDirectory() as tokens:
         write_tokens(enumerate(papers), checkpoint, Path(tokens))
         model = build_model(
-            Run(saved["method"], Recipe(**saved["recipe"]), 0, 0, 0, checkpoint, Path(tokens)), budget
+            TrainingRun(saved["method"], TrainConfig(**saved["recipe"]), 0, 0, 0, checkpoint, Path(tokens)),
+            budget,
         )
         model.load_state_dict(
             {name: torch.from_numpy(own) for name, own in store.load(folder / "weights").items()}

@@ -5,7 +5,7 @@ import warnings
 import torch
 
 from citelens.errors import CitelensError
-from citelens.progress import log
+from citelens.io.progress import log
 
 _BUILDS = "https://pytorch.org/get-started/locally/"
 

@@ -15,11 +15,11 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from citelens.forecast.neural.attention import SMALL, attend, attend_from_first, attend_locally
-from citelens.forecast.neural.budget import send
+from citelens.forecast.neural.budget import to_device
 from citelens.forecast.neural.checkpoints import FIRST_POSITION
+from citelens.forecast.neural.chunking import Chunk
 from citelens.forecast.neural.dropout import dropout
 from citelens.forecast.neural.kernels import takes_gpu_path
-from citelens.forecast.neural.layouts import Chunk
 
 
 def runs_packed(config: Any) -> bool:
@@ -28,7 +28,7 @@ def runs_packed(config: Any) -> bool:
 
 
 def segment_means(x: Tensor, sizes: list[int]) -> Tensor:
-    counts = send(sizes, x.device)
+    counts = to_device(sizes, x.device)
     owners = torch.repeat_interleave(counts, output_size=len(x))
     return x.new_zeros(len(sizes), x.shape[1]).index_add(0, owners, x) / counts[:, None]
 
@@ -38,7 +38,7 @@ def run_layer(layer: Any, config: Any, x: Tensor, lengths: list[int], first_only
     own = layer.attention.self
     attention_rate = config.attention_probs_dropout_prob * layer.training
     hidden_rate = config.hidden_dropout_prob * layer.training
-    firsts = send([0, *accumulate(lengths[:-1])], x.device)
+    firsts = to_device([0, *accumulate(lengths[:-1])], x.device)
 
     def project(rows: Tensor, *layers: Any) -> list[Tensor]:
         if torch.is_autocast_enabled(x.device.type):  # it would convert the rows again for each layer
@@ -80,7 +80,7 @@ class Encoder(nn.Module):
     def forward(self, chunks: list[Chunk]) -> Tensor:
         order = np.argsort([len(chunk.tokens) for chunk in chunks], kind="stable")  # equal lengths adjoin
         encode = self._packed if runs_packed(self.model.config) else self._padded
-        return encode([chunks[i] for i in order])[send(np.argsort(order), self.model.device)]
+        return encode([chunks[i] for i in order])[to_device(np.argsort(order), self.model.device)]
 
     def _packed(self, chunks: list[Chunk]) -> Tensor:
         config, tables = self.model.config, self.model.embeddings
@@ -89,7 +89,7 @@ class Encoder(nn.Module):
         second = places >= np.repeat([chunk.second for chunk in chunks], lengths)
         ids = [np.concatenate([c.tokens for c in chunks]), places + FIRST_POSITION[config.model_type], second]
         words = tables.word_embeddings.weight
-        tokens, positions, types = send(np.stack(ids), words.device)
+        tokens, positions, types = to_device(np.stack(ids), words.device)
         # Sparse gradients add into one lasting dense one, which spares a vocabulary of zeros per call.
         if words.grad is None and torch.is_grad_enabled():
             words.grad = torch.zeros_like(words)

@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from citelens.config.forecast import NEURAL_METHODS, Hardware, Recipe
-from citelens.corpus.pieces import Pieces, update_pieces
+from citelens.config.forecast import NEURAL_METHODS, Hardware, TrainConfig
 from citelens.forecast.neural.budget import Budget
-from citelens.forecast.neural.layouts import Reader
+from citelens.forecast.neural.chunking import Chunker
 from citelens.forecast.neural.models import load_encoder
 from citelens.forecast.subsets import read_subsets
-from citelens.progress import track
-from citelens.stamps import code_stamp, stamp
+from citelens.io.fingerprints import code_stamp, fingerprint
+from citelens.io.progress import track
+from citelens.io.ragged import RaggedArrays, write_cached_ragged
 
 
 @torch.no_grad()
@@ -21,13 +21,13 @@ def freeze_features(
     tokens: Path,
     checkpoint: Path,
     name: str,
-    recipe: Recipe,
+    recipe: TrainConfig,
     hardware: Hardware,
     out: Path,
     kept: Path | None = None,
 ) -> None:
     method = NEURAL_METHODS[name]
-    reader, encoder = Reader(tokens, method.layout, recipe), load_encoder(checkpoint, method, recipe)
+    reader, encoder = Chunker(tokens, method.layout, recipe), load_encoder(checkpoint, method, recipe)
     budget = Budget.of(hardware, encoder.model.config)
     encoder.to(budget.device).eval()
 
@@ -38,8 +38,8 @@ def freeze_features(
         return [torch.cat([encoder(chunks[part]) for part in parts]).float().cpu().numpy()]
 
     rows = np.unique(np.concatenate([rows for s in read_subsets(subsets) for rows in (s.train, s.test)]))
-    stamps = Pieces(tokens).stamps
+    stamps = RaggedArrays(tokens).stamps
     sources = ((row, [stamps[row]]) for row in track(rows.tolist(), "papers encoded", len(rows)))
     with budget.arithmetic():
-        how = stamp(code_stamp(__name__), checkpoint.name, method.layout, recipe, hardware.arithmetic())
-        update_pieces(out, kept, sources, encode, how, np.float32)
+        how = fingerprint(code_stamp(__name__), checkpoint.name, method.layout, recipe, hardware.arithmetic())
+        write_cached_ragged(out, kept, sources, encode, how, np.float32)

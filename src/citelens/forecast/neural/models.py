@@ -11,21 +11,21 @@ from torch.utils.checkpoint import checkpoint
 from transformers import BertConfig
 from transformers.models.bert.modeling_bert import BertLayer
 
-from citelens.config.forecast import Method, Recipe
-from citelens.corpus.pieces import Pieces
+from citelens.config.forecast import Method, TrainConfig
 from citelens.errors import CitelensError
-from citelens.forecast.neural.budget import Budget, send
+from citelens.forecast.neural.budget import Budget, to_device
 from citelens.forecast.neural.checkpoints import derive_longformer, load_model, longest_input
+from citelens.forecast.neural.chunking import Chunk, Chunker, Sections, count_tokens
 from citelens.forecast.neural.encoder import Encoder, run_layer, runs_packed, segment_means
 from citelens.forecast.neural.kernels import use_attention
-from citelens.forecast.neural.layouts import Chunk, Reader, Sections, count_tokens
+from citelens.io.ragged import RaggedArrays
 
 
 def _has_bert_layers(model: Any) -> bool:
     return runs_packed(model.config) and model.config.model_type != "longformer"
 
 
-def load_encoder(folder: Path, method: Method, recipe: Recipe) -> Encoder:
+def load_encoder(folder: Path, method: Method, recipe: TrainConfig) -> Encoder:
     model = load_model(folder)
     if method.local_attention and _has_bert_layers(model):
         model = derive_longformer(model, recipe.chunk_tokens, recipe.window)
@@ -67,7 +67,7 @@ class SectionTransformer(nn.Module):
 
 class FineTuned(nn.Module):
     def __init__(
-        self, reader: Reader, encoder: Encoder, method: Method, recipe: Recipe, budget: Budget
+        self, reader: Chunker, encoder: Encoder, method: Method, recipe: TrainConfig, budget: Budget
     ) -> None:
         super().__init__()
         self.read, self.cost, self.encoder, self.budget = reader.read, count_tokens, encoder, budget
@@ -108,14 +108,14 @@ class Recurrent(nn.Module):
 
     cost = staticmethod(len)
 
-    def __init__(self, features: Pieces, recipe: Recipe) -> None:
+    def __init__(self, features: RaggedArrays, recipe: TrainConfig) -> None:
         super().__init__()
         self.features = features
         self.gru = nn.GRU(features.item.shape[0], recipe.gru_width)
         self.head = Head(recipe.gru_width, recipe.dropout)
 
     def read(self, row: int) -> Tensor:
-        return send(self.features.whole(row).copy(), self.head.linear.weight.device)
+        return to_device(self.features.whole(row).copy(), self.head.linear.weight.device)
 
     def forward(self, papers: list[Tensor]) -> Tensor:
         with torch.autocast(papers[0].device.type, enabled=False):
@@ -123,4 +123,4 @@ class Recurrent(nn.Module):
         return self.head(last[0])
 
 
-Forecaster = FineTuned | Recurrent
+NeuralModel = FineTuned | Recurrent

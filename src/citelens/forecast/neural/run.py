@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from citelens.config.forecast import NEURAL_METHODS, Hardware, Recipe
-from citelens.corpus.pieces import Pieces
+from citelens.config.forecast import NEURAL_METHODS, Hardware, TrainConfig
 from citelens.forecast.subsets import Subset
-from citelens.stamps import code_stamp, stamp
+from citelens.io.fingerprints import code_stamp, fingerprint
+from citelens.io.ragged import RaggedArrays
 
 
-class Run(NamedTuple):
+class TrainingRun(NamedTuple):
     method: str
-    recipe: Recipe
+    recipe: TrainConfig
     seed: int
     epochs: int
     rate: float
@@ -20,9 +20,9 @@ class Run(NamedTuple):
 
     def keys(self, subsets: list[Subset], hardware: Hardware) -> list[str]:
         """For each month, a stamp of all that its forecast depends on, the months before it included."""
-        texts, code = Pieces(self.inputs).stamps, code_stamp("citelens.forecast.neural.backtest")
+        texts, code = RaggedArrays(self.inputs).stamps, code_stamp("citelens.forecast.neural.backtest")
         settings = self._replace(checkpoint=Path(self.checkpoint.name), inputs=Path())
-        keys = [stamp(code, settings, NEURAL_METHODS[self.method], hardware.arithmetic())]
+        keys = [fingerprint(code, settings, NEURAL_METHODS[self.method], hardware.arithmetic())]
         for subset in subsets:
-            keys.append(stamp(keys[-1], subset.key(texts)))
+            keys.append(fingerprint(keys[-1], subset.key(texts)))
         return keys[1:]

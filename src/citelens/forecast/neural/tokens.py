@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 from tokenizers import Tokenizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
 
-from citelens.corpus.pieces import update_pieces
 from citelens.corpus.view import Corpus
-from citelens.corpus.wordwise import Wordwise
-from citelens.progress import track
-from citelens.stamps import code_stamp, stamp
+from citelens.io.fingerprints import code_stamp, fingerprint
+from citelens.io.progress import track
+from citelens.io.ragged import write_cached_ragged
+from citelens.text.word_cache import WordCache
 
 
 def tokenize(corpus_folder: Path, checkpoint: Path, out: Path, kept: Path | None = None) -> None:
@@ -30,7 +30,7 @@ def write_tokens(
     tokenizer.no_padding()
     tokenizer.encode_special_tokens = True  # "[SEP]" in a paper about BERT is text
     dtype = np.min_scalar_type(tokenizer.get_vocab_size())
-    by_words = Wordwise(lambda word: tokenizer.encode(word, add_special_tokens=False).ids, dtype)
+    by_words = WordCache(lambda word: tokenizer.encode(word, add_special_tokens=False).ids, dtype)
     added = tokenizer.get_added_tokens_decoder().values()
     wordwise = isinstance(tokenizer.pre_tokenizer, BertPreTokenizer) and all(own.special for own in added)
 
@@ -39,7 +39,7 @@ def write_tokens(
             return [*map(by_words, pieces)]
         return [piece.ids for piece in tokenizer.encode_batch_fast(pieces, add_special_tokens=False)]
 
-    update_pieces(out, kept, texts, prepare, stamp(code_stamp(__name__), saved), dtype)
+    write_cached_ragged(out, kept, texts, prepare, fingerprint(code_stamp(__name__), saved), dtype)
 
     frames = {}  # the special tokens before, between and after the segments
     for name, probe in (("single", tokenizer.encode("a")), ("pair", tokenizer.encode("a", "a"))):

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from citelens.config.forecast import Recipe
+from citelens.config.forecast import TrainConfig
 from citelens.errors import CitelensError
-from citelens.forecast.neural.budget import Budget, send
-from citelens.forecast.neural.models import Forecaster
+from citelens.forecast.neural.budget import Budget, to_device
+from citelens.forecast.neural.models import NeuralModel
 from citelens.forecast.subsets import Subset
 
 LOSSES = {"mse": functional.mse_loss, "mae": functional.l1_loss}
@@ -24,7 +24,9 @@ class Step(NamedTuple):
     seed: int  # a step's dropout depends on nothing before it, so a resumed run repeats an unbroken one
 
 
-def plan_steps(subset: Subset, recipe: Recipe, epochs: int, rate: float, seed: int, warm: bool) -> list[Step]:
+def plan_steps(
+    subset: Subset, recipe: TrainConfig, epochs: int, rate: float, seed: int, warm: bool
+) -> list[Step]:
     random = np.random.default_rng([seed, subset.month])
     size = len(subset.train)
     if warm:
@@ -49,11 +51,11 @@ def plan_steps(subset: Subset, recipe: Recipe, epochs: int, rate: float, seed: i
     ]
 
 
-def make_optimizer(model: Forecaster, recipe: Recipe) -> torch.optim.AdamW:
+def make_optimizer(model: NeuralModel, recipe: TrainConfig) -> torch.optim.AdamW:
     return torch.optim.AdamW(model.parameters(), weight_decay=recipe.weight_decay, fused=True)
 
 
-def _forward(model: Forecaster, rows: np.ndarray, budget: Budget) -> Iterator[tuple[slice, torch.Tensor]]:
+def _forward(model: NeuralModel, rows: np.ndarray, budget: Budget) -> Iterator[tuple[slice, torch.Tensor]]:
     papers: list = [model.read(row) for row in rows]  # type: ignore[type-arg]
     for part in budget.split([model.cost(paper) for paper in papers]):
         with budget.arithmetic():
@@ -62,13 +64,13 @@ def _forward(model: Forecaster, rows: np.ndarray, budget: Budget) -> Iterator[tu
 
 
 def take_step(
-    model: Forecaster, optimizer: torch.optim.Optimizer, step: Step, loss: str, budget: Budget
+    model: NeuralModel, optimizer: torch.optim.Optimizer, step: Step, loss: str, budget: Budget
 ) -> None:
     """However the batch is split, the parts' gradients add up to that of its mean loss."""
     torch.manual_seed(step.seed)
     model.train()
     optimizer.zero_grad(set_to_none=False)
-    labels = send(step.labels.astype(np.float32), budget.device)
+    labels = to_device(step.labels.astype(np.float32), budget.device)
     for part, forecasts in _forward(model, step.rows, budget):
         (LOSSES[loss](forecasts, labels[part], reduction="sum") / len(labels)).backward()
     optimizer.param_groups[0]["lr"] = step.rate
@@ -76,7 +78,7 @@ def take_step(
 
 
 @torch.no_grad()
-def predict(model: Forecaster, rows: np.ndarray, budget: Budget) -> torch.Tensor:
+def predict(model: NeuralModel, rows: np.ndarray, budget: Budget) -> torch.Tensor:
     model.eval()
     forecasts = torch.cat([forecasts for _, forecasts in _forward(model, rows, budget)]).cpu()
     if not forecasts.isfinite().all():

@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from citelens import months
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.markup.biorxiv import first_month, is_preprint
 from citelens.parsing.markup.walk import Element, Format, Role, plain_text, read_sections
 from citelens.parsing.prose.entries import find_identifiers, read_entry
 from citelens.parsing.record import Reference
+from citelens.text import months
 
 _ROLES = {
     tag: role

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from citelens.parsing.limits import MAX_RANGE
-from citelens.parsing.names import fold, surname
 from citelens.parsing.prose.entries import PARTICLE, UPPER, YEAR
 from citelens.parsing.prose.repair import LOWERED, RAISED, SUPERSCRIPT
 from citelens.parsing.record import Paragraph, Reference
+from citelens.text.names import normalize_text, surname
 
 Cite = tuple[int, int, str | None]
 _NUMBERS = r"(\d{1,6}(?: ?[,;–—−-]{1,2} ?\d{1,6})*)"
@@ -52,7 +52,7 @@ def link_markers(texts: list[str], references: list[Reference], labels: list[str
 
 
 def _squeeze(label: str) -> str:
-    return fold(label) or label
+    return normalize_text(label) or label
 
 
 def _numeric(text: str, style: re.Pattern[str], keys: dict[str, str | None]) -> Iterator[Cite]:
@@ -82,7 +82,7 @@ class _AuthorYear:
         for reference in references:
             if reference.authors:
                 first = reference.authors[0]
-                for word in {surname(first), *map(fold, first.replace(",", " ").split())}:
+                for word in {surname(first), *map(normalize_text, first.replace(",", " ").split())}:
                     self._by_name[word, reference.year].append(reference)
 
     def find(self, text: str) -> Iterator[Cite]:
@@ -116,7 +116,7 @@ class _AuthorYear:
         for index, name in enumerate(names):
             for reference in self._by_name.get((name, year), [])[:MAX_NAMESAKES] if len(name) > 1 else ():
                 count, others = len(reference.authors), names[index + 1 :]
-                everyone = fold(" ".join(reference.authors))
+                everyone = normalize_text(" ".join(reference.authors))
                 shared = sum(other in everyone for other in others)
                 if others and not shared and count > 1:
                     continue

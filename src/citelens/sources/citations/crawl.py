@@ -5,21 +5,21 @@ import time
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from citelens.config.crawl import SERVICES, CitationService, Crawl
-from citelens.corpus.identifiers import canonical, is_arxiv
-from citelens.corpus.schema import Row, date_of
 from citelens.errors import CitelensError
-from citelens.months import format_month, month_of, this_month
-from citelens.progress import track
+from citelens.io.progress import track
 from citelens.sources.citations.citers import Work
 from citelens.sources.citations.openalex import OpenAlex
 from citelens.sources.citations.semantic_scholar import SemanticScholar
-from citelens.sources.tally import Tally
+from citelens.sources.crawl_report import CrawlReport
 from citelens.sources.web.cache import DAY, Ledger, open_downloads, start_of
+from citelens.text.identifiers import canonical_id, is_arxiv_id
+from citelens.text.months import date_of, format_month, month_of, this_month
 
 _PROVIDERS: dict[str, type[SemanticScholar | OpenAlex]] = {
     "semantic_scholar": SemanticScholar,
@@ -31,10 +31,15 @@ SCHEMA = pa.schema({"cited_id": pa.string(), "date": pa.string(), "citing_ids": 
 
 
 def crawl_citations(
-    papers: list[Row], service: CitationService, settings: Crawl, cache: Path, out: Path, attempt: str = ""
-) -> Tally:
+    papers: list[dict[str, Any]],
+    service: CitationService,
+    settings: Crawl,
+    cache: Path,
+    out: Path,
+    attempt: str = "",
+) -> CrawlReport:
     provider = _PROVIDERS[service]
-    tally, ids = Tally(SERVICES[service].title, attempt, len(papers)), _ids(papers, provider.ID_KINDS)
+    tally, ids = CrawlReport(SERVICES[service].title, attempt, len(papers)), _ids(papers, provider.ID_KINDS)
     if not any(ids.values()):
         raise CitelensError(
             f"No paper has an id that {tally.source} knows. Give DOIs or arXiv ids in a metadata table, "
@@ -42,7 +47,7 @@ def crawl_citations(
         )
     # Answers are good for the month in which they came, or for ever once every first year is over.
     since = start_of(min(this_month(), max(date_of(paper).latest for paper in papers) + SETTLED_MONTHS))
-    losses = Tally(tally.source)
+    losses = CrawlReport(tally.source)
     with tally.reporting(), open_downloads(cache, service, settings) as downloads:
         client = provider(downloads, since)
         works, citers = (Ledger(downloads.folder / name, since) for name in ("works", "citers"))
@@ -91,12 +96,12 @@ def crawl_citations(
     return tally
 
 
-def _ids(papers: list[Row], kinds: tuple[str, ...]) -> dict[str, list[str]]:
+def _ids(papers: list[dict[str, Any]], kinds: tuple[str, ...]) -> dict[str, list[str]]:
     """A preprint and its publication may be two works, so both are asked for."""
     ids = {}
     for paper in papers:
-        names = [canonical(paper.get(key) or "") for key in ("paper_id", "arxiv", "doi", "published")]
-        own = [f"ARXIV:{name}" for name in names if is_arxiv(name)]
+        names = [canonical_id(paper.get(key) or "") for key in ("paper_id", "arxiv", "doi", "published")]
+        own = [f"ARXIV:{name}" for name in names if is_arxiv_id(name)]
         own += [f"DOI:{name}" for name in names if re.match(r"10\.\d+/\S+$", name)]
         own += [f"ACL:{paper['paper_id']}"] * bool(_ACL_ID.fullmatch(paper["paper_id"]))
         ids[paper["paper_id"]] = [name for name in dict.fromkeys(own) if name.partition(":")[0] in kinds]

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from citelens.corpus.identifiers import canonical
 from citelens.sources.citations.citers import Work, citer
 from citelens.sources.web.cache import Downloads
 from citelens.sources.web.client import Reply, body
-from citelens.sources.web.faults import DoubtfulError, FailedError, UnavailableError
+from citelens.sources.web.errors import DoubtfulError, FailedError, UnavailableError
+from citelens.text.identifiers import canonical_id
 
 AT_ONCE = 100  # values in a filter, and results on a page
 FILTER_BYTES = 3700  # the whole URL may have 4,094
@@ -39,15 +39,15 @@ class OpenAlex:
     def resolve(self, ids: list[str]) -> Iterator[dict[str, Work | None]]:
         def read(reply: Reply) -> dict[str, Work]:
             results = sorted(json.loads(body(reply))["results"], key=lambda result: result["cited_by_count"])
-            return {canonical(result["doi"] or ""): _work(result) for result in results}
+            return {canonical_id(result["doi"] or ""): _work(result) for result in results}
 
         plain = [name for name in ids if not set(name) & set(",|+!")]  # these are operators in a filter
         listed = (
             self._client.ask("/works", read, {"filter": _filter(plain)} | _WORK | _LISTING) if plain else {}
         )
-        yield {name: work for name in ids if (work := listed.get(canonical(_doi(name))))}
+        yield {name: work for name in ids if (work := listed.get(canonical_id(_doi(name))))}
         # A merged work is listed under its published DOI. Single look-ups follow the merge, and are free.
-        for name in (name for name in ids if canonical(_doi(name)) not in listed):
+        for name in (name for name in ids if canonical_id(_doi(name)) not in listed):
             try:
                 path = f"/works/doi:{quote(_doi(name))}"
                 yield {name: self._client.ask(path, lambda reply: _work(json.loads(body(reply))), _WORK)}
@@ -101,7 +101,7 @@ def _page(works: set[str], received: int, reply: Reply) -> tuple[list[tuple[str,
     page = json.loads(body(reply))
     rows = []
     for result in page["results"]:
-        name = canonical(result["doi"]) if result["doi"] else f"openalex:{_short(result['id'])}"
+        name = canonical_id(result["doi"]) if result["doi"] else f"openalex:{_short(result['id'])}"
         cited = sorted(works.intersection(map(_short, result["referenced_works"] or [])))
         rows.append((citer(result["publication_date"], result["publication_year"], name), cited))
     cursor = page["meta"]["next_cursor"]

@@ -9,7 +9,7 @@ from typing import Any
 from citelens.sources.citations.citers import Work, citer
 from citelens.sources.web.cache import Downloads
 from citelens.sources.web.client import Reply, body
-from citelens.sources.web.faults import DoubtfulError, FailedError
+from citelens.sources.web.errors import DoubtfulError, FailedError
 
 IDS_AT_ONCE = 500
 BATCH_CITATIONS = 9000  # below the silent cap of 9,999, since counts grow between requests

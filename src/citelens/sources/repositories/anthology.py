@@ -11,12 +11,12 @@ from lxml import etree
 
 from citelens.config.corpora import Acl
 from citelens.errors import CitelensError
-from citelens.months import this_month
+from citelens.sources.crawl_report import CrawlReport
 from citelens.sources.repositories.texts import Listed, Route, first_text, lose
-from citelens.sources.tally import Tally
 from citelens.sources.web.archives import fetch_members
 from citelens.sources.web.cache import Downloads, start_of
-from citelens.sources.web.faults import UnavailableError
+from citelens.sources.web.errors import UnavailableError
+from citelens.text.months import this_month
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 # Older files name no venue. Their collection's letter does.
@@ -30,7 +30,7 @@ _LETTERS = dict(
 )
 
 
-def list_papers(downloads: Downloads, settings: Acl, tally: Tally) -> list[Listed]:
+def list_papers(downloads: Downloads, settings: Acl, tally: CrawlReport) -> list[Listed]:
     since = start_of(min(12 * (settings.until + 2), this_month())) if settings.commit == "master" else 0
     path = f"/acl-org/acl-anthology/tar.gz/{settings.commit}"
     files, commit = fetch_members(downloads, "github", path, r"data/xml/[^/]+\.xml", settings.commit, since)

@@ -6,18 +6,18 @@ from typing import Any
 from lxml import etree
 
 from citelens.config.corpora import Arxiv
-from citelens.progress import track
+from citelens.io.progress import track
+from citelens.sources.crawl_report import CrawlReport
 from citelens.sources.repositories.arxiv_listing import Record, list_records
 from citelens.sources.repositories.texts import Listed, Route, first_text, lose
-from citelens.sources.tally import Tally
 from citelens.sources.web.cache import Downloads, Ledger
 from citelens.sources.web.client import Reply, body
-from citelens.sources.web.faults import FailedError
+from citelens.sources.web.errors import FailedError
 
 IDS_AT_ONCE = 100
 
 
-def list_papers(downloads: Downloads, settings: Arxiv, tally: Tally) -> list[Listed]:
+def list_papers(downloads: Downloads, settings: Arxiv, tally: CrawlReport) -> list[Listed]:
     records = list_records(downloads, settings)
     latest = settings.text == "ar5iv"
     names = [f"{record.id}v{record.versions if latest else 1}" for record in records]
@@ -45,7 +45,7 @@ def routes(record: Record, text: str) -> list[Route]:
 
 def describe(downloads: Downloads, names: list[str]) -> tuple[Ledger, dict[str, str]]:
     """Title, abstract and authors by versioned id, and the reasons for those that did not come."""
-    fields, tally = Ledger(downloads.folder / "fields"), Tally("arXiv")
+    fields, tally = Ledger(downloads.folder / "fields"), CrawlReport("arXiv")
     new = [name for name in names if name not in fields]
     starts = range(0, len(new), IDS_AT_ONCE)
     for start in track(starts, "batches of titles", len(starts)):

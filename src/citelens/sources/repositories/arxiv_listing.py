@@ -9,11 +9,11 @@ from lxml import etree
 
 from citelens.config.corpora import Arxiv
 from citelens.errors import CitelensError
-from citelens.months import parse_month
-from citelens.progress import track
+from citelens.io.progress import track
 from citelens.sources.web.cache import Downloads, settled
 from citelens.sources.web.client import Reply, body
-from citelens.sources.web.faults import DoubtfulError, FailedError
+from citelens.sources.web.errors import DoubtfulError, FailedError
+from citelens.text.months import parse_month
 
 _OWN_GROUP = ("cs", "econ", "eess", "math", "q-bio", "q-fin", "stat")  # other archives are under physics
 RESTARTS = 3

@@ -10,20 +10,20 @@ from urllib.parse import quote, urlsplit
 
 from citelens.config.corpora import Biorxiv
 from citelens.errors import CitelensError
-from citelens.months import format_month, parse_month, this_month
-from citelens.progress import track
+from citelens.io.progress import track
+from citelens.sources.crawl_report import CrawlReport
 from citelens.sources.repositories.meca import Archives
 from citelens.sources.repositories.texts import Listed, Route, first_text, lose
-from citelens.sources.tally import Tally
 from citelens.sources.web.cache import Downloads, settled
 from citelens.sources.web.client import Reply, body
-from citelens.sources.web.faults import DoubtfulError, FailedError, UnavailableError
+from citelens.sources.web.errors import DoubtfulError, FailedError, UnavailableError
+from citelens.text.months import format_month, parse_month, this_month
 
 FIRST_MONTH = parse_month("2013-11")
 _KEPT = ("doi", "title", "authors", "date", "version", "category", "jatsxml", "abstract", "published")
 
 
-def list_papers(downloads: Downloads, settings: Biorxiv, tally: Tally) -> list[Listed]:
+def list_papers(downloads: Downloads, settings: Biorxiv, tally: CrawlReport) -> list[Listed]:
     last = min(parse_month(settings.until), this_month())
     months = range(max(FIRST_MONTH, parse_month(settings.since)), last + 1)
     listings = list(product(settings.categories or [""], months))
@@ -61,7 +61,7 @@ def list_papers(downloads: Downloads, settings: Biorxiv, tally: Tally) -> list[L
     return papers
 
 
-def _rows(downloads: Downloads, category: str, month: int, tally: Tally) -> Iterator[dict[str, Any]]:
+def _rows(downloads: Downloads, category: str, month: int, tally: CrawlReport) -> Iterator[dict[str, Any]]:
     spelled, days = format_month(month), monthrange(month // 12, month % 12 + 1)[1]
     params = {"category": category.replace(" ", "_")} if category else {}
     cursor, total, since = 0, 1, settled(month)

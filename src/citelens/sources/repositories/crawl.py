@@ -9,23 +9,23 @@ from typing import Any
 from citelens.config.corpora import REPOSITORIES, Source
 from citelens.config.crawl import Crawl
 from citelens.errors import CitelensError
-from citelens.progress import log, track
+from citelens.io.progress import log, track
+from citelens.sources.crawl_report import CrawlReport
 from citelens.sources.repositories import anthology, arxiv, biorxiv
 from citelens.sources.repositories.texts import Listed, Text
-from citelens.sources.tally import Tally
 from citelens.sources.web.cache import Downloads, open_downloads
 
-_LISTERS: dict[str, tuple[str, Callable[[Downloads, Any, Tally], list[Listed]]]] = {
+_LISTERS: dict[str, tuple[str, Callable[[Downloads, Any, CrawlReport], list[Listed]]]] = {
     "arxiv": ("arXiv", arxiv.list_papers),
     "biorxiv": ("bioRxiv", biorxiv.list_papers),
     "acl": ("ACL Anthology", anthology.list_papers),
 }
 
 
-def crawl_papers(source: Source, settings: Crawl, cache: Path, out: Path, attempt: str = "") -> Tally:
+def crawl_papers(source: Source, settings: Crawl, cache: Path, out: Path, attempt: str = "") -> CrawlReport:
     (name,) = (name for name in REPOSITORIES if getattr(source, name))
     title, list_papers = _LISTERS[name]
-    tally, texts = Tally(title, attempt), []
+    tally, texts = CrawlReport(title, attempt), []
     with tally.reporting(), open_downloads(cache, name, settings) as downloads:
         papers = list_papers(downloads, source.repository, tally)
         if not papers:

@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
-from citelens.atomic import whole_file
 from citelens.errors import CitelensError
+from citelens.io.atomic import atomic_write
+from citelens.io.fingerprints import file_fingerprint
+from citelens.io.progress import log, track
+from citelens.parsing.folder import list_folder
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.markup.documents import meca_article, read_xml
-from citelens.progress import log, track
-from citelens.sources.folder import fingerprint, list_folder
 from citelens.sources.repositories.texts import Text, file_name
 from citelens.sources.web.cache import Downloads, Ledger
-from citelens.sources.web.faults import UnavailableError
+from citelens.sources.web.errors import UnavailableError
 
 ARCHIVES_AT_ONCE = 200
 
@@ -19,7 +20,9 @@ class Archives:
     def __init__(self, downloads: Downloads, folder: Path) -> None:
         self._texts = downloads.folder / "meca"
         files = {
-            fingerprint([path]): path for path in list_folder(folder).papers if path.suffix.lower() == ".meca"
+            file_fingerprint([path]): path
+            for path in list_folder(folder).papers
+            if path.suffix.lower() == ".meca"
         }
         if not files:
             raise CitelensError(
@@ -39,7 +42,7 @@ class Archives:
         if not file.exists():
             if doi.lower() not in self._by_doi:
                 raise UnavailableError("no readable archive holds its version 1")
-            with self._by_doi[doi.lower()].open("rb") as archive, whole_file(file) as copy:
+            with self._by_doi[doi.lower()].open("rb") as archive, atomic_write(file) as copy:
                 copy.write(meca_article(archive))
         return Text(file, "biorxiv meca", 1)
 

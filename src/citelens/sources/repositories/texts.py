@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from citelens.atomic import whole_file
+from citelens.io.atomic import atomic_write
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.markup.documents import read_html, read_xml
 from citelens.sources.web.cache import DAY, Downloads, keep, recall
 from citelens.sources.web.client import BlockedError, Reply, body
-from citelens.sources.web.faults import DoubtfulError, FailedError, UnavailableError
+from citelens.sources.web.errors import DoubtfulError, FailedError, UnavailableError
 
 _CHALLENGE = re.compile(rb"(?i)<title>\s*(?:just a moment|attention required|access denied)")
 _SIGNATURES = {
@@ -81,7 +81,7 @@ def first_text(downloads: Downloads, paper_id: str, group: str, routes: list[Rou
             else:
                 if not _ends(content, route.format):
                     keep(_size_note(text.file), len(content))
-                with whole_file(text.file) as file:
+                with atomic_write(text.file) as file:
                     file.write(content)
                 return text
         reasons.append(f"{text.source}: {absent.value['reason']}")

@@ -7,11 +7,11 @@ import zlib
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from citelens.atomic import whole_file
-from citelens.progress import log
+from citelens.io.atomic import atomic_write
+from citelens.io.progress import log
 from citelens.sources.web.cache import Downloads, copy_body, keep, recall
 from citelens.sources.web.client import Reply
-from citelens.sources.web.faults import FailedError
+from citelens.sources.web.errors import FailedError
 
 
 def fetch_members(
@@ -30,7 +30,7 @@ def fetch_members(
                     for member in archive:
                         own = Path(member.name).name  # so no member can be written outside the folder
                         if member.isfile() and own[0] != "." and re.search(f"/{pattern}$", f"/{member.name}"):
-                            with whole_file(folder / own) as file:
+                            with atomic_write(folder / own) as file:
                                 shutil.copyfileobj(archive.extractfile(member), file)  # type: ignore[arg-type]
                             names.add(own)
             except (tarfile.TarError, EOFError, zlib.error) as error:

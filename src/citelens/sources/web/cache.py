@@ -10,10 +10,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from citelens.atomic import whole_file
 from citelens.config.crawl import Crawl
-from citelens.months import this_month
+from citelens.io.atomic import atomic_write
 from citelens.sources.web.client import CHUNK_BYTES, Client, Reply
+from citelens.text.months import this_month
 
 DAY = 86_400
 
@@ -30,7 +30,7 @@ def copy_body(reply: Reply, file: IO[bytes]) -> None:
 
 def keep(path: Path, value: Any) -> Dated:
     kept = Dated(time.time(), value)
-    with whole_file(path) as file:
+    with atomic_write(path) as file:
         file.write(json.dumps(kept._asdict()).encode())
     return kept
 

@@ -14,9 +14,9 @@ from urllib3.exceptions import InvalidHeader
 
 from citelens.config.crawl import CONTACT_VARIABLE, Crawl
 from citelens.errors import CitelensError
+from citelens.io.progress import log
 from citelens.parsing.limits import MAX_FILE_BYTES
-from citelens.progress import log
-from citelens.sources.web.faults import DoubtfulError, FailedError, StoppedError, UnavailableError
+from citelens.sources.web.errors import DoubtfulError, FailedError, StoppedError, UnavailableError
 from citelens.sources.web.pace import Turn, take_turn
 
 T = TypeVar("T")

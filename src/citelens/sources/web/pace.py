@@ -13,8 +13,8 @@ from urllib.parse import quote, urlsplit
 
 from platformdirs import user_cache_path
 
-from citelens.progress import log
-from citelens.sources.web.faults import StoppedError
+from citelens.io.progress import log
+from citelens.sources.web.errors import StoppedError
 
 QUIET_SECONDS = 10  # a longer wait is announced
 

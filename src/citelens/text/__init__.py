@@ -1,0 +1,1 @@
+"""Names, identifiers, dates, masking, the tokeniser and TF-IDF."""
