@@ -18,7 +18,7 @@ rule read_papers:
         benchmark_of("{corpus}/read_papers")
     threads: all_threads
     resources:
-        **needs(files_mb, memory=(2500, 0.1), minutes=(20, 0.05)),
+        **job_resources(files_mb, memory=(2500, 0.1), minutes=(20, 0.05)),
     conda:
         ENVIRONMENT
     script:
@@ -44,7 +44,7 @@ rule link_papers:
         benchmark_of("{corpus}/link_papers")
     threads: 1
     resources:
-        **needs(text_mb, memory=(800, 2), minutes=(15, 0.05)),
+        **job_resources(text_mb, memory=(800, 2), minutes=(15, 0.05)),
     conda:
         ENVIRONMENT
     script:

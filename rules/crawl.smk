@@ -109,7 +109,7 @@ rule generate_demo:
         benchmark_of("{corpus}/generate_demo")
     threads: 1
     resources:
-        **needs(text_mb, memory=(500, 0), minutes=(15, 0)),
+        **job_resources(text_mb, memory=(500, 0), minutes=(15, 0)),
     conda:
         ENVIRONMENT
     script:

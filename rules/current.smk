@@ -25,7 +25,7 @@ rule train_encoder:
     priority: 1
     threads: job_threads
     resources:
-        **needs(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
+        **job_resources(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
         gpu=gpus_of,
     conda:
         ENVIRONMENT
@@ -51,7 +51,7 @@ rule train_current:
         benchmark_of("{corpus}/train_current")
     threads: 1
     resources:
-        **needs(text_mb, memory=(1500, 5), minutes=(15, 0.2)),
+        **job_resources(text_mb, memory=(1500, 5), minutes=(15, 0.2)),
     conda:
         ENVIRONMENT
     script:
@@ -75,7 +75,7 @@ rule build_index:
     priority: 1
     threads: job_threads
     resources:
-        **needs(text_mb, memory=(2000, 5), minutes=(20, 0.2)),
+        **job_resources(text_mb, memory=(2000, 5), minutes=(20, 0.2)),
     conda:
         ENVIRONMENT
     script:

@@ -19,7 +19,7 @@ checkpoint draw_queries:
         benchmark_of("{corpus}/draw_queries")
     threads: 1
     resources:
-        **needs(text_mb, memory=(800, 2), minutes=(10, 0.01)),
+        **job_resources(text_mb, memory=(800, 2), minutes=(10, 0.01)),
     conda:
         ENVIRONMENT
     script:
@@ -40,7 +40,7 @@ rule index_words:
         benchmark_of("{corpus}/index_words")
     threads: 1
     resources:
-        **needs(text_mb, memory=(800, 1), minutes=(10, 0.02)),
+        **job_resources(text_mb, memory=(800, 1), minutes=(10, 0.02)),
     conda:
         ENVIRONMENT
     script:
@@ -65,7 +65,7 @@ rule train_word_vectors:
         benchmark_of("{corpus}/train_word_vectors/{task}")
     threads: job_threads
     resources:
-        **needs(text_mb, memory=(4000, 2), minutes=(240, 1)),
+        **job_resources(text_mb, memory=(4000, 2), minutes=(240, 1)),
     conda:
         ENVIRONMENT
     script:
@@ -93,7 +93,7 @@ rule learn_facets:
         benchmark_of("{corpus}/learn_facets/{task}")
     threads: job_threads
     resources:
-        **needs(text_mb, memory=(3000, 6), minutes=(30, 0.5)),
+        **job_resources(text_mb, memory=(3000, 6), minutes=(30, 0.5)),
     conda:
         ENVIRONMENT
     script:
@@ -118,7 +118,7 @@ rule learn_profiles:
     priority: 2
     threads: job_threads
     resources:
-        **needs(text_mb, memory=(1500, 5), minutes=(15, 0.05)),
+        **job_resources(text_mb, memory=(1500, 5), minutes=(15, 0.05)),
     conda:
         ENVIRONMENT
     script:
@@ -143,7 +143,7 @@ rule tune_ranker:
         benchmark_of("{corpus}/tune_ranker/{task}/{ranker}")
     threads: job_threads
     resources:
-        **needs(text_mb, memory=(1000, 2), minutes=(20, 0.2)),
+        **job_resources(text_mb, memory=(1000, 2), minutes=(20, 0.2)),
     conda:
         ENVIRONMENT
     script:
@@ -170,7 +170,7 @@ rule rank:
     priority: 1
     threads: job_threads
     resources:
-        **needs(text_mb, memory=(1500, 5), minutes=(15, 0.1)),
+        **job_resources(text_mb, memory=(1500, 5), minutes=(15, 0.1)),
     conda:
         ENVIRONMENT
     script:
@@ -190,7 +190,7 @@ rule collect_rankings:
         benchmark_of("{corpus}/collect_rankings")
     threads: 1
     resources:
-        **needs(text_mb, memory=(800, 0), minutes=(10, 0)),
+        **job_resources(text_mb, memory=(800, 0), minutes=(10, 0)),
     conda:
         ENVIRONMENT
     script:

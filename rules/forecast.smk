@@ -21,7 +21,7 @@ checkpoint make_subsets:
     priority: 2
     threads: 1
     resources:
-        **needs(text_mb, memory=(800, 1), minutes=(10, 0.01)),
+        **job_resources(text_mb, memory=(800, 1), minutes=(10, 0.01)),
     conda:
         ENVIRONMENT
     script:
@@ -64,7 +64,7 @@ rule tokenize:
     priority: 1
     threads: job_threads
     resources:
-        **needs(text_mb, memory=(1500, 1), minutes=(10, 0.05)),
+        **job_resources(text_mb, memory=(1500, 1), minutes=(10, 0.05)),
     conda:
         ENVIRONMENT
     script:
@@ -85,7 +85,7 @@ rule hash_papers:
         benchmark_of("{corpus}/hash_papers")
     threads: 1
     resources:
-        **needs(text_mb, memory=(800, 1), minutes=(10, 0.02)),
+        **job_resources(text_mb, memory=(800, 1), minutes=(10, 0.02)),
     conda:
         ENVIRONMENT
     script:
@@ -110,7 +110,7 @@ rule freeze_features:
     priority: 1
     threads: job_threads
     resources:
-        **needs(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
+        **job_resources(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
         gpu=gpus_of,
     conda:
         ENVIRONMENT
@@ -141,7 +141,7 @@ rule try_point:
     priority: 1
     threads: job_threads
     resources:
-        **needs(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
+        **job_resources(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
         gpu=gpus_of,
     conda:
         ENVIRONMENT
@@ -165,7 +165,7 @@ rule choose_point:
         benchmark_of("{corpus}/choose_point/{method}")
     threads: 1
     resources:
-        **needs(text_mb, memory=(800, 0.5), minutes=(10, 0)),
+        **job_resources(text_mb, memory=(800, 0.5), minutes=(10, 0)),
     conda:
         ENVIRONMENT
     script:
@@ -198,7 +198,7 @@ rule backtest:
     priority: 1
     threads: job_threads
     resources:
-        **needs(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
+        **job_resources(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
         gpu=gpus_of,
     conda:
         ENVIRONMENT
@@ -225,7 +225,7 @@ rule fuse:
         benchmark_of("{corpus}/fuse/{method}/{seed}")
     threads: 1
     resources:
-        **needs(text_mb, memory=(1500, 5), minutes=(15, 0.1)),
+        **job_resources(text_mb, memory=(1500, 5), minutes=(15, 0.1)),
     conda:
         ENVIRONMENT
     script:
@@ -248,7 +248,7 @@ rule collect_predictions:
         benchmark_of("{corpus}/collect_predictions")
     threads: 1
     resources:
-        **needs(text_mb, memory=(800, 1), minutes=(10, 0)),
+        **job_resources(text_mb, memory=(800, 1), minutes=(10, 0)),
     conda:
         ENVIRONMENT
     script:

@@ -22,7 +22,7 @@ rule write_report:
         benchmark_of("write_report")
     threads: 1
     resources:
-        **needs(text_mb, memory=(3000, 0), minutes=(30, 0)),
+        **job_resources(text_mb, memory=(3000, 0), minutes=(30, 0)),
     conda:
         ENVIRONMENT
     script:

@@ -8,8 +8,6 @@ from zlib import crc32
 import numpy as np
 from scipy import sparse
 
-from citelens.text.tfidf import document_frequency
-
 Matrix: TypeAlias = sparse.csr_matrix
 BLOCK_VALUES = 2**23
 
@@ -114,13 +112,6 @@ def top_k_per_row(matrix: Matrix, most: int) -> Matrix:
         kept[own] &= matrix.data[own] >= np.partition(matrix.data[own], -most)[-most]
     starts = np.append(0, np.cumsum(kept))[matrix.indptr]
     return Matrix((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
-
-
-def drop_common_columns(matrix: Matrix, most: int) -> Matrix:
-    """Without the columns that more than `most` rows hold. They tell little, at a quadratic cost."""
-    kept = with_data(matrix, matrix.data * (document_frequency(matrix) <= most)[matrix.indices])
-    kept.eliminate_zeros()
-    return kept
 
 
 def top_k_columns(scores: np.ndarray, most: int) -> np.ndarray:

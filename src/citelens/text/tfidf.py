@@ -31,3 +31,10 @@ def fit_tfidf(counts: Matrix) -> Matrix:
     for block in row_blocks(counts):
         stack.extend(tfidf(block, weights))
     return stack.matrix()
+
+
+def drop_common_columns(matrix: Matrix, most: int) -> Matrix:
+    """Without the columns that more than `most` rows hold. They tell little, at a quadratic cost."""
+    kept = with_data(matrix, matrix.data * (document_frequency(matrix) <= most)[matrix.indices])
+    kept.eliminate_zeros()
+    return kept

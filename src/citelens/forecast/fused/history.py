@@ -10,7 +10,6 @@ from citelens.forecast.fused.attributes import UNDATED, PaperAttributes
 from citelens.forecast.imputation import YEAR, cumulative_counts
 from citelens.text.matrices import (
     Matrix,
-    drop_common_columns,
     row_blocks,
     row_indices,
     row_slice,
@@ -18,7 +17,7 @@ from citelens.text.matrices import (
     top_k_per_row,
     with_data,
 )
-from citelens.text.tfidf import document_frequency, idf, tfidf
+from citelens.text.tfidf import document_frequency, drop_common_columns, idf, tfidf
 
 AUTHORS = "its authors' record"
 THEMES = (

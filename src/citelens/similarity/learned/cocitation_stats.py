@@ -9,7 +9,6 @@ from citelens.similarity.learned.facet_encoder import FacetEncoder
 from citelens.similarity.task import Task
 from citelens.text.matrices import (
     Matrix,
-    drop_common_columns,
     incidence,
     normalize_rows,
     scale_rows,
@@ -17,6 +16,7 @@ from citelens.text.matrices import (
     top_k_per_row,
     with_data,
 )
+from citelens.text.tfidf import drop_common_columns
 
 Evidence = dict[str, Any]  # matrices and arrays, so that it can be saved as it is
 LEVELS = ("enumeration", "sentence", "section", "paper")  # the groups in which papers are cited together
