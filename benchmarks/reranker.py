@@ -15,7 +15,7 @@ from citelens.io import store
 from citelens.report.bootstrap import grouped_means, interval
 from citelens.similarity.learned.features import stack_features
 from citelens.similarity.learned.network import forward
-from citelens.similarity.learned.reranking import Reranker, train
+from citelens.similarity.learned.reranking import Reranker, train_network
 from citelens.similarity.ranking import TOP, ndcg
 from citelens.similarity.task import Task, read_queries
 
@@ -50,7 +50,9 @@ def main() -> None:
 
     def gains(pattern: str) -> np.ndarray:
         used = np.array([not re.search(pattern, name) for name in named[0]])
-        layers = train(((np.where(used, features, 0), answers) for features, answers in training_queries), 0)
+        layers = train_network(
+            ((np.where(used, features, 0), answers) for features, answers in training_queries), 0
+        )
         order = np.argsort(-forward(layers, np.where(used, asked, 0)), axis=1)[:, :TOP]
         return ndcg(np.take_along_axis(rows, order, 1), test.hidden)
 

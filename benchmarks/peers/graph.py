@@ -36,7 +36,7 @@ def line(given: Namespace) -> None:
     if not given.line_binary:
         return print("LINE is left out: give --line-binary.", file=sys.stderr)
     task, queries = open_task(given.folder)
-    graph = Graph.of(task.links.citing.to_numpy(), task.links.cited.to_numpy(), task.n_papers)
+    graph = Graph.from_links(task.links.citing.to_numpy(), task.links.cited.to_numpy(), task.n_papers)
     point = {"dimension": WIDTH, "order": 2, "hops": 1, "rate": 0.025, "negatives": 5}
     rankers.line(task, rankers.Means(point | {"samples": 0.1}, None, 0, 1))  # compiles the kernel
     with TemporaryDirectory() as scratch:

@@ -31,7 +31,7 @@ def words(given: Namespace) -> None:
         text, ours, theirs = (Path(scratch, name) for name in ("text", "ours.npz", "theirs.npz"))
         order = np.random.default_rng(0).permutation(len(papers))
         text.write_text(
-            "\n".join(task.words.spell(papers[i][: int(np.ceil(share * len(papers[i])))]) for i in order)
+            "\n".join(task.words.decode(papers[i][: int(np.ceil(share * len(papers[i])))]) for i in order)
         )
         own = timed(train_word_vectors, task, settings, 0, given.threads, ours)[0]
         peer, model = timed(
@@ -50,10 +50,10 @@ def words(given: Namespace) -> None:
 def classifiers(given: Namespace) -> None:
     """One fit and its predictions. citelens calls the library, so the ratio shows what its own code adds."""
     task, table = open_task(given.folder)[0], read_headings(HEADINGS)
-    spell, mentions = task.words.spell, task.mentions.drop_duplicates("context")
+    decode, mentions = task.words.decode, task.mentions.drop_duplicates("context")
     kinds = {
         "section": (
-            (spell(heading), spell(text[:300]))
+            (decode(heading), decode(text[:300]))
             for paper in range(3000)
             for heading, text in task.words.sections(paper)[1:]
         ),

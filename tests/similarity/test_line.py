@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from citelens.similarity.line import Graph, Point, ascend, train_line
+from citelens.similarity.line import Graph, LineConfig, ascend, train_line
 
 
 def plain_ascend(x, y, samples, first_rate, last_rate):
@@ -32,7 +32,7 @@ def test_the_kernel_matches_a_plain_loop(order):
 
 
 def test_edges_are_drawn_evenly_and_negatives_by_degree():
-    star = Graph.of(np.array([1, 2, 3, 4]), np.zeros(4, int), n_papers=6)
+    star = Graph.from_links(np.array([1, 2, 3, 4]), np.zeros(4, int), n_papers=6)
     samples = star.draw(np.random.default_rng(0), 50_000, hops=1, negatives=5)
     assert np.bincount(samples[:, 0]) / 50_000 == pytest.approx([0.5, *[0.125] * 4], abs=0.01)
     weights = np.array([4, 1, 1, 1, 1]) ** 0.75
@@ -41,7 +41,7 @@ def test_edges_are_drawn_evenly_and_negatives_by_degree():
 
 @pytest.mark.parametrize("hops", [1, 2])
 def test_walks_reach_as_far_as_their_hops(hops):
-    path = Graph.of(np.arange(5), np.arange(1, 6), n_papers=6)
+    path = Graph.from_links(np.arange(5), np.arange(1, 6), n_papers=6)
     samples = path.draw(np.random.default_rng(0), 1000, hops, negatives=1)
     assert set(np.abs(samples[:, 0] - samples[:, 1])) == set(range(1, hops + 1))
 
@@ -51,7 +51,9 @@ def test_walks_reach_as_far_as_their_hops(hops):
 def test_communities_draw_together_and_a_paper_without_links_keeps_its_start(order, threads):
     pairs = np.array([(a, b) for a in range(20) for b in range(a) if a // 10 == b // 10])
     start = np.random.default_rng(0).normal(0, 0.1, (21, 8)).astype(np.float32)
-    x = train_line(Graph.of(*pairs.T, 21), start, Point(order, 1, 0.025, 3000, 5), seed=0, threads=threads)
+    x = train_line(
+        Graph.from_links(*pairs.T, 21), start, LineConfig(order, 1, 0.025, 3000, 5), seed=0, threads=threads
+    )
     unit = x[:20] / np.linalg.norm(x[:20], axis=1, keepdims=True)
     assert (unit[:10] @ unit[:10].T).min() > (unit[:10] @ unit[10:].T).max()
     np.testing.assert_array_equal(x[20], start[20])

@@ -15,7 +15,7 @@ from citelens.similarity.learned import training_queries as training_pairs
 from citelens.similarity.learned.facet_training import fit_facet_encoder
 from citelens.similarity.learned.network import forward
 from citelens.similarity.learned.recency import recency_weights
-from citelens.similarity.learned.reranking import Reranker, train
+from citelens.similarity.learned.reranking import Reranker, train_network
 from citelens.similarity.queries import draw_later
 from citelens.similarity.task import Task
 from citelens.similarity.words import index_words
@@ -41,7 +41,7 @@ def test_held_out_papers_teach_nothing_and_an_untrained_network_loses(tmp_path, 
     assert not set(task.training_pairs.citing) & set(queries.citing)
     reranker = reranker_of(task)
     features, answers = next(reranker.training_queries())
-    layers = train([(features, np.roll(answers, 7, axis=1))], 0)  # from wrong answers
+    layers = train_network([(features, np.roll(answers, 7, axis=1))], 0)  # from wrong answers
     result = compare(reranker, layers, queries)["kinds"][PAPER]
     assert result["text"] > result["reranker"]
     assert not result["use_reranker"]
@@ -78,7 +78,7 @@ def test_an_undated_citation_is_neither_recent_nor_old():
 def test_a_feature_that_was_constant_or_missing_in_training_changes_no_score():
     features = np.random.default_rng(0).random((32, 50, 3)).astype(np.float16)
     features[..., 1:] = 0, np.nan
-    layers = train([(features, features[..., 0] > 0.9)], 0)
+    layers = train_network([(features, features[..., 0] > 0.9)], 0)
     seen = features.copy()
     seen[..., 1:] = 5
     assert forward(layers, features).std() > 0

@@ -38,7 +38,7 @@ class SearchIndex:
         self._results_store, saved = results_store, results_store.search
         paper_features = PaperFeatures._make(map(saved.get, PaperFeatures._fields))
         self.reader, self.paper_features = (
-            FacetEncoder.of(saved),
+            FacetEncoder.from_contents(saved),
             paper_features._replace(months=without_strays(paper_features.months)),
         )
         self._papers = PaperFeatures._make(
@@ -104,8 +104,8 @@ class SearchIndex:
         answers, size = [], query_batch_size(self._n)
         for start in range(0, len(rows), size):
             batch = slice(start, start + size)
-            said = self.reader.contexts(map(_masked, contexts[batch]))
-            under, n = self.reader.under(headings[batch]), len(rows[batch])
+            said = self.reader.context_tfidf(map(_masked, contexts[batch]))
+            under, n = self.reader.heading_facets(headings[batch]), len(rows[batch])
             barred, paper_features = (
                 one_hot_rows(np.full(n, itself), self._n),
                 given or self.paper_features.take(rows[batch]),

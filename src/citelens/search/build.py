@@ -17,7 +17,7 @@ from citelens.search.validation import compare, held_out_queries
 from citelens.similarity.labels import read_headings
 from citelens.similarity.learned.facet_training import fit_facet_encoder
 from citelens.similarity.learned.recency import last_month
-from citelens.similarity.learned.reranking import Reranker, train
+from citelens.similarity.learned.reranking import Reranker, train_network
 from citelens.similarity.task import Task
 
 
@@ -56,5 +56,5 @@ def _tested_network(
             "Too few papers cite others side by side to train and test a reranker. Answers rank by text."
         )
         return [], {"queries": 0, "citing_papers": 0, "kinds": {}}
-    layers = train(reranker.training_queries(), seed)
+    layers = train_network(reranker.training_queries(), seed)
     return layers, compare(reranker, layers, queries)

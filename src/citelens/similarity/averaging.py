@@ -9,7 +9,9 @@ from citelens.text.tfidf import document_frequency, idf, tfidf
 WHITENING_FLOOR = 0.01  # of the mean variance, so that directions with almost none are not blown up
 
 
-def average(counts: Matrix, ids: np.ndarray, vectors: np.ndarray, settings: Averaging) -> np.ndarray:
+def average_word_vectors(
+    counts: Matrix, ids: np.ndarray, vectors: np.ndarray, settings: Averaging
+) -> np.ndarray:
     """[text, word] counts and the vectors of the words `ids` give [text, width]. No words give zeros."""
     weights, means = idf(document_frequency(counts), counts.shape[0])[ids], []
     for block in row_blocks(counts):
@@ -18,7 +20,7 @@ def average(counts: Matrix, ids: np.ndarray, vectors: np.ndarray, settings: Aver
     return np.vstack(means)
 
 
-def finish(papers: np.ndarray, settings: Averaging) -> np.ndarray:
+def whiten_and_normalize(papers: np.ndarray, settings: Averaging) -> np.ndarray:
     """Unit vectors, whitened first if so set."""
     if settings.whiten:
         papers = papers - papers.mean(0)

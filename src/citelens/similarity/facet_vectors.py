@@ -12,7 +12,7 @@ import pandas as pd
 
 from citelens.config.facets import Averaging, Classifier, Facets
 from citelens.errors import CitelensError
-from citelens.similarity.averaging import average, finish
+from citelens.similarity.averaging import average_word_vectors, whiten_and_normalize
 from citelens.similarity.classifier import FacetClassifier
 from citelens.similarity.facets import FACETS, UNMATCHED, facet_of
 from citelens.similarity.labels import read_contexts, read_headings
@@ -60,7 +60,7 @@ def _label_sections(
     words = task.words
     sections = pd.DataFrame(
         [
-            (row, top, facet_of(words.spell(heading), table) if top >= 0 else UNMATCHED, len(text) > 0)
+            (row, top, facet_of(words.decode(heading), table) if top >= 0 else UNMATCHED, len(text) > 0)
             for row in range(task.n_papers)
             for top, (heading, text) in enumerate(words.sections(row), -1)
         ],
@@ -75,10 +75,10 @@ def _label_sections(
         )
     rows, places = matched.citing.to_numpy(), matched.top_section.to_numpy() + 1
     measured = classifier.learn(
-        lambda i: words.spell(words.sections(rows[i])[places[i]][1]), facets[matched.index], rows
+        lambda i: words.decode(words.sections(rows[i])[places[i]][1]), facets[matched.index], rows
     )
     rest = facets == UNMATCHED
-    facets[rest] = classifier.predict(map(words.spell, compress(_with_headings(task), rest)))
+    facets[rest] = classifier.predict(map(words.decode, compress(_with_headings(task), rest)))
     return sections.assign(facet=facets), measured
 
 
@@ -91,7 +91,7 @@ def _paper_vectors(
 ) -> np.ndarray:
     """A facet is the mean of its sections. A paper that lacks the facet has the mean of all its sections."""
     ids, vectors = classifier.word_vectors(task.words.vocabulary)
-    section_vectors = average(task.words.counts(_with_headings(task)), ids, vectors, averaging)
+    section_vectors = average_word_vectors(task.words.counts(_with_headings(task)), ids, vectors, averaging)
     owners, filled = sections.citing.to_numpy(), section_vectors.any(1)
     papers = []
     for facet in range(len(FACETS)):
@@ -99,7 +99,9 @@ def _paper_vectors(
         used = np.flatnonzero(own | (filled & ~np.isin(owners, owners[own])))
         members = incidence(owners[used], used, (task.n_papers, len(sections)))
         papers.append(
-            finish(members @ section_vectors / np.maximum(sum_along(members), 1)[:, None], averaging)
+            whiten_and_normalize(
+                members @ section_vectors / np.maximum(sum_along(members), 1)[:, None], averaging
+            )
         )
     return np.stack(papers)
 

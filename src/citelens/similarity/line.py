@@ -13,7 +13,7 @@ BLOCK = 2**17
 NEGATIVE_SLOTS = 32  # per paper, on average, in the table that negatives are drawn from
 
 
-class Point(NamedTuple):
+class LineConfig(NamedTuple):
     order: int
     hops: int
     rate: float
@@ -30,7 +30,7 @@ class Graph(NamedTuple):
     negatives: np.ndarray  # each paper about in proportion to degree ** 0.75
 
     @classmethod
-    def of(cls, citing: np.ndarray, cited: np.ndarray, n_papers: int) -> "Graph":
+    def from_links(cls, citing: np.ndarray, cited: np.ndarray, n_papers: int) -> "Graph":
         sources, targets = (
             np.append(citing, cited).astype(np.int32),
             np.append(cited, citing).astype(np.int32),
@@ -75,7 +75,7 @@ def ascend(x: np.ndarray, y: np.ndarray, samples: np.ndarray, first_rate: float,
             source[d] += change[d]
 
 
-def train_line(graph: Graph, start: np.ndarray, point: Point, seed: int, threads: int = 1) -> np.ndarray:
+def train_line(graph: Graph, start: np.ndarray, point: LineConfig, seed: int, threads: int = 1) -> np.ndarray:
     """Threads share the vectors without locks, so only one thread repeats a run exactly."""
     x = np.array(start, np.float32, order="C")
     y = x if point.order == 1 else np.zeros_like(x)

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from citelens.config.facets import Averaging
 from citelens.io import store
-from citelens.similarity.averaging import average, finish
+from citelens.similarity.averaging import average_word_vectors, whiten_and_normalize
 from citelens.similarity.learned.facet_encoder import FacetEncoder
 from citelens.similarity.task import Task
 from citelens.text.matrices import incidence, normalize_rows
@@ -57,17 +57,19 @@ def _arrays(path: Path | None) -> dict[str, np.ndarray]:
 
 
 def _embed(task: Task, links: pd.DataFrame, start: np.ndarray, means: RankerInputs) -> np.ndarray:
-    from citelens.similarity.line import Graph, Point, train_line  # it loads numba
+    from citelens.similarity.line import Graph, LineConfig, train_line  # it loads numba
 
-    point = Point(*(means.settings[name] for name in Point._fields))
-    graph = Graph.of(links.citing.to_numpy(), links.cited.to_numpy(), task.n_papers)
+    point = LineConfig(*(means.settings[name] for name in LineConfig._fields))
+    graph = Graph.from_links(links.citing.to_numpy(), links.cited.to_numpy(), task.n_papers)
     return train_line(graph, start, point, means.seed, means.threads)
 
 
 def mean_vectors(task: Task, word_vectors: Path | None, settings: dict[str, Any]) -> np.ndarray:
     words, averaging = _arrays(word_vectors), Averaging(**settings)
     counts = task.words.counts(task.words.papers())
-    return finish(average(counts, words["ids"], words["vectors"], averaging), averaging)
+    return whiten_and_normalize(
+        average_word_vectors(counts, words["ids"], words["vectors"], averaging), averaging
+    )
 
 
 def fasttext(task: Task, means: RankerInputs) -> Scorer:
@@ -107,21 +109,23 @@ def cocitation(task: Task, means: RankerInputs) -> Scorer:
 def facet_learned(task: Task, means: RankerInputs) -> Scorer:
     """The context and its heading weigh the facets."""
     contents = store.load(Path(str(means.vectors)))
-    reader, facets = FacetEncoder.of(contents), contents["facets"]
+    encoder, facets = FacetEncoder.from_contents(contents), contents["facets"]
 
     def score(queries: pd.DataFrame) -> np.ndarray:
-        weights = reader.weights(reader.contexts(queries.context), reader.under(queries.heading))
+        weights = encoder.facet_weights(
+            encoder.context_tfidf(queries.context), encoder.heading_facets(queries.heading)
+        )
         return np.hstack(facets[:, queries.given] * weights.T[..., None]) @ np.hstack(facets).T
 
     return score
 
 
 def reranked(task: Task, means: RankerInputs) -> Scorer:
-    from citelens.similarity.learned.reranking import Reranker, train  # it loads torch
+    from citelens.similarity.learned.reranking import Reranker, train_network  # it loads torch
 
     ahead = bool((task.queries.citing >= task.n_papers).all())
     reranker = Reranker(task, store.load(Path(str(means.vectors))), ahead, means.seed)
-    return partial(reranker.scores, train(reranker.training_queries(), means.seed))
+    return partial(reranker.scores, train_network(reranker.training_queries(), means.seed))
 
 
 RANKERS: dict[str, Callable[[Task, RankerInputs], Scorer]] = {

@@ -54,7 +54,7 @@ class Task:
         return self._view.papers.known.to_numpy()
 
     @property
-    def teams(self) -> list[list[str]]:
+    def authors(self) -> list[list[str]]:
         return self._view.details("authors").authors.tolist()
 
     @cached_property

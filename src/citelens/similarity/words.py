@@ -60,7 +60,7 @@ class Words:
         pieces = self._pieces.read(row)
         return list(zip(pieces[::2], pieces[1::2], strict=True))
 
-    def spell(self, ids: np.ndarray) -> str:
+    def decode(self, ids: np.ndarray) -> str:
         return " ".join(self.vocabulary[ids].tolist())
 
     def counts(self, texts: Iterable[np.ndarray]) -> Matrix:

@@ -37,7 +37,7 @@ class CocitationStats:
             "section": self._group(mentions, "top_section"),
             "paper": self._group(task.links.assign(whole=0), "whole"),
         }
-        said = reader.contexts(mentions.context.unique())
+        said = reader.context_tfidf(mentions.context.unique())
         self._contexts = {level: said[self._groups[level][1].sentence.to_numpy()] for level in LEVELS[:2]}
         following = listed.groupby(["citing", "enumeration"]).cited.shift(-1)
         self._order = listed.assign(following=following).dropna(subset="following")

@@ -23,13 +23,13 @@ class ContrastiveTrainer:
     ) -> None:
         """`topics` is [facet, paper, topic], centred."""
         self._topics, self._lessons, self._seed = topics, training_pairs, seed
-        contexts = reader.contexts(training_pairs.context)
+        contexts = reader.context_tfidf(training_pairs.context)
         self._n_words, self._cues = (
             contexts.shape[1],
             np.argsort(-document_frequency(contexts), kind="stable")[:CUES],
         )
         self._contexts = contexts[:, self._cues]
-        self._under = reader.under(training_pairs.heading)
+        self._under = reader.heading_facets(training_pairs.heading)
 
     def facets(self, heard: np.ndarray, most_steps: int) -> np.ndarray:
         return normalize_rows(self._topics @ self.learn(heard, most_steps)[0])

@@ -60,7 +60,7 @@ class FacetEncoder:
         return {f"reader.{name}": getattr(self, name) for name in self.__dataclass_fields__}
 
     @classmethod
-    def of(cls, contents: dict[str, Any]) -> "FacetEncoder":
+    def from_contents(cls, contents: dict[str, Any]) -> "FacetEncoder":
         return cls(*(contents[f"reader.{name}"] for name in cls.__dataclass_fields__))
 
     @cached_property
@@ -74,7 +74,7 @@ class FacetEncoder:
     def facet_of(self, heading: str) -> int:
         return facet_of(heading, self.headings)
 
-    def under(self, headings: Iterable[str]) -> np.ndarray:
+    def heading_facets(self, headings: Iterable[str]) -> np.ndarray:
         """The facet of each context's heading."""
         return np.array([*map(self.facet_of, headings)], int)
 
@@ -85,7 +85,7 @@ class FacetEncoder:
     def weigh(self, texts: Iterable[np.ndarray]) -> Matrix:
         return tfidf(stack_counts(texts, len(self.rarity)), self.rarity)
 
-    def contexts(self, sentences: Iterable[str]) -> Matrix:
+    def context_tfidf(self, sentences: Iterable[str]) -> Matrix:
         """The words just before a marker say most about what it cites, so they count thrice."""
 
         def stressed(sentence: str) -> np.ndarray:
@@ -117,7 +117,7 @@ class FacetEncoder:
             *bags[:3], np.stack([self.place(own, facet) for facet, own in enumerate(bags.facets)])
         )
 
-    def weights(self, contexts: Matrix, heading_facets: np.ndarray) -> np.ndarray:
+    def facet_weights(self, contexts: Matrix, heading_facets: np.ndarray) -> np.ndarray:
         """[context, facet]: how much each facet matters in a citing sentence. Each row adds up to 1."""
         cut = -len(FACETS) - 1
         odds = np.exp(contexts @ self.gate[:cut] + self.gate[cut:][heading_facets])

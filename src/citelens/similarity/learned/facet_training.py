@@ -67,7 +67,7 @@ def _first_reader(task: Task, headings: dict[str, int]) -> tuple[FacetEncoder, I
 
     def read(row: int) -> Sections:
         return [
-            (reader.facet_of(words.spell(head)), indexed(head), indexed(text))
+            (reader.facet_of(words.decode(head)), indexed(head), indexed(text))
             for head, text in words.sections(row)
         ]
 

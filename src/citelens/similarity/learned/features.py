@@ -100,7 +100,7 @@ def _text(
     hinted = np.stack([reader.place(reader.lean(contexts, f), f) for f in range(len(FACETS))])
     hinted *= np.diff(contexts.indptr)[:, None] > 0
     described = one_hot_rows(asked.rows, len(papers.months)) @ evidence["described"]
-    facets = np.einsum("qf,fqp->qp", reader.weights(contexts, asked.under), cosines)
+    facets = np.einsum("qf,fqp->qp", reader.facet_weights(contexts, asked.under), cosines)
     # A paper that few have cited borrows the company of those like it, and lends its own to such candidates.
     alike = top_k_columns(facets, NEAR_PAPERS)
     alike = incidence(np.arange(len(alike)).repeat(alike.shape[1]), alike.ravel(), facets.shape)

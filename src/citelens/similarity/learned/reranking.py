@@ -44,7 +44,7 @@ def _standardization(sample: np.ndarray) -> list[np.ndarray]:
     return [mean, np.where(deviation > 0, 1 / (deviation + 0.02), 0)]
 
 
-def train(batches: Iterable[tuple[np.ndarray, np.ndarray]], seed: int) -> list[np.ndarray]:
+def train_network(batches: Iterable[tuple[np.ndarray, np.ndarray]], seed: int) -> list[np.ndarray]:
     """A listwise softmax: each answer against the candidates that are none. Without exercises, no layers."""
     random = np.random.default_rng(seed)
     parts = [
@@ -78,10 +78,10 @@ class Reranker:
     """`taught` is what `teach` gives. With `ahead`, it is for queries from after the task's papers."""
 
     def __init__(self, task: Task, taught: dict[str, Any], ahead: bool, seed: int) -> None:
-        self._n, self.reader = task.n_papers, FacetEncoder.of(taught)
+        self._n, self.reader = task.n_papers, FacetEncoder.from_contents(taught)
         cites = cites_matrix(pd.concat([task.links, task.mentions[["citing", "cited"]]]), self._n, self._n)
         self.paper_features = PaperFeatures.of(
-            Profiles._make(map(taught.get, Profiles._fields)), cites, task.teams, task.months
+            Profiles._make(map(taught.get, Profiles._fields)), cites, task.authors, task.months
         )
         self.cocitation_stats, self.papers = CocitationStats(task, self.reader), self.paper_features.turned()
         contrast = ContrastiveTrainer(taught["topics"], task.training_pairs, self.reader, seed)

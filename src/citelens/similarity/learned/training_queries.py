@@ -38,9 +38,9 @@ class Round(NamedTuple):
 def ask(queries: pd.DataFrame, paper_features: PaperFeatures, reader: FacetEncoder) -> QueryBatch:
     """`queries` has given, citing, month, context and heading."""
     rows, citing, n_papers = queries.given.to_numpy(), queries.citing.to_numpy(), len(paper_features.months)
-    under = reader.under(queries.heading)
+    under = reader.heading_facets(queries.heading)
     barred = one_hot_rows(np.where(citing < n_papers, citing, NO_PAPER), n_papers)
-    contexts = reader.contexts(queries.context)
+    contexts = reader.context_tfidf(queries.context)
     return QueryBatch(rows, paper_features.take(rows), contexts, under, queries.month.to_numpy(), barred)
 
 
