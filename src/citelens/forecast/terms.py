@@ -1,6 +1,5 @@
 """Words and word pairs as hashed terms. They depend on no other paper, so they serve every month."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,12 +12,11 @@ from citelens.io.fingerprints import code_stamp
 from citelens.io.progress import track
 from citelens.io.ragged import RaggedArrays, write_cached_ragged
 from citelens.text.matrices import Matrix, stack_counts
-from citelens.text.tokenizer import find_words
+from citelens.text.tokenizer import tokenize
 from citelens.text.word_cache import WordCache
 
 BITS = 22
 TERMS = 2**BITS
-_WORD = re.compile(r"\w\w+")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -57,9 +55,12 @@ class StoredTexts(Sequence[HashedText]):
         return HashedText(self._pieces.whole(row := self._rows[place]), self._pieces.bounds(row))
 
 
-hash_words = WordCache(
-    lambda text: (crc32(word.encode()) for word in find_words(_WORD, text.lower())), np.uint32
-)
+def _word_hashes(text: str) -> list[int]:
+    words = tokenize(text, keep_single_characters=False, keep_underscores=True)
+    return [crc32(word.encode()) for word in words]
+
+
+hash_words = WordCache(_word_hashes, np.uint32)
 
 
 def hash_papers(corpus_folder: Path, out: Path, kept: Path | None = None) -> None:

@@ -1,6 +1,5 @@
 """The only text that rankers see: lower-case words with the markers masked, indexed once."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
@@ -14,15 +13,13 @@ from citelens.io.ragged import RaggedArrays, write_ragged
 from citelens.parsing.markers import MASK, mask_unmarked
 from citelens.text.matrices import Matrix, stack_counts
 from citelens.text.parts import BODY
-from citelens.text.tokenizer import find_words
+from citelens.text.tokenizer import tokenize
 from citelens.text.word_cache import WordCache
-
-_WORD = re.compile(r"[^\W_]+")
 
 
 def split_words(masked_text: str) -> list[str]:
     """Bare numbers go too, and with them any numeric marker that the reader missed."""
-    return [word for word in find_words(_WORD, masked_text.replace(MASK, " ").lower()) if not word.isdigit()]
+    return tokenize(masked_text.replace(MASK, " "), keep_numbers=False)
 
 
 def mask_parts(pieces: list[str]) -> list[str]:
