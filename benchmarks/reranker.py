@@ -15,7 +15,8 @@ from citelens.io import store
 from citelens.report.bootstrap import grouped_means, interval
 from citelens.similarity.learned.features import stack_features
 from citelens.similarity.learned.network import forward
-from citelens.similarity.learned.reranking import Reranker, train_network
+from citelens.similarity.learned.network_training import train_network
+from citelens.similarity.learned.reranking import Reranker
 from citelens.similarity.ranking import TOP, ndcg
 from citelens.similarity.task import Task, read_queries
 

@@ -14,8 +14,9 @@ from citelens.similarity.labels import read_headings
 from citelens.similarity.learned import training_queries as training_pairs
 from citelens.similarity.learned.facet_training import fit_facet_encoder
 from citelens.similarity.learned.network import forward
+from citelens.similarity.learned.network_training import train_network
 from citelens.similarity.learned.recency import recency_weights
-from citelens.similarity.learned.reranking import Reranker, train_network
+from citelens.similarity.learned.reranking import Reranker
 from citelens.similarity.queries import draw_later
 from citelens.similarity.task import Task
 from citelens.similarity.words import index_words

@@ -16,8 +16,9 @@ from citelens.search.excerpts import excerpts
 from citelens.search.validation import compare, held_out_queries
 from citelens.similarity.labels import read_headings
 from citelens.similarity.learned.facet_training import fit_facet_encoder
+from citelens.similarity.learned.network_training import train_network
 from citelens.similarity.learned.recency import last_month
-from citelens.similarity.learned.reranking import Reranker, train_network
+from citelens.similarity.learned.reranking import Reranker
 from citelens.similarity.task import Task
 
 

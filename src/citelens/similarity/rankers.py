@@ -121,7 +121,8 @@ def facet_learned(task: Task, means: RankerInputs) -> Scorer:
 
 
 def reranked(task: Task, means: RankerInputs) -> Scorer:
-    from citelens.similarity.learned.reranking import Reranker, train_network  # it loads torch
+    from citelens.similarity.learned.network_training import train_network  # it loads torch
+    from citelens.similarity.learned.reranking import Reranker
 
     ahead = bool((task.queries.citing >= task.n_papers).all())
     reranker = Reranker(task, store.load(Path(str(means.vectors))), ahead, means.seed)
