@@ -1,4 +1,8 @@
-"""Forecast citations and find similar papers, from their full text. `Lens` is the Python API."""
+"""Forecast citations and find similar papers, from their full text.
+
+`Lens` is the Python API, which answers questions from the results of a workflow run. It raises
+`CitelensError` for any problem that the user can fix.
+"""
 
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +15,7 @@ __all__ = ["CitelensError", "Lens"]
 
 
 def __getattr__(name: str) -> Any:
-    """Loaded on first use, so that `citelens --help` needs no pandas."""
+    """Import `Lens` on first use, so that `citelens --help` does not load pandas."""
     if name == "Lens":
         from citelens.query.lens import Lens
 

@@ -1,3 +1,5 @@
+"""Test the question commands: their output formats, their imports and their error messages."""
+
 import csv
 import gc
 import io
@@ -14,11 +16,12 @@ from citelens.cli import app
 from citelens.io.progress import log
 
 LAST = "synthetic-000479"
-ASKED = [["score", LAST], ["digest"], ["similar", LAST], ["suggest", LAST, "--context", "a tree"]]
+QUESTIONS = [["score", LAST], ["digest"], ["similar", LAST], ["suggest", LAST, "--context", "a tree"]]
 
 
 @pytest.fixture(autouse=True)
-def as_if_in_its_own_process(monkeypatch):
+def restore_process_state(monkeypatch):
+    """Undo what a command does to the logger and the garbage collector."""
     monkeypatch.setattr(log, "handlers", [])
     yield
     gc.unfreeze()
@@ -26,12 +29,13 @@ def as_if_in_its_own_process(monkeypatch):
 
 
 def run(results, *arguments, status=0):
+    """Run a command in this process, check its exit status, and return its output."""
     done = CliRunner().invoke(app, [*map(str, arguments), "--results", str(results)], catch_exceptions=False)
     assert done.exit_code == status, done.output
     return done.output
 
 
-@pytest.mark.parametrize("arguments", ASKED)
+@pytest.mark.parametrize("arguments", QUESTIONS)
 def test_each_command_gives_json_and_loads_no_heavy_library(results, arguments):
     command = [sys.executable, "-X", "importtime", "-c", "from citelens.cli import app; app()", *arguments]
     done = subprocess.run(
@@ -64,7 +68,7 @@ def test_a_title_stays_text_in_every_format(results):
     assert r"\input" not in shown["bibtex"]
 
 
-@pytest.mark.parametrize("arguments", [*ASKED, ["explore"]])
+@pytest.mark.parametrize("arguments", [*QUESTIONS, ["explore"]])
 def test_before_any_run_each_command_says_how_to_make_results(tmp_path, arguments):
     assert "citelens run FOLDER" in run(tmp_path / "none", *arguments, status=1)
 

@@ -1,3 +1,5 @@
+"""Test the explorer: its server's access checks over HTTP, and its page in a headless browser."""
+
 import http.client
 import json
 import threading
@@ -104,7 +106,7 @@ def test_the_browser_is_given_a_private_file_and_not_the_token(results, page, mo
     assert not opened.get_nowait().exists()
 
 
-def test_it_answers_only_its_own_page_on_loopback(explorer, results):
+def test_it_answers_only_its_page_on_loopback(explorer, results):
     assert explorer.server_address[0] == "127.0.0.1"
     assert status(explorer, "/api/about", Origin=origin(explorer)) == 200
     assert status(explorer, "/api/about", Host="localhost:9000") == 200

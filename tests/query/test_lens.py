@@ -1,4 +1,4 @@
-"""The Python API, on a corpus with planted facets."""
+"""Test the Python API on a synthetic corpus, whose titles name each paper's objective, method and result."""
 
 import json
 import shutil
@@ -27,12 +27,14 @@ def lens(results):
 
 
 def as_file(folder, record, **changes):
-    """Without its id and its month."""
-    (path := folder / "draft.jsonl").write_text(json.dumps(record | {"id": "draft", "month": None} | changes))
+    """Write a paper's record to a file, without its id and its month, and return the path."""
+    path = folder / "draft.jsonl"
+    path.write_text(json.dumps(record | {"id": "draft", "month": None} | changes))
     return path
 
 
 def topics(title):
+    """Return the topic of each facet, as a synthetic paper's title names it."""
     result, method, _, _, objective = title.partition(": ")[2].split()
     return {"objective": objective, "method": method, "result": result}
 
@@ -87,18 +89,18 @@ def test_one_bad_input_costs_only_itself(tmp_path, lens, published):
     assert len(table.attrs["faults"]) == 2
 
 
-def test_an_arxiv_id_is_fetched_once_from_the_runs_own_service(tmp_path, results, server, library):
-    shutil.copytree(results, own := tmp_path / "results")
+def test_an_arxiv_id_is_fetched_once_from_the_service_that_the_run_used(tmp_path, results, server, library):
+    copy = shutil.copytree(results, tmp_path / "results")
     (tmp_path / "urls.yaml").write_text(yaml.safe_dump({"crawl": server.settings()}))
     call("citelens", "run", "--", "--dry-run", "--configfile", "urls.yaml", cwd=tmp_path)
-    assert list((own / CONFIGS).glob("*.yaml"))  # or the question below would go to arXiv itself
+    assert list((copy / CONFIGS).glob("*.yaml"))  # Otherwise the question below would go to arXiv itself.
     name = library.arxiv[-1]
-    table = Lens(own).score(f"https://arxiv.org/abs/{name}v2", "2101.99999")
+    table = Lens(copy).score(f"https://arxiv.org/abs/{name}v2", "2101.99999")
     assert table.paper_id.tolist() == [name]
     assert "2101.99999" in table.attrs["faults"][0]
-    asked = len(server.requests)
-    assert Lens(own).score(name).score[0] == table.score[0]
-    assert len(server.requests) == asked
+    request_count = len(server.requests)
+    assert Lens(copy).score(name).score[0] == table.score[0]
+    assert len(server.requests) == request_count
 
 
 @pytest.mark.parametrize("topic", [None, "tree or forest"])
@@ -122,29 +124,27 @@ def test_a_digest_near_a_paper_keeps_papers_like_it(lens, published):
 def test_same_and_different_find_what_they_say(lens, published, same, different):
     hits = []
     for record in published[:400:20]:
-        own, found = (
-            topics(record["title"]),
-            lens.similar(record["id"], same=same, different=different, top=5),
-        )
+        query = topics(record["title"])
+        found = lens.similar(record["id"], same=same, different=different, top=5)
         others = [topics(title) for title in found.title if title.startswith("Synthetic")]
-        hits += [other[same] == own[same] and other[different] != own[different] for other in others]
+        hits += [other[same] == query[same] and other[different] != query[different] for other in others]
         assert record["id"] not in set(found.paper_id)
         assert (found[same] > found[different]).all()
     assert np.mean(hits) > 0.9
 
 
 def test_the_sentence_steers_a_suggestion(lens, published):
-    own = topics(published[450]["title"])
+    query = topics(published[450]["title"])
     for facet, cues in (("method", "We use the algorithm"), ("objective", "An open problem and goal in")):
-        found = lens.suggest(published[450]["id"], context=f"{cues} {own[facet]}", top=5)
-        assert sum(topics(title)[facet] == own[facet] for title in found.title) >= 4
+        found = lens.suggest(published[450]["id"], context=f"{cues} {query[facet]}", top=5)
+        assert sum(topics(title)[facet] == query[facet] for title in found.title) >= 4
 
 
 def test_a_paper_that_nobody_has_cited_gets_suggestions(tmp_path, lens, published):
     record = published[450] | {"title": "Unseen so far", "abstract": ""}
     found = lens.suggest(as_file(tmp_path, record), context="We use the procedure", top=5)
-    own = topics(published[450]["title"]).items()
-    assert all(topics(title).items() & own for title in found.title)  # by chance, one in three is
+    query = topics(published[450]["title"]).items()
+    assert all(topics(title).items() & query for title in found.title)  # By chance, one in three would.
 
 
 def test_a_draft_gets_references_that_it_lacks_for_each_citing_sentence(tmp_path, lens, published):
@@ -172,7 +172,7 @@ def test_a_draft_gets_references_that_it_lacks_for_each_citing_sentence(tmp_path
     ],
 )
 def test_a_paper_has_many_names(lens, name):
-    assert lens.names.resolve(name) == 400
+    assert lens.resolver.resolve(name) == 400
     assert lens.find(name).paper_id[0] == "synthetic-000400"
 
 
@@ -189,32 +189,30 @@ def test_a_rough_title_names_a_paper_and_an_ambiguous_one_lists_candidates(tmp_p
     ]
     lens = Lens(make_results(tmp_path / "few", [paper(str(i), None, title=t) for i, t in enumerate(titles)]))
     typed = {"attention is all you need": 0, "bert": 2, "deep residul learning image recogniton": 4}
-    assert {name: lens.names.resolve(name) for name in typed} == typed
+    assert {name: lens.resolver.resolve(name) for name in typed} == typed
     with pytest.raises(CitelensError, match=r"(?s)no single paper.*for Speech.*for Image"):
         lens.similar("deep residual learning")
-    assert lens.similar("4").paper_id[0] == "5"  # with no dates, citations or sections
+    assert lens.similar("4").paper_id[0] == "5"  # It needs no dates, citations or sections.
     with pytest.raises(CitelensError, match="A forecast needs 50 papers"):
         lens.digest()
 
 
 def test_a_file_is_taken_for_a_corpus_paper_only_if_the_abstracts_agree(tmp_path):
-    title, abstracts = (
-        "Published as a conference paper",
-        ["Gliding birds save energy", "We prove a lemma on knots"],
-    )
+    title = "Published as a conference paper"
+    abstracts = ["Gliding birds save energy", "We prove a lemma on knots"]
     make_corpus(
-        tmp_path / "few", [paper(str(i), title=title, abstract=own) for i, own in enumerate(abstracts)]
+        tmp_path / "few", [paper(str(i), title=title, abstract=text) for i, text in enumerate(abstracts)]
     )
     corpus_matches = [
-        Lens(tmp_path).names.corpus_match(title, own, None)
-        for own in [*abstracts, "Soil bacteria fix nitrogen"]
+        Lens(tmp_path).resolver.corpus_match(title, text, None)
+        for text in [*abstracts, "Soil bacteria fix nitrogen"]
     ]
     assert corpus_matches == [0, 1, None]
 
 
 def test_saved_models_hold_no_pickle_and_stale_damaged_or_later_ones_are_refused(tmp_path, results):
-    shutil.copytree(results, own := tmp_path / "results")
-    assert {file.suffix for file in own.glob("field/current/**/*.*")} == {
+    copy = shutil.copytree(results, tmp_path / "results")
+    assert {file.suffix for file in copy.glob("field/current/**/*.*")} == {
         ".npy",
         ".npz",
         ".json",
@@ -222,14 +220,14 @@ def test_saved_models_hold_no_pickle_and_stale_damaged_or_later_ones_are_refused
         ".bin",
         ".csv",
     }
-    listing = own / "field/current/forecast/contents.json"
+    listing = copy / "field/current/forecast/contents.json"
     saved = json.loads(listing.read_text())
     listing.write_text(json.dumps(saved | {"format_version": 2}))
     with pytest.raises(CitelensError, match="later citelens"):
-        Lens(own).digest()
+        Lens(copy).digest()
     listing.write_text(json.dumps(saved | {"values": saved["values"] | {"corpus": "other"}}))
     with pytest.raises(CitelensError, match="has changed since"):
-        Lens(own).digest()
-    (own / "field/current/search/facets.npy").write_bytes(b"")
+        Lens(copy).digest()
+    (copy / "field/current/search/facets.npy").write_bytes(b"")
     with pytest.raises(CitelensError, match="damaged"):
-        Lens(own).similar("synthetic-000400")
+        Lens(copy).similar("synthetic-000400")

@@ -29,13 +29,13 @@ NOTICE = "This article is distributed under a licence that allows use, sharing a
 
 
 @pytest.fixture(scope="module")
-def names(tmp_path_factory):
+def resolver(tmp_path_factory):
     root = tmp_path_factory.mktemp("titles")
     records = [paper(f"t{row:02d}", title=title) for row, title in enumerate(TITLES)]
     records += [paper("u-birds", title="Gliding birds", abstract=ABSTRACT, doi="10.1234/birds")]
     records += [paper(name, abstract=NOTICE) for name in ("v1", "v2")]
     make_corpus(root / "few", records)
-    return Lens(root).names
+    return Lens(root).resolver
 
 
 @pytest.mark.parametrize(
@@ -60,9 +60,9 @@ def names(tmp_path_factory):
         ("Speech enhancement with a recurrent GCN", 12),
     ],
 )
-def test_a_different_title_is_refused_with_the_near_ones(names, typed, near):
+def test_a_different_title_is_refused_with_the_near_ones(resolver, typed, near):
     with pytest.raises(CitelensError, match="has the title") as refusal:
-        names.resolve(typed)
+        resolver.resolve(typed)
     assert f"t{near:02d}  {TITLES[near]}" in str(refusal.value)
 
 
@@ -83,22 +83,22 @@ def test_a_different_title_is_refused_with_the_near_ones(names, typed, near):
         ("segan: speech enhancment with a recurent gan", 12),
     ],
 )
-def test_a_misspelt_or_partial_title_names_its_paper(names, typed, row):
-    assert names.resolve(typed) == row
+def test_a_misspelt_or_partial_title_names_its_paper(resolver, typed, row):
+    assert resolver.resolve(typed) == row
 
 
-def test_a_file_is_recognised_by_its_doi_its_id_or_nearly_its_abstract(names):
-    birds = names.by_id("u-birds")
-    assert names.corpus_match("Journal of Flight 12", "", None, "https://doi.org/10.1234/BIRDS") == birds
-    assert names.corpus_match("Gliding birds", "", None, None, "u-birds") == birds
+def test_a_file_is_recognised_by_its_doi_its_id_or_nearly_its_abstract(resolver):
+    birds = resolver.by_id("u-birds")
+    assert resolver.corpus_match("Journal of Flight 12", "", None, "https://doi.org/10.1234/BIRDS") == birds
+    assert resolver.corpus_match("Gliding birds", "", None, None, "u-birds") == birds
     assert (
-        names.corpus_match("A new title", "Abstract. " + ABSTRACT.replace("measure", "mea- sure"), None)
+        resolver.corpus_match("A new title", "Abstract. " + ABSTRACT.replace("measure", "mea- sure"), None)
         == birds
     )
 
 
-def test_another_paper_is_not_recognised_by_a_file_name_a_quoted_doi_or_a_shared_notice(names):
-    assert names.corpus_match("On knots", OTHER, None, None, "u-birds") is None
-    assert names.corpus_match("On knots", "", None, None, "u-birds") is None
-    assert names.corpus_match("On knots", OTHER, None, "10.1234/birds") is None
-    assert names.corpus_match("On knots", NOTICE, None) is None
+def test_another_paper_is_not_recognised_by_a_file_name_a_quoted_doi_or_a_shared_notice(resolver):
+    assert resolver.corpus_match("On knots", OTHER, None, None, "u-birds") is None
+    assert resolver.corpus_match("On knots", "", None, None, "u-birds") is None
+    assert resolver.corpus_match("On knots", OTHER, None, "10.1234/birds") is None
+    assert resolver.corpus_match("On knots", NOTICE, None) is None

@@ -19,7 +19,7 @@ def copied(tmp_path, results):
 
 
 def rerun(results, records):
-    for name in ("corpus", "index", "terms", "words"):  # as Snakemake does before the jobs
+    for name in ("corpus", "index", "terms", "words"):  # Snakemake deletes outputs before their jobs.
         shutil.rmtree(results / "field" / name)
     make_results(results / "field", records)
 
@@ -32,7 +32,7 @@ def test_an_open_explorer_follows_a_rerun(copied, published):
     assert views.about()["papers"] == len(published) - 24
 
 
-def test_only_the_last_two_snapshots_are_kept(copied):
+def test_only_the_last_two_snapshots_remain(copied):
     folder = copied / "field"
     for _ in range(3):
         publish(folder / "current", {"corpus": folder / "corpus", "search": folder / "index/search"})

@@ -108,9 +108,9 @@ PAIRS = {
 @pytest.fixture(scope="module")
 def scripts(tmp_path_factory):
     records = [
-        paper(f"{topic}-{place}", title=text, abstract=text)
+        paper(f"{topic}-{number}", title=text, abstract=text)
         for topic, texts in PAIRS.items()
-        for place, text in enumerate(texts)
+        for number, text in enumerate(texts)
     ]
     records.insert(0, paper("alone", title="Zebras", abstract="Quaggas"))
     return Lens(make_results(tmp_path_factory.mktemp("scripts") / "field", records))
@@ -139,7 +139,9 @@ def test_a_paper_or_a_sentence_with_no_known_word_gets_a_message_and_no_neighbou
     assert not np.any([*map(len, views.paper("alone")["neighbours"].values())])
 
 
-def test_a_corpus_paper_s_file_with_a_misread_title_is_not_its_own_neighbour(tmp_path, results, published):
+def test_a_corpus_paper_s_file_with_a_misread_title_is_not_a_neighbour_of_itself(
+    tmp_path, results, published
+):
     misread = {"id": "download", "title": "Preprint under review"}
     for record in (published[450] | misread, published[400] | misread | {"abstract": "", "arxiv": None}):
         (tmp_path / "file.jsonl").write_text(json.dumps(record))

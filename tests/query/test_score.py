@@ -18,7 +18,7 @@ def write(folder, records):
 
 @pytest.fixture(scope="module")
 def lens(tmp_path_factory, published):
-    """The same papers over twice the time, so that the early months' models are not saved."""
+    """Spread the same papers over twice the time, so that the early months' models are not saved."""
     months = pd.period_range("2015-01", periods=80, freq="M").astype(str)
     records = [record | {"month": months[row // 6]} for row, record in enumerate(published)]
     return Lens(make_results(tmp_path_factory.mktemp("long") / "field", records))

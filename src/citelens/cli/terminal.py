@@ -1,4 +1,9 @@
-"""An answer for a person at a terminal. Cells are `Text`, so nothing in a title is read as markup."""
+"""Print an answer for a person at a terminal.
+
+An answer is a DataFrame with one paper to a row, and its columns show which question it answers. A forecast
+has `reasons`, which are the features and sections that move its expected citations most. Every cell is a Rich
+`Text`, so nothing in a title is read as markup.
+"""
 
 from itertools import groupby
 
@@ -8,66 +13,76 @@ from rich.table import Table
 from rich.text import Text
 
 from citelens.io.escapes import printable
-from citelens.query.formats import Record, records, spell_forecast, spell_reasons
+from citelens.query.formats import Record, format_forecast, format_reasons, records
 from citelens.similarity.facets import FACETS
 
-PIPED_WIDTH = 110
-
-
-def _text(text: str, style: str = "") -> Text:
-    return Text(printable(text), style)
+PIPED_WIDTH = 110  # Output that goes to a pipe or a file is this many characters wide.
 
 
 def show(table: pd.DataFrame) -> None:
-    console, papers = Console(), records(table)
+    """Print the answer's heading, then its papers in the layout that suits the question."""
+    console = Console()
     if not console.is_terminal:
         console.width = PIPED_WIDTH
-    console.print(_text(table.attrs["about"], "bold"))
+    console.print(_plain_text(table.attrs["about"], "bold"))
+    papers = records(table)
     if not papers:
         console.print("None was found.")
-    elif "warnings" in table:
+    elif "warnings" in table:  # Only `score` gives warnings.
         for paper in papers:
-            _forecast(console, paper)
-    elif "sentence" in table:
-        for (section, sentence), own in groupby(papers, lambda paper: (paper["section"], paper["sentence"])):
-            console.print(Text("\n"), _text(f"{section}: {sentence}", "italic"), sep="")
-            console.print(_table(list(own), header=False))
+            _print_forecast(console, paper)
+    elif "sentence" in table:  # These are suggestions for the sentences of a draft.
+        by_sentence = groupby(papers, lambda paper: (paper["section"], paper["sentence"]))
+        for (section, sentence), suggestions in by_sentence:
+            console.print(Text("\n"), _plain_text(f"{section}: {sentence}", "italic"), sep="")
+            console.print(_paper_table(list(suggestions), header=False))
     else:
-        console.print(_table(papers, header=True))
+        console.print(_paper_table(papers, header=True))
 
 
-def _forecast(console: Console, paper: Record) -> None:
-    console.print(Text("\n"), _text(f"{paper['paper_id']}: {paper['title']}", "bold"), sep="")
+def _plain_text(text: str, style: str = "") -> Text:
+    """Return a text that Rich shows literally, with its control characters replaced."""
+    return Text(printable(text), style)
+
+
+def _print_forecast(console: Console, paper: Record) -> None:
+    """Print one paper's forecast in full, with five reasons and all warnings."""
+    console.print(Text("\n"), _plain_text(f"{paper['paper_id']}: {paper['title']}", "bold"), sep="")
     lines = Table.grid(padding=(0, 1))
-    lines.add_row(" ", f"As of {paper['as_of']}", _text(spell_forecast(paper)))
-    lines.add_row("", "Because of", Text("\n").join(map(_text, spell_reasons(paper["reasons"], 5))))
+    lines.add_row(" ", f"As of {paper['as_of']}", _plain_text(format_forecast(paper)))
+    lines.add_row("", "Because of", Text("\n").join(map(_plain_text, format_reasons(paper["reasons"], 5))))
     for warning in paper["warnings"]:
-        lines.add_row("", "Warning", _text(warning, "yellow"))
+        lines.add_row("", "Warning", _plain_text(warning, "yellow"))
     console.print(lines)
 
 
-def _table(papers: list[Record], header: bool) -> Table:
-    def figures(paper: Record) -> dict[str, str]:
-        if "reasons" in paper:
-            interval = f"{paper['low']}-{paper['high']}"
-            return {
-                "Expected": f"{paper['expected']:.1f}",
-                "80%": interval,
-                "Top 10%": f"{paper['top_chance']:.0%}",
-            }
-        return {"Score": f"{paper['score']:.2f}"} | {
-            f"{f[:3].title()}.": f"{paper[f]:.2f}" for f in FACETS if f in paper
-        }
-
-    table = Table(
-        box=None, show_header=header, pad_edge=not header, padding=(0, 1, 0, 0) if header else (0, 1)
-    )
+def _paper_table(papers: list[Record], header: bool) -> Table:
+    """Return a table of each paper's id, numbers and title, with two reasons or a quotation below."""
+    padding = (0, 1, 0, 0) if header else (0, 1)
+    table = Table(box=None, show_header=header, pad_edge=not header, padding=padding)
     table.add_column("Id", overflow="fold", max_width=26)
-    for name in figures(papers[0]):
+    for name in _numbers(papers[0]):
         table.add_column(name, justify="right", no_wrap=True)
     table.add_column("Paper", overflow="fold")
     for paper in papers:
-        why = "; ".join(spell_reasons(paper["reasons"], 2)) if "reasons" in paper else paper.get("passage")
-        lines = [_text(paper["title"], "bold" if header else ""), *[_text(f"> {why}", "dim")] * bool(why)]
-        table.add_row(_text(paper["paper_id"]), *figures(paper).values(), Text("\n").join(lines))
+        lines = [_plain_text(paper["title"], "bold" if header else "")]
+        note = "; ".join(format_reasons(paper["reasons"], 2)) if "reasons" in paper else paper.get("passage")
+        if note:
+            lines.append(_plain_text(f"> {note}", "dim"))
+        table.add_row(_plain_text(paper["paper_id"]), *_numbers(paper).values(), Text("\n").join(lines))
     return table
+
+
+def _numbers(paper: Record) -> dict[str, str]:
+    """Return a paper's cells by heading: its forecast, or its cosines in objective, method and result."""
+    if "reasons" in paper:
+        return {
+            "Expected": f"{paper['expected']:.1f}",
+            "80%": f"{paper['low']}-{paper['high']}",
+            "Top 10%": f"{paper['top_chance']:.0%}",
+        }
+    cells = {"Score": f"{paper['score']:.2f}"}
+    for facet in FACETS:
+        if facet in paper:
+            cells[f"{facet[:3].title()}."] = f"{paper[facet]:.2f}"
+    return cells

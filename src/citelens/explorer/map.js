@@ -1,86 +1,122 @@
-// The map of the corpus: drag to move, scroll to zoom, click a dot to open its paper.
+// The explorer's map of the corpus, a scatter plot in which similar papers lie close together.
+// The reader drags to move, scrolls to zoom, and clicks a dot to open its paper.
 
-import { address, el } from "./parts.js";
+import { element, viewHash } from "./components.js";
 
-const MARGIN = 24, REACH = 12, MAX_ZOOM = 60;
+const MARGIN = 24; // The dots keep this many pixels from the edge.
+const HIT_RADIUS = 12; // The pointer is on a dot within this many pixels.
+const MAX_CLICK_DRAG = 5; // A press that moves fewer pixels than this is a click.
+const MAX_ZOOM = 60;
+const ZOOM_STEP = 1.6;
+const GOLDEN_ANGLE = 137.5; // Hues this many degrees apart stay distinct for any number of clusters.
 
+// Returns the page's elements. `map` has the arrays `id`, `title`, `x`, `y` (from 0 to 1) and `region` (the
+// cluster), with one entry for each paper, and `names`, with a [label, x, y] for each cluster.
 export function mapPage(map) {
-  const canvas = el("canvas", { role: "img", ariaLabel: "A map of the corpus's papers" });
-  const tip = el("div.tip.card", { hidden: true });
-  let zoom = 1, left = 0, top = 0, dragged = null, width = 0, height = 0;
-  const across = (x) => left + zoom * (MARGIN + x * (width - 2 * MARGIN));
-  const down = (y) => top + zoom * (MARGIN + y * (height - 2 * MARGIN));
+  const canvas = element("canvas", { role: "img", ariaLabel: "A map of the corpus's papers" });
+  const tooltip = element("div.tip.card", { hidden: true });
+  let zoom = 1;
+  let left = 0, top = 0; // This is the map's offset in pixels.
+  let width = 0, height = 0;
+  let dragDistance = null; // This is null unless the pointer is down.
+  const screenX = (x) => left + zoom * (MARGIN + x * (width - 2 * MARGIN));
+  const screenY = (y) => top + zoom * (MARGIN + y * (height - 2 * MARGIN));
 
   function draw() {
-    ({ clientWidth: width, clientHeight: height } = canvas);
+    width = canvas.clientWidth;
+    height = canvas.clientHeight;
     Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-    const pen = canvas.getContext("2d"), style = getComputedStyle(canvas);
+    const context = canvas.getContext("2d");
+    context.scale(devicePixelRatio, devicePixelRatio);
+    drawDots(context);
+    drawLabels(context);
+  }
+
+  function drawDots(context) {
     const radius = Math.min(5, Math.max(1.1, 0.17 * Math.sqrt((zoom * width * height) / map.x.length)));
-    pen.scale(devicePixelRatio, devicePixelRatio);
     map.x.forEach((x, i) => {
-      pen.fillStyle = `oklch(.66 .14 ${map.region[i] * 137.5} / .75)`;
-      pen.beginPath();
-      pen.arc(across(x), down(map.y[i]), radius, 0, 2 * Math.PI);
-      pen.fill();
+      context.fillStyle = `oklch(.66 .14 ${map.region[i] * GOLDEN_ANGLE} / .75)`;
+      context.beginPath();
+      context.arc(screenX(x), screenY(map.y[i]), radius, 0, 2 * Math.PI);
+      context.fill();
     });
-    Object.assign(pen, { font: "600 12px system-ui, sans-serif", lineWidth: 4, lineJoin: "round" });
-    Object.assign(pen, { fillStyle: style.color, strokeStyle: style.backgroundColor });
-    const written = [];
+  }
+
+  // Writes the label of each cluster in view, unless it would overlap an earlier one.
+  function drawLabels(context) {
+    const style = getComputedStyle(canvas);
+    Object.assign(context, { font: "600 12px system-ui, sans-serif", lineWidth: 4, lineJoin: "round" });
+    Object.assign(context, { fillStyle: style.color, strokeStyle: style.backgroundColor });
+    const labels = [];
     for (const [name, x, y] of map.names) {
-      const span = pen.measureText(name).width, line = down(y);
-      if (across(x) < 0 || across(x) > width) continue;
-      const start = Math.max(4, Math.min(width - span - 4, across(x) - span / 2));
-      if (written.some(([a, b, c]) => start < b && a < start + span && Math.abs(line - c) < 16)) continue;
-      written.push([start - 6, start + span + 6, line]);
-      pen.strokeText(name, start, line);
-      pen.fillText(name, start, line);
+      if (screenX(x) < 0 || screenX(x) > width) continue;
+      const textWidth = context.measureText(name).width;
+      const start = Math.max(4, Math.min(width - textWidth - 4, screenX(x) - textWidth / 2));
+      const end = start + textWidth;
+      const baseline = screenY(y);
+      const overlaps = (other) => start < other.end && other.start < end && Math.abs(baseline - other.baseline) < 16;
+      if (labels.some(overlaps)) continue;
+      labels.push({ start: start - 6, end: end + 6, baseline });
+      context.strokeText(name, start, baseline);
+      context.fillText(name, start, baseline);
     }
   }
 
-  function nearest({ offsetX, offsetY }) {
-    let best = -1, least = REACH;
+  // Returns the index of the dot under the pointer, or -1.
+  function dotAt({ offsetX, offsetY }) {
+    let nearest = -1;
+    let nearestDistance = HIT_RADIUS;
     map.x.forEach((x, i) => {
-      const distance = Math.hypot(across(x) - offsetX, down(map.y[i]) - offsetY);
-      if (distance < least) [best, least] = [i, distance];
+      const distance = Math.hypot(screenX(x) - offsetX, screenY(map.y[i]) - offsetY);
+      if (distance < nearestDistance) {
+        nearest = i;
+        nearestDistance = distance;
+      }
     });
-    return best;
+    return nearest;
   }
 
-  function scale(by, x = width / 2, y = height / 2) {
-    const next = Math.max(1, Math.min(MAX_ZOOM, zoom * by));
-    [left, top] = next === 1 ? [0, 0] : [x - ((x - left) * next) / zoom, y - ((y - top) * next) / zoom];
-    zoom = next;
+  // Zooms so that the pixel (x, y) stays in place. Zooming all the way out centres the map again.
+  function zoomBy(factor, x = width / 2, y = height / 2) {
+    const newZoom = Math.max(1, Math.min(MAX_ZOOM, zoom * factor));
+    left = newZoom === 1 ? 0 : x - ((x - left) * newZoom) / zoom;
+    top = newZoom === 1 ? 0 : y - ((y - top) * newZoom) / zoom;
+    zoom = newZoom;
     draw();
   }
 
   canvas.onwheel = (event) => {
     event.preventDefault();
-    scale(Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY);
+    zoomBy(Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY);
   };
   canvas.onpointerdown = (event) => {
-    dragged = 0;
+    dragDistance = 0;
     canvas.setPointerCapture(event.pointerId);
   };
   canvas.onpointermove = (event) => {
-    if (dragged !== null) {
-      dragged += Math.hypot(event.movementX, event.movementY);
-      [left, top] = [left + event.movementX, top + event.movementY];
+    if (dragDistance !== null) {
+      dragDistance += Math.hypot(event.movementX, event.movementY);
+      left += event.movementX;
+      top += event.movementY;
       return draw();
     }
-    const found = nearest(event);
-    Object.assign(tip, { hidden: found < 0, textContent: map.title[found] });
-    canvas.style.cursor = found < 0 ? "" : "pointer";
+    const dot = dotAt(event);
+    Object.assign(tooltip, { hidden: dot < 0, textContent: map.title[dot] });
+    canvas.style.cursor = dot < 0 ? "" : "pointer";
   };
   canvas.onpointerup = (event) => {
-    const found = dragged < 5 ? nearest(event) : -1;
-    dragged = null;
-    if (found >= 0) location.hash = address("paper", { id: map.id[found] });
+    const dot = dragDistance < MAX_CLICK_DRAG ? dotAt(event) : -1;
+    dragDistance = null;
+    if (dot >= 0) location.hash = viewHash("paper", { id: map.id[dot] });
   };
   new ResizeObserver(draw).observe(canvas);
-  const button = (sign, ariaLabel, by) => el("button", { ariaLabel, onclick: () => scale(by) }, sign);
+
+  const zoomButton = (sign, ariaLabel, factor) => element("button", { ariaLabel, onclick: () => zoomBy(factor) }, sign);
+  const zoomButtons = element("div.zoom.controls", {},
+    zoomButton("+", "Zoom in", ZOOM_STEP), zoomButton("−", "Zoom out", 1 / ZOOM_STEP));
   return [
-    el("h1", {}, "Map of the corpus"),
-    el("p.soft", {}, "Each dot is a paper, and alike papers lie close. Drag to move, scroll to zoom, click to open."),
-    el("div.map", {}, canvas, tip, el("div.zoom.controls", {}, button("+", "Zoom in", 1.6), button("−", "Zoom out", 1 / 1.6))),
+    element("h1", {}, "Map of the corpus"),
+    element("p.soft", {}, "Each dot is a paper, and alike papers lie close. Drag to move, scroll to zoom, click to open."),
+    element("div.map", {}, canvas, tooltip, zoomButtons),
   ];
 }

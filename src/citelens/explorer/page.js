@@ -1,86 +1,106 @@
-// The address after # names a view and its query, so that the back button and bookmarks work.
+// The entry point of the explorer, a single web page for browsing a corpus of papers. It chooses the view to
+// show. The address after # names a view and its query, so that the back button and bookmarks work.
 
+import { dropdown, element, fetchJson, paperList, rememberToken, render, viewHash } from "./components.js";
 import { mapPage } from "./map.js";
 import { paperPage } from "./paper.js";
-import { address, ask, choice, el, fill, paperList, rememberToken } from "./parts.js";
 
 const main = document.querySelector("main");
-let about = null;
-let dropped = null;
+let corpus = null; // This holds the corpus's name, size and months, as the server last gave them.
+let droppedFile = null;
 
+// Each view takes the query from the address, and resolves to the elements to show.
 const views = {
-  async digest({ month = about.months.at(-1), topic = "" }) {
-    if (about.no_forecasts) throw new Error(about.no_forecasts);
-    const answer = await ask("digest", { month, topic });
-    const form = el("form.controls", {},
-      choice("Month", "month", about.months.toReversed(), month),
-      el("input", { name: "topic", type: "search", value: topic, placeholder: "Topic", ariaLabel: "Topic" }),
-      el("button", {}, "Show"));
-    form.onsubmit = form.month.onchange = go("digest", form);
+  // Lists a month's papers by their forecast citations.
+  async digest({ month = corpus.months.at(-1), topic = "" }) {
+    if (corpus.no_forecasts) throw new Error(corpus.no_forecasts);
+    const answer = await fetchJson("digest", { month, topic });
+    const form = element("form.controls", {},
+      dropdown("Month", "month", corpus.months.toReversed(), month),
+      element("input", { name: "topic", type: "search", value: topic, placeholder: "Topic", ariaLabel: "Topic" }),
+      element("button", {}, "Show"));
+    form.onsubmit = form.month.onchange = navigateTo("digest", form);
     const note = `${answer.about}: the number expected, with its 80% interval. Only what was known then is used.`;
-    return [el("h1", {}, "What to read"), form, el("p.soft", {}, note), paperList(answer.papers)];
+    return [element("h1", {}, "What to read"), form, element("p.soft", {}, note), paperList(answer.papers)];
   },
-  search: async ({ q }) => [el("h1", {}, `Papers for “${q}”`), paperList((await ask("search", { q })).papers)],
-  paper: async ({ id }) => paperPage(await ask("paper", { id }), true),
-  map: async () => mapPage(await ask("map")),
+
+  async search({ q }) {
+    const { papers } = await fetchJson("search", { q });
+    return [element("h1", {}, `Papers for “${q}”`), paperList(papers)];
+  },
+
+  paper: async ({ id }) => paperPage(await fetchJson("paper", { id }), true),
+
+  map: async () => mapPage(await fetchJson("map")),
+
+  // Asks the reader for a file.
   upload: async () => [
-    el("h1", {}, "Your paper"),
-    el("p.soft", {}, "Get its forecast and its neighbours. The file stays on this computer, and is not kept."),
-    el("label.drop", {}, "Drop a PDF, HTML or XML file anywhere on the page, or choose one.",
-      el("input", { type: "file", onchange: (event) => take(event.target.files[0]) })),
+    element("h1", {}, "Your paper"),
+    element("p.soft", {}, "Get its forecast and its neighbours. The file stays on this computer, and is not kept."),
+    element("label.drop", {}, "Drop a PDF, HTML or XML file anywhere on the page, or choose one.",
+      element("input", { type: "file", onchange: (event) => openFile(event.target.files[0]) })),
   ],
+
+  // Shows the paper in the last file given. The file is sent only once, however often the reader returns.
   async file() {
-    if (!dropped) return views.upload();
-    if (dropped.size > about.max_upload) {
-      throw new Error(`The file is over ${about.max_upload >> 20} MB. Give it to \`citelens score\` instead.`);
+    if (!droppedFile) return views.upload();
+    if (droppedFile.size > corpus.max_upload) {
+      throw new Error(`The file is over ${corpus.max_upload >> 20} MB. Give it to \`citelens score\` instead.`);
     }
-    return paperPage(await (dropped.answer ??= ask("upload", { name: dropped.name }, dropped)), false);
+    droppedFile.answer ??= fetchJson("upload", { name: droppedFile.name }, droppedFile);
+    return paperPage(await droppedFile.answer, false);
   },
 };
 
-function go(view, form) {
+// Returns an event handler that opens a view, with the form's fields as its query.
+function navigateTo(view, form) {
   return (event) => {
     event.preventDefault();
-    location.hash = address(view, new FormData(form));
+    location.hash = viewHash(view, new FormData(form));
   };
 }
 
-function take(file) {
+// Opens the view of a file. The time makes the address new, so that a second file is shown too.
+function openFile(file) {
   if (!file) return;
-  dropped = file;
-  location.hash = address("file", { at: Date.now() });
+  droppedFile = file;
+  location.hash = viewHash("file", { at: Date.now() });
 }
 
 // Only a token that the server has accepted is remembered, so an old bookmark does not lock out other tabs.
-async function connect() {
-  about = await ask("about");
+async function loadCorpus() {
+  corpus = await fetchJson("about");
   rememberToken();
-  document.querySelector("#corpus").textContent = `${about.name}, ${about.papers.toLocaleString("en")} papers`;
+  document.querySelector("#corpus").textContent = `${corpus.name}, ${corpus.papers.toLocaleString("en")} papers`;
 }
 
-async function show() {
+// Shows the view that the address names.
+async function showView() {
   try {
-    await connect(); // for each view, since a rerun may have added months
+    await loadCorpus(); // This is repeated for each view, since a rerun of the workflow may have added months.
   } catch (error) {
-    return fill(main, () => Promise.reject(error));
+    return render(main, () => Promise.reject(error));
   }
   const [name, query] = location.hash.slice(1).split("?");
-  const view = Object.hasOwn(views, name) ? name : about.no_forecasts ? "map" : "digest";
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
-  await fill(main, () => views[view](Object.fromEntries(new URLSearchParams(query))));
-  document.title = `${main.querySelector("h1")?.textContent ?? about.name} · citelens`;
+  const defaultView = corpus.no_forecasts ? "map" : "digest";
+  const view = Object.hasOwn(views, name) ? name : defaultView;
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
+  }
+  await render(main, () => views[view](Object.fromEntries(new URLSearchParams(query))));
+  document.title = `${main.querySelector("h1")?.textContent ?? corpus.name} · citelens`;
   scrollTo(0, 0);
 }
 
-const search = document.querySelector("#search");
-search.onsubmit = go("search", search);
-for (const kind of ["dragover", "dragleave", "drop"]) {
-  addEventListener(kind, (event) => {
+const searchForm = document.querySelector("#search");
+searchForm.onsubmit = navigateTo("search", searchForm);
+for (const type of ["dragover", "dragleave", "drop"]) {
+  addEventListener(type, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    document.body.classList.toggle("dropping", kind === "dragover");
-    if (kind === "drop") take(event.dataTransfer.files[0]);
+    document.body.classList.toggle("dropping", type === "dragover");
+    if (type === "drop") openFile(event.dataTransfer.files[0]);
   });
 }
-addEventListener("hashchange", show);
-show();
+addEventListener("hashchange", showView);
+showView();

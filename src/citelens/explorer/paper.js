@@ -1,77 +1,102 @@
-// A paper's page: its forecast, its sections shaded by influence, and its neighbours.
+// The explorer's page for one paper: its citation forecast, its sections shaded by influence, and its nearest
+// papers in each facet (objective, method and result). A forecast comes with reasons. Each is a feature or a
+// section of the paper, with the factor by which it moves the expected citations.
 
-import { ask, byline, choice, el, factor, fill, paperList, percent } from "./parts.js";
+import {
+  FACETS, byline, dropdown, element, factorLabel, fetchJson, formatPercent, paperList, render,
+} from "./components.js";
 
-const FACETS = ["objective", "method", "result"];
-
+// Returns the page's elements. An uploaded paper has no id in the corpus, so it gets no further questions.
 export function paperPage({ paper, sections, neighbours }, inCorpus) {
-  const source = paper.url && [" · ", el("a", { href: paper.url, target: "_blank", rel: "noreferrer" }, paper.arxiv ? `arXiv ${paper.arxiv}` : paper.doi)];
-  const alike = (facet) => el("section", {}, el("h2", {}, `Alike in ${facet}`), paperList(neighbours[facet]));
+  const sourceName = paper.arxiv ? `arXiv ${paper.arxiv}` : paper.doi;
+  const sourceLink = paper.url &&
+    [" · ", element("a", { href: paper.url, target: "_blank", rel: "noreferrer" }, sourceName)];
+  const neighbourList = (facet) =>
+    element("section", {}, element("h2", {}, `Alike in ${facet}`), paperList(neighbours[facet]));
   return [
-    el("h1", {}, paper.title || paper.paper_id),
-    el("p.soft", {}, byline(paper, 12), source),
-    ...(paper.warnings ?? []).map((warning) => el("p.problem", {}, warning)),
-    el("div.columns", {}, paper.reasons && forecast(paper), outline(sections, paper.reasons)),
-    el("div.columns", {}, FACETS.map(alike)),
-    inCorpus && el("div.columns", {}, contrast(paper.paper_id), suggestions(paper.paper_id)),
+    element("h1", {}, paper.title || paper.paper_id),
+    element("p.soft", {}, byline(paper, 12), sourceLink),
+    ...(paper.warnings ?? []).map((warning) => element("p.problem", {}, warning)),
+    element("div.columns", {}, paper.reasons && forecastCard(paper), sectionList(sections, paper.reasons)),
+    element("div.columns", {}, FACETS.map(neighbourList)),
+    inCorpus && element("div.columns", {}, contrastPanel(paper.paper_id), suggestionPanel(paper.paper_id)),
   ];
 }
 
-function forecast(paper) {
-  const figure = (value, label) => el("div", {}, el("b", {}, value), el("span.soft", {}, label));
-  const wording = paper.reasons.filter((own) => own.kind === "section").reduce((all, own) => all * own.factor, 1);
-  const size = (reason) => Math.abs(Math.log(reason.factor));
-  const reasons = [...paper.reasons.filter((own) => own.kind === "feature"), { name: "its wording, in all sections", factor: wording }];
-  const widest = Math.max(0.3, ...reasons.map(size));
-  const row = (reason) => {
-    const bar = el(reason.factor >= 1 ? "i.up" : "i.down");
-    bar.style.width = `${(50 * size(reason)) / widest}%`;
-    return el("div.reason", {}, el("span", {}, reason.name), el("span.track", {}, bar), factor(reason));
-  };
-  return el("section.card", { id: "forecast" },
-    el("h2", {}, `Forecast as of ${paper.as_of}`),
-    el("div.figures", {},
+// Returns how strongly a reason moves the forecast, whether up or down.
+const effectSize = (reason) => Math.abs(Math.log(reason.factor));
+
+// Returns the forecast's numbers, with a bar for each feature and one for all sections together.
+function forecastCard(paper) {
+  const features = paper.reasons.filter((reason) => reason.kind === "feature");
+  const sections = paper.reasons.filter((reason) => reason.kind === "section");
+  const textFactor = sections.reduce((product, reason) => product * reason.factor, 1);
+  const reasons = [...features, { name: "its wording, in all sections", factor: textFactor }];
+  reasons.sort((a, b) => effectSize(b) - effectSize(a));
+  const largestEffect = Math.max(0.3, ...reasons.map(effectSize));
+
+  function reasonRow(reason) {
+    const bar = element(reason.factor >= 1 ? "i.up" : "i.down");
+    bar.style.width = `${(50 * effectSize(reason)) / largestEffect}%`;
+    return element("div.reason", {},
+      element("span", {}, reason.name), element("span.track", {}, bar), factorLabel(reason));
+  }
+
+  const figure = (value, label) => element("div", {}, element("b", {}, value), element("span.soft", {}, label));
+  return element("section.card", { id: "forecast" },
+    element("h2", {}, `Forecast as of ${paper.as_of}`),
+    element("div.figures", {},
       figure(paper.expected.toFixed(1), `citations in a year (80%: ${paper.low} to ${paper.high})`),
-      figure(percent(paper.top_chance), "chance of the month’s top tenth"),
+      figure(formatPercent(paper.top_chance), "chance of the month’s top tenth"),
       figure(`${Math.floor(paper.percentile)}%`, "of recent papers score lower")),
-    reasons.sort((a, b) => size(b) - size(a)).map(row),
-    el("p.soft", {}, `It counts ${paper.counts}. The factors are against an average paper.`));
+    reasons.map(reasonRow),
+    element("p.soft", {}, `It counts ${paper.counts}. The factors are against an average paper.`));
 }
 
-function outline(sections, reasons) {
-  const effects = new Map((reasons ?? []).map((reason) => [reason.section, reason]));
-  const rows = sections.map(([heading, text], place) => {
-    const reason = effects.get(place);
-    const row = el("details.section", { open: !reasons && !place },
-      el("summary", {}, reason && factor(reason), heading || "(no heading)"), el("p", {}, text));
+// Returns the sections as rows that unfold, each tinted by its effect on the forecast if there is one.
+function sectionList(sections, reasons) {
+  const reasonBySection = new Map((reasons ?? []).map((reason) => [reason.section, reason]));
+  const rows = sections.map(([heading, text], index) => {
+    const reason = reasonBySection.get(index);
+    const row = element("details.section", { open: !reasons && index === 0 },
+      element("summary", {}, reason && factorLabel(reason), heading || "(no heading)"),
+      element("p", {}, text));
     if (reason) {
       row.style.setProperty("--tint", reason.factor >= 1 ? "var(--up)" : "var(--down)");
-      row.style.setProperty("--shade", `${Math.min(30, 3 + 160 * Math.abs(Math.log(reason.factor)))}%`);
+      row.style.setProperty("--shade", `${Math.min(30, 3 + 160 * effectSize(reason))}%`);
     }
     return row;
   });
-  return el("section", {}, el("h2", {}, reasons ? "Sections, shaded by influence" : "Sections"), rows);
+  return element("section", {}, element("h2", {}, reasons ? "Sections, shaded by influence" : "Sections"), rows);
 }
 
-function contrast(id) {
-  const list = el("div");
-  const form = el("form.controls", {}, choice("Same", "same", ["", ...FACETS], "method"), choice("Different", "different", ["", ...FACETS], "objective"));
-  form.onchange = () => fill(list, async () => paperList((await ask("similar", { id, ...Object.fromEntries(new FormData(form)) })).papers));
+// Returns a form that lists the papers which are like this one in one facet and unlike it in another.
+function contrastPanel(id) {
+  const list = element("div");
+  const form = element("form.controls", {},
+    dropdown("Same", "same", ["", ...FACETS], "method"),
+    dropdown("Different", "different", ["", ...FACETS], "objective"));
+  form.onchange = () => render(list, async () => {
+    const { papers } = await fetchJson("similar", { id, ...Object.fromEntries(new FormData(form)) });
+    return paperList(papers);
+  });
   form.onchange();
-  return el("section", { id: "contrast" }, el("h2", {}, "Alike in one way, unlike in another"), form, list);
+  return element("section", { id: "contrast" }, element("h2", {}, "Alike in one way, unlike in another"), form, list);
 }
 
-function suggestions(id) {
-  const list = el("div");
-  const context = el("textarea", { rows: 2, placeholder: "The sentence that you are writing", ariaLabel: "Your sentence" });
-  const form = el("form.controls", {}, context, el("button", {}, "Suggest"));
+// Returns a form that lists the papers to cite beside this one, in a sentence that the reader types.
+function suggestionPanel(id) {
+  const list = element("div");
+  const context = element("textarea",
+    { rows: 2, placeholder: "The sentence that you are writing", ariaLabel: "Your sentence" });
+  const form = element("form.controls", {}, context, element("button", {}, "Suggest"));
   form.onsubmit = (event) => {
     event?.preventDefault();
-    fill(list, async () => {
-      const { papers, bibtex } = await ask("suggest", { id, context: context.value });
-      return [paperList(papers), el("details", {}, el("summary", {}, "BibTeX"), el("pre", {}, bibtex))];
+    render(list, async () => {
+      const { papers, bibtex } = await fetchJson("suggest", { id, context: context.value });
+      return [paperList(papers), element("details", {}, element("summary", {}, "BibTeX"), element("pre", {}, bibtex))];
     });
   };
   form.onsubmit();
-  return el("section", { id: "suggest" }, el("h2", {}, "What to cite beside it"), form, list);
+  return element("section", { id: "suggest" }, element("h2", {}, "What to cite beside it"), form, list);
 }

@@ -1,5 +1,6 @@
-"""The explorer's server. It listens on loopback, and answers only its own page, given the token.
+"""Serve the explorer, a web page for asking questions of a run's results, and the JSON API behind it.
 
+The server listens on loopback. The API answers only that page, and only with the token made at the start.
 The page's files hold nothing of the corpus and need no token. The token is never put in a cookie, since a
 browser sends a host's cookies to all of its ports, on which other users may listen.
 """
@@ -25,20 +26,23 @@ from citelens.errors import CitelensError
 from citelens.explorer.views import MAX_UPLOAD_BYTES, Views
 from citelens.query.lens import Lens
 
-PORT = 8642
+DEFAULT_PORT = 8642
+# These methods of `Views` are served, each at /api/NAME.
 _VIEWS = {"GET": ("about", "search", "digest", "paper", "similar", "suggest", "map"), "POST": ("upload",)}
+# Each static file has its name and its media type.
 _FILES = {
     "/": ("page.html", "text/html"),
     "/page.css": ("page.css", "text/css"),
-    **{f"/{name}.js": (f"{name}.js", "text/javascript") for name in ("page", "parts", "paper", "map")},
+    **{f"/{name}.js": (f"{name}.js", "text/javascript") for name in ("page", "components", "paper", "map")},
 }
-_OWN_HOST = re.compile(r"(?i)(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?")  # any port, for an SSH tunnel
+# Any port is allowed, because an SSH tunnel may change it.
+_LOOPBACK_HOST = re.compile(r"(?i)(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?")
 _OPEN_IT = "Open the address that `citelens explore` printed."
 _NO_TOKEN = (
     "The explorer's token is missing, or is that of an earlier start. "
     "Open the whole address that `citelens explore` printed, with the part from ?token= on."
 )
-_HEADERS = {
+_SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -48,30 +52,39 @@ _HEADERS = {
 
 
 class Explorer(ThreadingHTTPServer):
+    """This is the HTTP server. `url` is the address to open, with the token."""
+
     def __init__(self, views: Views, port: int) -> None:
+        """Listen on the port, or on any free one if it is 0."""
         super().__init__(("127.0.0.1", port), _Handler)
-        self.views, self.turn = views, threading.Lock()
+        self.views = views
+        self.views_lock = threading.Lock()  # The views load and cache data, so only one runs at a time.
         self.token = secrets.token_hex(24)
         self.url = f"http://127.0.0.1:{self.server_port}/?token={self.token}"
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """A handler checks and answers one request."""
+
     server: Explorer
-    timeout = 60
+    timeout = 60  # A silent connection is closed after this many seconds.
 
     def do_GET(self) -> None:
-        with suppress(ConnectionError, TimeoutError):  # the page has moved on
+        with suppress(ConnectionError, TimeoutError):  # The browser no longer waits for this answer.
             self._route()
 
     do_POST = do_GET
 
     def _route(self) -> None:
-        host, url = self.headers.get("Host", ""), urlsplit(self.path)
-        if not _OWN_HOST.fullmatch(host) or self.headers.get("Origin") not in (None, f"http://{host}"):
+        """Check the request's host, origin, token and size, then send a static file or a view's answer."""
+        host = self.headers.get("Host", "")
+        url = urlsplit(self.path)
+        if not _LOOPBACK_HOST.fullmatch(host) or self.headers.get("Origin") not in (None, f"http://{host}"):
             return self._refuse(HTTPStatus.FORBIDDEN, f"Only the explorer's own page may ask. {_OPEN_IT}")
         if self.command == "GET" and url.path in _FILES:
-            name, kind = _FILES[url.path]
-            return self._send(HTTPStatus.OK, files("citelens.explorer").joinpath(name).read_bytes(), kind)
+            name, media_type = _FILES[url.path]
+            content = files("citelens.explorer").joinpath(name).read_bytes()
+            return self._send(HTTPStatus.OK, content, media_type)
         query = dict(parse_qsl(url.query))
         if not self._has_token(query.pop("token", "")):
             return self._refuse(HTTPStatus.FORBIDDEN, _NO_TOKEN)
@@ -79,7 +92,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self._refuse(HTTPStatus.NOT_FOUND, f"There is no such page. {_OPEN_IT}")
         body = []
         if self.command == "POST":
-            if not re.fullmatch(r"[0-9]{1,18}", length := self.headers.get("Content-Length", "")):
+            length = self.headers.get("Content-Length", "")
+            if not re.fullmatch(r"[0-9]{1,18}", length):
                 return self._refuse(HTTPStatus.LENGTH_REQUIRED, "Send the file with its Content-Length.")
             if int(length) > MAX_UPLOAD_BYTES:
                 advice = f"The file is over {MAX_UPLOAD_BYTES >> 20} MB. Give it to `citelens score` instead."
@@ -88,18 +102,19 @@ class _Handler(BaseHTTPRequestHandler):
         self._answer(getattr(self.server.views, url.path.removeprefix("/api/")), body, query)
 
     def _has_token(self, in_query: str) -> bool:
-        """As in Jupyter, it may come as `?token=TOKEN` or as the header `Authorization: token TOKEN`."""
+        """Return whether the token came, as in Jupyter, in `?token=TOKEN` or `Authorization: token TOKEN`."""
         in_header = self.headers.get("Authorization", "").partition(" ")[2]
         expected = self.server.token.encode()
         return any(secrets.compare_digest(given.encode(), expected) for given in (in_query, in_header))
 
     def _answer(self, view: Any, body: list[bytes], query: dict[str, str]) -> None:
+        """Call a view with the request's body, if any, and its query, and send the result as JSON."""
         try:
             inspect.signature(view).bind(*body, **query)
         except TypeError as error:
             return self._refuse(HTTPStatus.BAD_REQUEST, f"The request is incomplete: {error}.")
         try:
-            with self.server.turn:
+            with self.server.views_lock:
                 answer = view(*body, **query)
         except CitelensError as error:
             return self._refuse(HTTPStatus.BAD_REQUEST, str(error))
@@ -109,25 +124,28 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(HTTPStatus.OK, json.dumps(answer).encode(), "application/json")
 
     def _refuse(self, status: HTTPStatus, message: str) -> None:
+        """Send an error message as JSON."""
         self._send(status, json.dumps({"error": message}).encode(), "application/json")
 
-    def _send(self, status: HTTPStatus, content: bytes, kind: str) -> None:
+    def _send(self, status: HTTPStatus, content: bytes, media_type: str) -> None:
+        """Send a whole reply, with the security headers."""
         self.send_response(status)
-        own = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(content))}
-        for name, value in (_HEADERS | own).items():
+        headers = {"Content-Type": f"{media_type}; charset=utf-8", "Content-Length": str(len(content))}
+        for name, value in (_SECURITY_HEADERS | headers).items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """What a person searches for is not logged."""
+        """Log nothing, so that what a person searches for stays private."""
 
 
 def serve(results: Path, corpus: str | None, port: int | None, browser: bool) -> None:
+    """Run the explorer until Ctrl-C. Without a `port`, use the default one, or any if that is taken."""
     views = Views(Lens(results, corpus, files=False))
     views.warm_up()
     try:
-        server = Explorer(views, PORT if port is None else port)
+        server = Explorer(views, DEFAULT_PORT if port is None else port)
     except OSError as error:
         if port is not None:
             raise CitelensError(
@@ -135,7 +153,8 @@ def serve(results: Path, corpus: str | None, port: int | None, browser: bool) ->
             ) from None
         server = Explorer(views, 0)
     print(f"The explorer is at {server.url} (Ctrl+C ends it)", file=sys.stderr, flush=True)
-    with server, _open_in_browser(server.url) if browser else nullcontext(), suppress(KeyboardInterrupt):
+    browser_page = _open_in_browser(server.url) if browser else nullcontext()
+    with server, browser_page, suppress(KeyboardInterrupt):
         server.serve_forever()
 
 

@@ -1,4 +1,9 @@
-"""What the page asks for, as plain data."""
+"""Compute the answers that the explorer's web page asks for, as data that can be sent as JSON.
+
+The server calls the method NAME for a request to /api/NAME, with the query parameters as its arguments. A
+paper's row is its position in the corpus. A facet is one respect in which papers can be alike: objective,
+method or result.
+"""
 
 import re
 from contextlib import suppress
@@ -10,33 +15,39 @@ import numpy as np
 
 from citelens.errors import CitelensError
 from citelens.forecast.fused.model import TITLE_AND_ABSTRACT
-from citelens.query.digest import stored_forecasts
 from citelens.query.external_papers import ExternalPapers
+from citelens.query.forecast_table import stored_forecasts
 from citelens.query.formats import as_bibtex, records
-from citelens.query.lens import Lens
+from citelens.query.lens import NOT_IN_CORPUS, Lens
 from citelens.query.results_store import ResultsStore, paper_columns
 from citelens.query.score import score_external_papers
 from citelens.search.excerpts import openings
 from citelens.similarity.facets import FACETS
 from citelens.similarity.learned.paper_features import PaperFeatures
 from citelens.text.months import format_month
+from citelens.text.parts import ABSTRACT
 
-NEIGHBOURS, LISTED, MAP_PAPERS = 5, 25, 20_000
+NEIGHBOURS_PER_FACET = 5
+PAPERS_PER_LIST = 25
+MAX_MAP_PAPERS = 20_000
 MAX_UPLOAD_BYTES = 50 * 2**20
 
 
 class Views:
+    """This class has one method for each request that the page makes."""
+
     def __init__(self, lens: Lens) -> None:
+        """Answer through this lens. It must have a search index, or there would be nothing to show."""
         self._lens = lens
-        _ = lens.index  # without an index there is nothing to show
+        _ = lens.index
 
     @property
     def _results_store(self) -> ResultsStore:
         return self._lens.results_store
 
     @property
-    def _no_forecasts(self) -> str | None:
-        """The reason why the index has no forecasts, if it has none."""
+    def _why_no_forecasts(self) -> str | None:
+        """Return the reason why the corpus has no forecasts, or None if it has them."""
         try:
             _ = self._results_store.forecast
         except CitelensError as error:
@@ -44,35 +55,42 @@ class Views:
         return None
 
     def warm_up(self) -> None:
-        """So that the first question is as quick as the others."""
-        first = self._results_store.papers.paper_id.iloc[0]
+        """Ask about one paper, so that all is loaded and the first real question is as quick as the rest."""
+        first_id = self._results_store.papers.paper_id.iloc[0]
         for view in (self.search, self.paper, self.suggest):
-            with suppress(CitelensError):  # the index may know no word of that paper
-                view(first)
+            with suppress(CitelensError):  # The index may know no word of that paper.
+                view(first_id)
 
     def about(self) -> dict[str, Any]:
+        """Return the corpus's name and size, the months that have forecasts, and the limit on uploads."""
         self._lens.refresh()
-        months = [] if self._no_forecasts else self._results_store.forecast["months"]
-        counts = {"name": self._results_store.name, "papers": len(self._results_store.papers)}
-        return counts | {
-            "months": [*map(format_month, months)],
-            "no_forecasts": self._no_forecasts,
+        months = [] if self._why_no_forecasts else self._results_store.forecast["months"]
+        return {
+            "name": self._results_store.name,
+            "papers": len(self._results_store.papers),
+            "months": [format_month(month) for month in months],
+            "no_forecasts": self._why_no_forecasts,
             "max_upload": MAX_UPLOAD_BYTES,
         }
 
     def search(self, q: str) -> dict[str, Any]:
-        return {"papers": records(self._lens.find(q, LISTED))}
+        """Return the papers that match an id, a title or a topic."""
+        return {"papers": records(self._lens.find(q, PAPERS_PER_LIST))}
 
     def digest(self, month: str | None = None, topic: str | None = None) -> dict[str, Any]:
-        table = self._lens.digest(month, topic=topic, top=LISTED)
+        """Return a month's papers with the highest forecast citations, and a heading for them."""
+        table = self._lens.digest(month, topic=topic, top=PAPERS_PER_LIST)
         return {"papers": records(table), "about": table.attrs["about"]}
 
     def paper(self, id: str) -> dict[str, Any]:
+        """Return a corpus paper with its forecast, the openings of its sections, and its neighbours."""
         self._lens.refresh()
-        row = self._lens.names.resolve(id)
+        row = self._lens.resolver.resolve(id)
         table = self._results_store.show([row])
-        if not self._no_forecasts and len(forecasts := self._results_store.forecasts("row", row)):
-            table = stored_forecasts(self._results_store, forecasts)
+        if not self._why_no_forecasts:
+            forecasts = self._results_store.forecasts("row", row)
+            if not forecasts.empty:
+                table = stored_forecasts(self._results_store, forecasts)
         sections = [
             [TITLE_AND_ABSTRACT, self._results_store.abstract(row)],
             *self._results_store.excerpts(row)["sections"],
@@ -81,19 +99,24 @@ class Views:
         return {"paper": records(table)[0], "sections": sections, "neighbours": neighbours}
 
     def similar(self, id: str, same: str | None = None, different: str | None = None) -> dict[str, Any]:
+        """Return the papers that are like this one in the facet `same` and unlike it in `different`."""
         return {"papers": records(self._lens.similar(id, same=same, different=different))}
 
     def suggest(self, id: str, context: str = "") -> dict[str, Any]:
+        """Return the papers to cite beside this one in the sentence `context`, also as BibTeX."""
         table = self._lens.suggest(id, context=context)
         return {"papers": records(table), "bibtex": as_bibtex(table)}
 
     def map(self) -> dict[str, Any]:
+        """Return an even sample of the papers with their 2-D coordinates and clusters, and cluster labels."""
         self._lens.refresh()
-        saved, papers = self._results_store.search, self._results_store.papers
-        rows = np.unique(np.linspace(0, len(papers) - 1, MAP_PAPERS).round().astype(int))
+        saved = self._results_store.search
+        papers = self._results_store.papers
+        rows = np.unique(np.linspace(0, len(papers) - 1, MAX_MAP_PAPERS).round().astype(int))
         x, y = saved["map.places"][rows].astype(float).round(4).T.tolist()
-        shown = {"id": papers.paper_id.iloc[rows].tolist(), "title": papers.title.iloc[rows].tolist()}
-        return shown | {
+        return {
+            "id": papers.paper_id.iloc[rows].tolist(),
+            "title": papers.title.iloc[rows].tolist(),
             "x": x,
             "y": y,
             "region": saved["map.regions"][rows].tolist(),
@@ -101,33 +124,38 @@ class Views:
         }
 
     def upload(self, content: bytes, name: str = "paper") -> dict[str, Any]:
-        """The file is read and deleted. Its name is kept only as far as the readers go by it."""
+        """Return for an uploaded file what `paper` returns for a corpus paper.
+
+        The file is parsed and deleted. A safe form of its name is used, because the parsers go by it.
+        """
         self._lens.refresh()
         name = re.sub(r"[^A-Za-z0-9.-]+", "_", name)[-100:].lstrip(".") or "paper"
         with TemporaryDirectory() as folder:
-            (file := Path(folder, name)).write_bytes(content)
+            file = Path(folder, name)
+            file.write_bytes(content)
             try:
-                external_paper = ExternalPapers(self._results_store, self._lens.names, [file])
+                parsed = ExternalPapers(self._results_store, self._lens.resolver, [file])
             except CitelensError as error:
                 raise CitelensError(str(error).replace(f"{folder}/", "")) from None
-        if len(external_paper) > 1:
-            raise CitelensError(f"{name} holds {len(external_paper)} papers. Drop a file with one.")
-        table = paper_columns(external_paper.papers)
-        if not self._no_forecasts:
+        if len(parsed) > 1:
+            raise CitelensError(f"{name} holds {len(parsed)} papers. Drop a file with one.")
+        table = paper_columns(parsed.papers)
+        if not self._why_no_forecasts:
             try:
-                table = score_external_papers(self._results_store, external_paper, None)
+                table = score_external_papers(self._results_store, parsed, None)
             except CitelensError as error:  # A paper from before any model still has its neighbours.
                 table = table.assign(warnings=[[str(error).replace(f"{folder}/", "")]])
-        pieces, corpus_match = external_paper.pieces(masked=False)[0], external_paper.corpus_matches[0]
-        sections = [[TITLE_AND_ABSTRACT, pieces[1]], *openings(pieces)]
-        given = self._lens.index.external_features(external_paper.pieces(masked=True)[0], [])
-        neighbours = self._neighbours(given, -1 if corpus_match is None else corpus_match)
+        parts = parsed.texts(masked=False)[0]
+        sections = [[TITLE_AND_ABSTRACT, parts[ABSTRACT]], *openings(parts)]
+        features = self._lens.index.external_features(parsed.texts(masked=True)[0], [])
+        corpus_match = parsed.corpus_matches[0]
+        neighbours = self._neighbours(features, NOT_IN_CORPUS if corpus_match is None else corpus_match)
         return {"paper": records(table)[0], "sections": sections, "neighbours": neighbours}
 
-    def _neighbours(self, given: PaperFeatures, itself: int) -> dict[str, Any]:
-        index = self._lens.index
-        found = {facet: index.alike(given, itself, facet, None, NEIGHBOURS) for facet in FACETS}
-        return {
-            facet: records(self._results_store.show(rows, score=scores))
-            for facet, (rows, scores) in found.items()
-        }
+    def _neighbours(self, features: PaperFeatures, excluded_row: int) -> dict[str, Any]:
+        """Return the papers nearest to a paper's features in each facet, without the paper itself."""
+        neighbours = {}
+        for facet in FACETS:
+            rows, scores = self._lens.index.alike(features, excluded_row, facet, None, NEIGHBOURS_PER_FACET)
+            neighbours[facet] = records(self._results_store.show(rows, score=scores))
+        return neighbours

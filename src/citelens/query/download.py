@@ -1,4 +1,8 @@
-"""Fetch version 1 of arXiv papers that are not in the corpus, under the last run's crawl settings."""
+"""Download arXiv papers that `citelens score` is asked about and that are not in the corpus.
+
+Version 1 of each paper is fetched into the user's cache folder, with the crawl settings (contact address,
+service URLs, rate limits) of the last run that wrote the results.
+"""
 
 from pathlib import Path
 
@@ -15,29 +19,35 @@ from citelens.sources.web.cache import open_downloads
 from citelens.sources.web.errors import FailedError, UnavailableError
 from citelens.text.identifiers import arxiv_month
 
-ATTEMPTS = 3  # someone is waiting
+MAX_ATTEMPTS = 3  # A request is tried fewer times than in a crawl, because a person is waiting.
 
 
 def download(ids: list[str], results: Path) -> tuple[dict[str, Row], list[str]]:
-    """Each paper's fields by its file, and the faults."""
-    config = max((results / CONFIGS).glob("*.yaml"), key=lambda file: file.stat().st_mtime_ns, default=None)
-    settings = Crawl(**(yaml.safe_load(config.read_bytes())["crawl"] if config else {}))
-    settings = settings.model_copy(update={"attempts": min(settings.attempts, ATTEMPTS)})
-    found, faults = {}, []
+    """Download the papers. Return each one's metadata by its file's path, and a message for each failure."""
+    settings = _crawl_settings(results)
+    metadata_by_file, errors = {}, []
     with open_downloads(user_cache_path("citelens") / "asked", "arxiv", settings) as downloads:
         try:
-            fields, losses = describe(downloads, [f"{name}v1" for name in ids])
+            metadata, failures = describe(downloads, [f"{name}v1" for name in ids])
         except CitelensError as error:
             return {}, [f"{', '.join(ids)} must be fetched from arXiv. {error}"]
         for name in ids:
             try:
-                if f"{name}v1" not in fields:
-                    raise FailedError(losses[f"{name}v1"])
+                if f"{name}v1" not in metadata:
+                    raise FailedError(failures[f"{name}v1"])
                 record = Record(name, arxiv_month(name) or "older", 1, None)
                 text = first_text(downloads, name, record.month, routes(record, "v1"))
-                found[str(text.file)] = fields[f"{name}v1"].value | {"paper_id": name, "arxiv": name}
+                fields = metadata[f"{name}v1"].value
+                metadata_by_file[str(text.file)] = fields | {"paper_id": name, "arxiv": name}
             except (FailedError, UnavailableError, CitelensError) as error:
-                faults.append(
+                errors.append(
                     f"{name}: arXiv did not give it ({error}). Check the id, or give the paper's file."
                 )
-    return found, faults
+    return metadata_by_file, errors
+
+
+def _crawl_settings(results: Path) -> Crawl:
+    """Return the crawl settings of the newest config among the results, or the defaults if there is none."""
+    config = max((results / CONFIGS).glob("*.yaml"), key=lambda file: file.stat().st_mtime_ns, default=None)
+    settings = Crawl(**yaml.safe_load(config.read_bytes())["crawl"]) if config else Crawl()
+    return settings.model_copy(update={"attempts": min(settings.attempts, MAX_ATTEMPTS)})

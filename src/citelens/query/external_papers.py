@@ -1,4 +1,9 @@
-"""Papers from outside the corpus, read and linked as the workflow would."""
+"""Parse the files that a question names, and link their references to the corpus as the workflow would.
+
+Such papers are called external, because they are not read from the corpus's tables. One may still be a copy
+of a corpus paper. A corpus paper is named by its row in those tables, and an external one by its position
+among the papers parsed. Months are integers (12 * year + month - 1).
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -24,72 +29,102 @@ from citelens.query.results_store import ResultsStore
 from citelens.text.identifiers import arxiv_month, is_arxiv_id
 from citelens.text.months import DateRange
 
-MAX_HEADING_CHARS = 500  # since each mention repeats its heading
+MAX_HEADING_CHARS = 500  # Headings are cut to this length, since every mention repeats its heading.
 
 
 class ExternalPapers:
-    """`faults` names each file that gave no paper, with the cause."""
+    """This class holds the papers parsed from some files, with their texts and references.
+
+    `papers` has the columns of the corpus's table of papers. `corpus_matches` has, for each paper, the row of
+    its copy in the corpus, or None. `errors` names each file that gave no paper, with the cause.
+    """
 
     def __init__(
         self,
         results_store: ResultsStore,
-        names: PaperResolver,
+        resolver: PaperResolver,
         files: Sequence[Path],
-        fields: dict[str, Row] | None = None,
+        metadata: dict[str, Row] | None = None,
     ) -> None:
-        self._results_store, outcomes = results_store, list(read_files(list(files), "pdfium", None))
-        self.faults = [f"{outcome.place}: {outcome.error}." for outcome in outcomes if outcome.error]
-        read = [outcome for outcome in outcomes if not outcome.error]
-        if not read:
-            raise CitelensError(" ".join([*self.faults[:3], "Give a paper as PDF, HTML, XML or text."]))
-        # In the tables, a paper is named by its place among the visitors.
-        self._tables = records_to_tables(
-            [ParseResult(str(place), own.record) for place, own in enumerate(read)]
-        )[0]
+        """Parse the files. `metadata` maps a file's path to fields that replace the parsed ones."""
+        self._results_store = results_store
+        outcomes = list(read_files(list(files), "pdfium", None))
+        self.errors = [f"{outcome.place}: {outcome.error}." for outcome in outcomes if outcome.error]
+        parsed = [outcome for outcome in outcomes if not outcome.error]
+        if not parsed:
+            raise CitelensError(" ".join([*self.errors[:3], "Give a paper as PDF, HTML, XML or text."]))
+
+        # In the tables of sections, references and mentions, a paper's id is its position, as a string.
+        numbered = [ParseResult(str(position), outcome.record) for position, outcome in enumerate(parsed)]
+        self._tables = records_to_tables(numbered)[0]
         papers = self._tables["papers"].to_pylist()
-        for paper, outcome in zip(papers, read, strict=True):
-            paper |= (fields or {}).get(outcome.place, {}) | {"file": outcome.place}
+        for paper, outcome in zip(papers, parsed, strict=True):
+            paper |= (metadata or {}).get(outcome.place, {}) | {"file": outcome.place}
             paper["arxiv"] = paper["arxiv"] or (paper["paper_id"] if is_arxiv_id(paper["paper_id"]) else None)
             paper["month"] = paper["month"] or arxiv_month(paper["arxiv"] or "")
         self.papers = pa.Table.from_pylist(papers, SCHEMAS["papers"]).to_pandas()
         self.corpus_matches = [
-            names.corpus_match(p["title"], p["abstract"], p["arxiv"], p["doi"], p["paper_id"]) for p in papers
+            resolver.corpus_match(
+                paper["title"], paper["abstract"], paper["arxiv"], paper["doi"], paper["paper_id"]
+            )
+            for paper in papers
         ]
 
     def __len__(self) -> int:
+        """Return the number of papers that were parsed."""
         return len(self.papers)
 
-    def pieces(self, masked: bool) -> list[list[str]]:
-        """As `Corpus.texts` gives them."""
-        found = dict(bodies(self._tables["sections"].to_batches(), masked))
-        fronts = zip(self.papers.title, self.papers.abstract, strict=True)
-        return [[*front, *found.get(str(place), [])] for place, front in enumerate(fronts)]
+    def texts(self, masked: bool) -> list[list[str]]:
+        """Return each paper's parts: its title, its abstract, then each section's heading and text.
+
+        With `masked`, a placeholder stands for each citation marker in the sections.
+        """
+        sections = dict(bodies(self._tables["sections"].to_batches(), masked))
+        titles_and_abstracts = zip(self.papers.title, self.papers.abstract, strict=True)
+        return [
+            [title, abstract, *sections.get(str(position), [])]
+            for position, (title, abstract) in enumerate(titles_and_abstracts)
+        ]
 
     @cached_property
     def _linker(self) -> Linker:
-        _ = self._results_store.search  # which must be of this corpus
+        """Return a linker that knows only the corpus papers which these references may plausibly name."""
+        _ = self._results_store.search  # This raises unless the search index was made from this corpus.
         index = self._results_store.part("search/titles")
         rows = shortlist(index, self._tables["references"].to_pylist())
         papers = self._results_store.table.take(rows).append_column("row", pa.array(rows))
-        if "completeness" in index:  # older indexes lack it
+        if "completeness" in index:  # Indexes of the first release lack it.
             papers = papers.append_column("completeness", pa.array(index["completeness"][rows]))
         return Linker(Catalogue.settled(papers.to_pylist()))
 
     def references(self, months: Sequence[int]) -> pd.DataFrame:
-        """As `Corpus.bibliographies`, with `key`, were the papers of these months."""
-        rows: list[dict[str, Any]] = []
+        """Return all reference entries, linked as if each paper had appeared in its month in `months`.
+
+        `citing` is the external paper's position. `cited` is the cited paper's row, or OUTSIDE if the entry
+        names no corpus paper that could be cited then, or names the citing paper itself. `key` is what the
+        paper's citation markers call the entry, and `title`, `year` and `arxiv` are the entry's.
+        """
+        links: list[dict[str, Any]] = []
         for entry in self._tables["references"].to_pylist():
             citing = int(entry["paper_id"])
-            date, corpus_match = DateRange(months[citing], months[citing]), self.corpus_matches[citing]
+            date = DateRange(months[citing], months[citing])
             for reference, cited in self._linker.link(entry, date):
                 row = cited["row"] if cited and not rejection_reason(Citation("", cited, date)) else OUTSIDE
-                rows.append(reference | {"citing": citing, "cited": OUTSIDE if row == corpus_match else row})
-        table = pd.DataFrame(rows, columns=["citing", "cited", "key", "title", "year", "arxiv"])
+                if row == self.corpus_matches[citing]:
+                    row = OUTSIDE
+                links.append(reference | {"citing": citing, "cited": row})
+        table = pd.DataFrame(links, columns=["citing", "cited", "key", "title", "year", "arxiv"])
         return table.astype({"citing": np.int64, "cited": np.int64, "year": float, "key": "str"})
 
     def mentions(self) -> pd.DataFrame:
-        """The first paper's markers in its prose: sentence, key, context, heading."""
-        mentions, sections = (self._tables[name].to_pandas() for name in ("mentions", "sections"))
-        tops = sections.drop_duplicates(["paper_id", "top_section"])[["paper_id", "top_section", "heading"]]
-        tops = tops.assign(heading=tops.heading.str[:MAX_HEADING_CHARS])
-        return mentions[mentions.paper_id == "0"].dropna(subset="sentence").merge(tops)
+        """Return the citation markers in the first paper's sentences.
+
+        Each has its sentence's number (`sentence`) and text (`context`), the `key` of the reference entry,
+        and the `heading` of its top-level section.
+        """
+        mentions = self._tables["mentions"].to_pandas()
+        sections = self._tables["sections"].to_pandas()
+        top_level = sections.drop_duplicates(["paper_id", "top_section"])
+        headings = top_level[["paper_id", "top_section", "heading"]]
+        headings = headings.assign(heading=headings.heading.str[:MAX_HEADING_CHARS])
+        return mentions[mentions.paper_id == "0"].dropna(subset="sentence").merge(headings)

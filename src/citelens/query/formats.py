@@ -1,4 +1,10 @@
-"""An answer as JSON, CSV, Markdown, an Atom feed or BibTeX."""
+"""Write an answer as JSON, CSV, Markdown, an Atom feed or BibTeX.
+
+An answer is a DataFrame from `Lens` with one paper to a row, and with its heading in `attrs["about"]`. It
+holds either citation forecasts, which have a `reasons` column, or papers ranked by similarity. A reason is a
+feature or a section of the paper, with the factor by which it moves the expected citations. Text from papers
+is untrusted, so each format escapes it.
+"""
 
 import io
 import json
@@ -15,29 +21,34 @@ from citelens.io.spreadsheet import write_rows
 from citelens.text.names import given_and_family, is_initials, is_institution, normalize_text, surname
 
 Record = dict[str, Any]
-REASONS = 3
+DEFAULT_REASONS = 3  # This many of a forecast's largest reasons are shown.
 
 
 def records(table: pd.DataFrame) -> list[Record]:
-    """Plain values, with None for what is missing, and a `url`."""
+    """Return the rows as dicts of plain values, with None for what is missing, and with a `url` added."""
     rows = table.astype(object).where(table.notna(), None).to_dict("records")
     return [row | {"url": _url(row)} for row in rows]
 
 
 def _url(paper: Record) -> str | None:
+    """Return the address of the paper's arXiv page, or else of its DOI, if it has either."""
     if paper["arxiv"]:
         return f"https://arxiv.org/abs/{quote(paper['arxiv'])}"
     return paper["doi"] and f"https://doi.org/{quote(paper['doi'])}"
 
 
-def spell_reasons(reasons: list[Record], most: int = REASONS) -> list[str]:
-    def name(reason: Record) -> str:
-        return f"the section '{reason['name'][:60]}'" if reason["section"] else reason["name"].lower()
+def format_reasons(reasons: list[Record], limit: int = DEFAULT_REASONS) -> list[str]:
+    """Return a forecast's first reasons as phrases, such as "x1.18 the section 'Model'"."""
+    phrases = []
+    for reason in reasons[:limit]:
+        # Features have no section number, and number 0 is the title and abstract.
+        name = f"the section '{reason['name'][:60]}'" if reason["section"] else reason["name"].lower()
+        phrases.append(f"x{reason['factor']:.2f} {name}")
+    return phrases
 
-    return [f"x{reason['factor']:.2f} {name(reason)}" for reason in reasons[:most]]
 
-
-def spell_forecast(paper: Record) -> str:
+def format_forecast(paper: Record) -> str:
+    """Return a paper's forecast in one line of words."""
     return (
         f"{paper['expected']:.1f} citations expected (80%: {paper['low']} to {paper['high']}); "
         f"{paper['top_chance']:.0%} chance of the month's top tenth; "
@@ -46,90 +57,79 @@ def spell_forecast(paper: Record) -> str:
 
 
 def as_json(table: pd.DataFrame) -> str:
+    """Return the answer as a JSON list with one object for each paper."""
     return json.dumps(records(table), indent=1) + "\n"
 
 
 def as_csv(table: pd.DataFrame) -> str:
-    def cell(name: str, value: Any) -> Any:
-        value = spell_reasons(value) if name == "reasons" else value
-        return (
-            "; ".join(value)
-            if isinstance(value, list)
-            else round(value, 4)
-            if isinstance(value, float)
-            else value
-        )
-
-    file, header = io.StringIO(), [*table.columns, "url"]
-    write_rows(file, header, ([cell(name, row[name]) for name in header] for row in records(table)))
+    """Return the answer as CSV, with lists joined by semicolons and numbers rounded to four decimals."""
+    file = io.StringIO()
+    header = [*table.columns, "url"]
+    write_rows(file, header, ([_csv_cell(name, row[name]) for name in header] for row in records(table)))
     return file.getvalue()
 
 
+def _csv_cell(column: str, value: Any) -> Any:
+    if column == "reasons":
+        value = format_reasons(value)
+    if isinstance(value, list):
+        return "; ".join(value)
+    if isinstance(value, float):
+        return round(value, 4)
+    return value
+
+
 def as_markdown(table: pd.DataFrame) -> str:
+    """Return the answer as a numbered Markdown list of linked titles, each with its details below."""
     lines = [f"{escapes.markdown(table.attrs['about'])}.", ""]
     for number, paper in enumerate(records(table), 1):
         title = escapes.markdown(paper["title"] or paper["paper_id"])
-        lines.append(f"{number}. " + (f"[{title}]({paper['url']})" if paper["url"] else f"**{title}**"))
+        lines.append(f"{number}. [{title}]({paper['url']})" if paper["url"] else f"{number}. **{title}**")
         lines += [f"    - {escapes.markdown(text)}" for text in _details(paper)]
     return "\n".join([*lines, ""])
 
 
 def _details(paper: Record) -> list[str]:
+    """Return the lines under a title: the forecast with its reasons, or the score with a quoted sentence."""
     if "reasons" in paper:
-        return [spell_forecast(paper), "; ".join(spell_reasons(paper["reasons"])), *paper.get("warnings", [])]
+        reasons = "; ".join(format_reasons(paper["reasons"]))
+        return [format_forecast(paper), reasons, *paper.get("warnings", [])]
     return [f"Score {paper['score']:.3f}: {paper.get('passage') or paper.get('sentence', '')}"]
 
 
 def as_atom(table: pd.DataFrame) -> str:
-    def add(parent: ElementTree.Element, **children: str) -> ElementTree.Element:
-        for name, text in children.items():
-            ElementTree.SubElement(parent, name).text = escapes.printable(text)
-        return parent
-
-    papers, about = records(table), table.attrs["about"]
+    """Return a digest as an Atom feed, dated by `attrs["month"]` and identified by `attrs["scope"]`."""
     updated = f"{table.attrs['month']}-01T00:00:00Z"
+    feed_id = f"urn:citelens:digest:{quote(table.attrs['scope'], safe='')}"
     feed = ElementTree.Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    add(feed, title=about, id=f"urn:citelens:digest:{quote(table.attrs['scope'], safe='')}", updated=updated)
-    add(ElementTree.SubElement(feed, "author"), name="citelens")
-    for paper in papers:
-        name, summary = (
-            paper["url"] or f"urn:citelens:paper:{quote(paper['paper_id'], safe='')}",
-            ". ".join(_details(paper)),
-        )
-        entry = add(
-            ElementTree.SubElement(feed, "entry"),
-            title=paper["title"],
-            id=name,
-            updated=updated,
-            content=summary,
-        )
+    _add_children(feed, title=table.attrs["about"], id=feed_id, updated=updated)
+    _add_children(ElementTree.SubElement(feed, "author"), name="citelens")
+    for paper in records(table):
+        entry_id = paper["url"] or f"urn:citelens:paper:{quote(paper['paper_id'], safe='')}"
+        summary = ". ".join(_details(paper))
+        entry = ElementTree.SubElement(feed, "entry")
+        _add_children(entry, title=paper["title"], id=entry_id, updated=updated, content=summary)
         for author in paper["authors"]:
-            add(ElementTree.SubElement(entry, "author"), name=author)
+            _add_children(ElementTree.SubElement(entry, "author"), name=author)
         if paper["url"]:
             ElementTree.SubElement(entry, "link", href=paper["url"])
     ElementTree.indent(feed)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(feed, "unicode")}\n'
 
 
-def _bibtex_name(name: str) -> str:
-    """Spell a name so that BibTeX takes it for one author, and finds the family name."""
-    if is_institution(name) or re.search(r"(?i)\band\b|,.*,", name):
-        return f"{{{escapes.latex(name)}}}"
-    given, family = given_and_family(name)
-    if "," not in name and given and name.endswith(given[-1]) and is_initials(given[-1]):  # Okoro AB
-        initials = " ".join(f"{letter}." for letter in "".join(given) if letter.isalpha())
-        name = f"{' '.join(family)}, {initials}"
-    return escapes.latex(name)
+def _add_children(parent: ElementTree.Element, **texts: str) -> None:
+    """Add an XML element for each keyword, holding its text."""
+    for tag, text in texts.items():
+        ElementTree.SubElement(parent, tag).text = escapes.printable(text)
 
 
 def as_bibtex(table: pd.DataFrame) -> str:
+    """Return one `@misc` entry for each distinct paper."""
     entries: dict[str, str] = {}
     for paper in records(table.drop_duplicates("paper_id")):
-        word = next((w for w in map(normalize_text, paper["title"].split()) if len(w) > 3), "")
-        key = re.sub(
-            "[^a-z0-9]", "", f"{''.join(map(surname, paper['authors'][:1]))}{paper['year'] or ''}{word}"
-        )
-        key += f"-{len(entries) + 1}" * (not key or key in entries)
+        key = _bibtex_key(paper)
+        if not key or key in entries:
+            key += f"-{len(entries) + 1}"
         fields = {
             "title": f"{{{escapes.latex(paper['title'])}}}",
             "author": " and ".join(map(_bibtex_name, paper["authors"])),
@@ -144,7 +144,27 @@ def as_bibtex(table: pd.DataFrame) -> str:
     return "\n".join(entries.values())
 
 
-EXPORTS: dict[str, Callable[[pd.DataFrame], str]] = {
+def _bibtex_key(paper: Record) -> str:
+    """Join the first author's surname, the year and the title's first long word: "lin2017focal"."""
+    author = surname(paper["authors"][0]) if paper["authors"] else ""
+    title_words = map(normalize_text, paper["title"].split())
+    first_long_word = next((word for word in title_words if len(word) > 3), "")
+    return re.sub("[^a-z0-9]", "", f"{author}{paper['year'] or ''}{first_long_word}")
+
+
+def _bibtex_name(name: str) -> str:
+    """Format a name so that BibTeX takes it for one author, and finds the family name."""
+    if is_institution(name) or re.search(r"(?i)\band\b|,.*,", name):
+        return f"{{{escapes.latex(name)}}}"
+    given, family = given_and_family(name)
+    # Trailing initials, as in "Okoro AB", would be taken for the family name.
+    if "," not in name and given and name.endswith(given[-1]) and is_initials(given[-1]):
+        initials = " ".join(f"{letter}." for letter in "".join(given) if letter.isalpha())
+        name = f"{' '.join(family)}, {initials}"
+    return escapes.latex(name)
+
+
+FORMATTERS: dict[str, Callable[[pd.DataFrame], str]] = {
     "json": as_json,
     "csv": as_csv,
     "markdown": as_markdown,

@@ -1,7 +1,12 @@
-"""From what a person types to a paper of the corpus: an id, a URL, a DOI or a rough title."""
+"""Find the corpus paper that a person means by an id, a URL, a DOI or a rough title, or that a file copies.
+
+A paper is returned as its row, which is its position in the corpus's table of papers. Similarities between
+texts are RapidFuzz scores, in percent.
+"""
 
 import re
 from functools import cache, cached_property, partial
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
@@ -16,64 +21,91 @@ from citelens.query.title_match import is_spelling_of
 from citelens.text.identifiers import canonical_id, is_arxiv_id
 from citelens.text.names import normalize_text
 
-SURE, LEAD, POSSIBLE = 82, 4, 62  # percent alike; by how much the best must lead
-SHORTLIST, SHARING, LISTED = 1500, 100, 8
+POSSIBLE_MATCH = 62  # Below this similarity, in percent, two texts are unrelated.
+SURE_MATCH = 82  # From this similarity on, a typed title may name a paper without a question back.
+NEARLY_SAME = 88  # Two parses of one title or abstract are at least this similar.
+SHORT_NAME_MATCH = 97  # This is the similarity of "BERT" to a title that starts with "BERT:".
+MIN_MARGIN = 4  # The best title must lead the second by this many percentage points.
+PARTIAL_MATCH_WEIGHT = 0.92  # Matching a part of a title counts for this share of matching all of it.
+MAX_SCORED_TITLES = 1500  # This many titles get a fuzzy score.
+MAX_CHECKED_TITLES = 100  # This many of the best are then compared exactly, or word by word.
+MAX_LISTED = 8  # An error message lists this many papers, and as many abstracts are compared in full.
 MAX_NAME_CHARS = 300
-NEARLY_SAME = 88  # percent, of two readings of one title or abstract
-MIN_ABSTRACT_LETTERS, OPENING_CHARS, MAX_ABSTRACT_CHARS = 80, 250, 5000
+MIN_TITLE_LETTERS = 20  # A shorter title, such as "Editorial", does not identify a file.
+MIN_ABSTRACT_LETTERS = 80  # A shorter abstract does not identify a file.
+OPENING_CHARS = 250  # Abstracts are shortlisted by this many of their first characters.
+MAX_ABSTRACT_CHARS = 5000
 _DOI = re.compile(r"10\.\d{4,9}/[^\s?#]+")
-_VIEW = re.compile(r"(?:v\d+)?(?:\.(?:full|abstract|pdf|full-text|html))*/?$")  # what a site adds to an id
-_FILE = re.compile(r"(?i)\.(?:pdf|x?html?|n?xml|txt|jsonl|meca|gz|xz|docx?|tex)$")
+# A site adds endings such as "v2.full" to an id in its URLs.
+_URL_ENDING = re.compile(r"(?:v\d+)?(?:\.(?:full|abstract|pdf|full-text|html))*/?$")
+_FILE_ENDING = re.compile(r"(?i)\.(?:pdf|x?html?|n?xml|txt|jsonl|meca|gz|xz|docx?|tex)$")
+
+
+class TitleMatch(NamedTuple):
+    """A match is a corpus paper, with the similarity of its title to a typed one."""
+
+    percent: float
+    row: int
 
 
 class PaperResolver:
+    """A resolver looks up the papers of one corpus by their ids, titles and abstracts."""
+
     def __init__(self, results_store: ResultsStore) -> None:
-        self._results_store, self._papers = results_store, results_store.papers
+        """Load the corpus's ids and titles. The abstracts are loaded only if they are needed."""
+        self._results_store = results_store
+        self._papers = results_store.papers
+
+    def resolve(self, name: str) -> int:
+        """Return the row of the one paper that an id, URL, DOI or title names, or raise CitelensError."""
+        if (row := self.by_id(name)) is not None:
+            return row
+        typed = printable(name[:MAX_NAME_CHARS])
+        if is_arxiv_id(canonical_id(name)) or "://" in name or _DOI.search(name):
+            corpus = self._results_store.name
+            raise CitelensError(
+                f"{typed} is not in the corpus {corpus}. Download the paper, and give its file."
+            )
+        if _FILE_ENDING.search(name):
+            raise CitelensError(f"There is no file {typed}. Check the path, or give an id or a title.")
+        return self._by_title(typed)
 
     def by_id(self, name: str) -> int | None:
-        if len(exact := np.flatnonzero(self._papers.paper_id == printable(name))):
+        """Return the row of the paper with this id, arXiv id or DOI, which may be inside a URL, or None."""
+        exact = np.flatnonzero(self._papers.paper_id == printable(name))
+        if len(exact):
             return int(exact[0])
-        name = unquote(printable(name))
-        is_url = name.lower().startswith(("http://", "https://", "www.", "arxiv.org/"))
-        path = re.split("[?#]", name)[0].rstrip("/") if is_url else name
-        spellings = [path, *_DOI.findall(path), *[path.rpartition("/")[2]] * is_url]
-        spellings += [_VIEW.sub("", spelling) for spelling in spellings] * is_url
-        for wanted in filter(None, dict.fromkeys(map(canonical_id, spellings))):
+        for wanted in _possible_ids(name):
             for column in ("paper_id", "arxiv", "doi"):
                 ids = self._papers[column]
+                # A substring search over the column spares computing the canonical form of every id.
                 for row in np.flatnonzero(ids.str.lower().str.contains(wanted, regex=False).fillna(False)):
                     if canonical_id(ids.iloc[row]) == wanted:
                         return int(row)
         return None
 
-    @cached_property
-    def _titles(self) -> pa.Array:
-        return pc.utf8_lower(pa.array(self._papers.title.fillna("")))
-
-    def alike(self, name: str) -> list[tuple[float, int]]:
-        """(percent alike, row), the best first. Only titles that share its word starts are compared."""
-        words = (typed := utils.default_process(name[:MAX_NAME_CHARS])).split()
-        shared = np.zeros(len(self._papers))
-        for start in list(dict.fromkeys(word[:4] for word in words))[:16]:
-            holds = pc.match_substring(self._titles, start).to_numpy(zero_copy_only=False)
-            shared += holds * np.log((len(holds) + 1) / (holds.sum() + 0.5))
-        rows = np.argsort(-shared, kind="stable")[:SHORTLIST]
-        printed = self._titles.take(rows).to_pylist()
-        titles = [" ".join(utils.default_process(title).split()) for title in printed]
-        whole, words_in, part = (
-            process.cdist([" ".join(words)], titles, scorer=scorer, score_cutoff=POSSIBLE)[0]
+    def similar_titles(self, name: str) -> list[TitleMatch]:
+        """Return the papers whose titles may be the typed one, the most similar first."""
+        typed = utils.default_process(name[:MAX_NAME_CHARS])
+        words = typed.split()
+        rows = self._shortlist(words)
+        raw_titles = self._lowercase_titles.take(rows).to_pylist()
+        titles = [" ".join(utils.default_process(title).split()) for title in raw_titles]
+        whole, word_set, substring = (
+            process.cdist([" ".join(words)], titles, scorer=scorer, score_cutoff=POSSIBLE_MATCH)[0]
             for scorer in (fuzz.ratio, fuzz.token_set_ratio, fuzz.partial_ratio)
         )
-        longer = np.array([*map(len, titles)]) >= 0.8 * len(typed)
-        scores = np.maximum(whole, 0.92 * np.maximum(words_in, part) * longer)
+        # What was typed may be a part of a title, but a short title inside what was typed is no match.
+        is_long_enough = np.array([len(title) for title in titles]) >= 0.8 * len(typed)
+        scores = np.maximum(whole, PARTIAL_MATCH_WEIGHT * np.maximum(word_set, substring) * is_long_enough)
         letters = normalize_text(name)
-        for place in np.flatnonzero(scores):  # "BERT" names the paper whose title starts "BERT:"
-            if normalize_text(printed[place].partition(":")[0]) == letters:
-                scores[place] = max(scores[place], 97)
-            if whole[place] == 100:
-                scores[place] += LEAD
-        best = np.lexsort((-whole, -scores))
-        return [(float(scores[i]), int(rows[i])) for i in best[: np.sum(scores >= POSSIBLE)]]
+        for candidate in np.flatnonzero(scores):
+            if normalize_text(raw_titles[candidate].partition(":")[0]) == letters:
+                scores[candidate] = max(scores[candidate], SHORT_NAME_MATCH)
+            if whole[candidate] == 100:  # An exact title must win over any near one.
+                scores[candidate] += MIN_MARGIN
+        best = np.lexsort((-whole, -scores))[: np.sum(scores >= POSSIBLE_MATCH)]
+        return [TitleMatch(float(scores[candidate]), int(rows[candidate])) for candidate in best]
 
     def corpus_match(
         self,
@@ -91,36 +123,79 @@ class PaperResolver:
         if arxiv and (row := self.by_id(arxiv)) is not None:
             return row
         for name in filter(None, (doi, paper_id)):
-            if (row := self.by_id(name)) is not None and self._supports(row, title, abstract, name):
+            row = self.by_id(name)
+            if row is not None and self._text_supports(row, title, abstract, name):
                 return row
         letters = normalize_text(title)
-        found = self.alike(title)[:SHARING] if len(letters) >= 20 else []
-        namesakes = [row for _, row in found if normalize_text(self._papers.title.iloc[row]) == letters]
-        agreement = partial(self._agreement, abstract)
-        row = max((row for row in namesakes if agreement(row) >= POSSIBLE), key=agreement, default=None)
-        return self._by_abstract(abstract) if row is None else row
+        matches = self.similar_titles(title)[:MAX_CHECKED_TITLES] if len(letters) >= MIN_TITLE_LETTERS else []
+        same_title = [row for _, row in matches if normalize_text(self._papers.title.iloc[row]) == letters]
+        similarity = partial(self._abstract_similarity, abstract)
+        plausible = [row for row in same_title if similarity(row) >= POSSIBLE_MATCH]
+        return max(plausible, key=similarity) if plausible else self._by_abstract(abstract)
 
-    def _agreement(self, abstract: str, row: int) -> float:
-        """Return how alike two abstracts are in percent, or POSSIBLE if either is missing."""
+    def _by_title(self, typed: str) -> int:
+        """Return the row of the paper with this title, or raise an error that lists the candidates."""
+        corpus = self._results_store.name
+        matches = self.similar_titles(typed)
+        if not matches:
+            raise CitelensError(
+                f"No paper in {corpus} has an id or a title like '{typed}'. Try other words of its title, or "
+                "give its file."
+            )
+        count_titles = cache(self._count_titles)
+        confirmed = [
+            match
+            for match in matches[:MAX_CHECKED_TITLES]
+            if is_spelling_of(typed, self._papers.title.iloc[match.row], count_titles)
+        ]
+        if not confirmed:
+            raise CitelensError(
+                f"No paper in {corpus} has the title '{typed}'. Give its file, or the id of one of these "
+                f"near titles:{self._listing(matches)}"
+            )
+        best, *others = confirmed
+        if best.percent >= SURE_MATCH and (not others or best.percent - others[0].percent >= MIN_MARGIN):
+            return best.row
+        listing = self._listing(list(dict.fromkeys(confirmed + matches)))
+        raise CitelensError(f"'{typed}' names no single paper. Give the id of the one you mean:{listing}")
+
+    @cached_property
+    def _lowercase_titles(self) -> pa.Array:
+        return pc.utf8_lower(pa.array(self._papers.title.fillna("")))
+
+    def _shortlist(self, words: list[str]) -> np.ndarray:
+        """Return the rows whose titles hold the most four-letter starts of the words, weighted by IDF."""
+        overlap = np.zeros(len(self._papers))
+        prefixes = list(dict.fromkeys(word[:4] for word in words))
+        for prefix in prefixes[:16]:
+            has_prefix = pc.match_substring(self._lowercase_titles, prefix).to_numpy(zero_copy_only=False)
+            overlap += has_prefix * np.log((len(has_prefix) + 1) / (has_prefix.sum() + 0.5))
+        return np.argsort(-overlap, kind="stable")[:MAX_SCORED_TITLES]
+
+    def _count_titles(self, word: str) -> int:
+        """Return how many titles hold the word."""
+        return pc.sum(pc.match_substring_regex(self._lowercase_titles, rf"\b{word}\b")).as_py()
+
+    def _abstract_similarity(self, abstract: str, row: int) -> float:
+        """Return how similar an abstract is to a corpus paper's, or POSSIBLE_MATCH if either is missing."""
         stored = self._results_store.abstract(row)
-        return fuzz.token_set_ratio(abstract[:2000], stored[:2000]) if abstract and stored else POSSIBLE
+        if not abstract or not stored:
+            return POSSIBLE_MATCH
+        return fuzz.token_set_ratio(abstract[:2000], stored[:2000])
 
-    def _supports(self, row: int, title: str, abstract: str, name: str) -> bool:
+    def _text_supports(self, row: int, title: str, abstract: str, name: str) -> bool:
         """Return whether a file's text bears out that it is the paper which its DOI or id names."""
-        titles, agreement = (
-            (normalize_text(title), normalize_text(self._papers.title.iloc[row])),
-            self._agreement(abstract, row),
-        )
+        titles = (normalize_text(title), normalize_text(self._papers.title.iloc[row]))
         same_title = all(titles) and fuzz.ratio(*titles) >= NEARLY_SAME
+        similarity = self._abstract_similarity(abstract, row)
         if _DOI.search(name):
-            return same_title or agreement >= POSSIBLE
-        return (same_title and agreement >= POSSIBLE) or agreement >= NEARLY_SAME
+            return same_title or similarity >= POSSIBLE_MATCH
+        return (same_title and similarity >= POSSIBLE_MATCH) or similarity >= NEARLY_SAME
 
     @cached_property
     def _abstract_openings(self) -> list[str]:
-        return (
-            self._results_store.corpus.details("abstract").abstract.str[:OPENING_CHARS].str.lower().tolist()
-        )
+        abstracts = self._results_store.corpus.details("abstract").abstract
+        return abstracts.str[:OPENING_CHARS].str.lower().tolist()
 
     def _by_abstract(self, abstract: str) -> int | None:
         """Return the one paper with nearly this abstract. A text that several share names none of them."""
@@ -128,50 +203,29 @@ class PaperResolver:
         if len(letters) < MIN_ABSTRACT_LETTERS:
             return None
         opening = abstract[:OPENING_CHARS].lower()
-        nearest = process.extract(opening, self._abstract_openings, scorer=fuzz.ratio, limit=LISTED)
-        rows = [
-            row
-            for _, _, row in nearest
-            if fuzz.ratio(letters, normalize_text(self._results_store.abstract(row)[:MAX_ABSTRACT_CHARS]))
-            >= NEARLY_SAME
-        ]
+        nearest = process.extract(opening, self._abstract_openings, scorer=fuzz.ratio, limit=MAX_LISTED)
+        rows = []
+        for _, _, row in nearest:
+            stored = normalize_text(self._results_store.abstract(row)[:MAX_ABSTRACT_CHARS])
+            if fuzz.ratio(letters, stored) >= NEARLY_SAME:
+                rows.append(row)
         return rows[0] if len(rows) == 1 else None
 
-    def _count_titles(self, word: str) -> int:
-        return pc.sum(pc.match_substring_regex(self._titles, rf"\b{word}\b")).as_py()
+    def _listing(self, matches: list[TitleMatch]) -> str:
+        """Return the ids and titles of the first matches, one to a line, for an error message."""
+        papers = self._papers.iloc[[match.row for match in matches[:MAX_LISTED]]]
+        return "".join(
+            f"\n  {printable(paper.paper_id)}  {printable(paper.title)}" for paper in papers.itertuples()
+        )
 
-    def resolve(self, name: str) -> int:
-        if (row := self.by_id(name)) is not None:
-            return row
-        shown, corpus = printable(name[:MAX_NAME_CHARS]), self._results_store.name
-        if is_arxiv_id(canonical_id(name)) or "://" in name or _DOI.search(name):
-            raise CitelensError(
-                f"{shown} is not in the corpus {corpus}. Download the paper, and give its file."
-            )
-        if _FILE.search(name):
-            raise CitelensError(f"There is no file {shown}. Check the path, or give an id or a title.")
-        found = self.alike(shown)
-        if not found:
-            raise CitelensError(
-                f"No paper in {corpus} has an id or a title like '{shown}'. Try other words of its title, or "
-                "give its file."
-            )
-        count_titles = cache(self._count_titles)
-        spelt = [
-            (percent, row)
-            for percent, row in found[:SHARING]
-            if is_spelling_of(shown, self._papers.title.iloc[row], count_titles)
-        ]
-        if not spelt:
-            raise CitelensError(
-                f"No paper in {corpus} has the title '{shown}'. Give its file, or the id of one of these "
-                f"near titles:{self._listing(found)}"
-            )
-        if spelt[0][0] >= SURE and (len(spelt) == 1 or spelt[0][0] - spelt[1][0] >= LEAD):
-            return spelt[0][1]
-        listing = self._listing([*dict.fromkeys(spelt + found)])
-        raise CitelensError(f"'{shown}' names no single paper. Give the id of the one you mean:{listing}")
 
-    def _listing(self, found: list[tuple[float, int]]) -> str:
-        papers = self._papers.iloc[[row for _, row in found[:LISTED]]]
-        return "".join(f"\n  {printable(p.paper_id)}  {printable(p.title)}" for p in papers.itertuples())
+def _possible_ids(name: str) -> list[str]:
+    """Return the canonical ids that a name may stand for: itself, a DOI in it, or the end of its URL."""
+    name = unquote(printable(name))
+    if name.lower().startswith(("http://", "https://", "www.", "arxiv.org/")):
+        path = re.split("[?#]", name)[0].rstrip("/")
+        ids = [path, *_DOI.findall(path), path.rpartition("/")[2]]
+        ids += [_URL_ENDING.sub("", text) for text in ids]
+    else:
+        ids = [name, *_DOI.findall(name)]
+    return [text for text in dict.fromkeys(map(canonical_id, ids)) if text]

@@ -1,4 +1,9 @@
-"""What a run left for one corpus. Each part is opened when it is first needed."""
+"""Open what a workflow run has saved for one corpus: its tables, its forecast models and its search index.
+
+Each part is opened when a question first needs it, and all come from one snapshot, which is a set of parts
+that were made together. A paper's row is its position in the corpus's table of papers, and every saved array
+is in that order. Months are integers (12 * year + month - 1).
+"""
 
 import json
 from functools import cached_property
@@ -19,7 +24,10 @@ from citelens.text.identifiers import canonical_id, is_arxiv_id
 
 
 class ResultsStore:
+    """A store gives read-only access to the latest complete snapshot of the corpus `name` in `results`."""
+
     def __init__(self, results: Path, corpus: str | None) -> None:
+        """Find the corpus among the results. It needs no name if it is the only one."""
         names = sorted(
             folder.name
             for folder in results.glob("*/")
@@ -31,9 +39,10 @@ class ResultsStore:
                 "demo), or say where they are with --results."
             )
         if corpus not in names and (corpus or len(names) > 1):
-            lack = f"has no corpus '{corpus}'" if corpus else "has several corpora"
-            raise CitelensError(f"{results} {lack}. Give --corpus with one of: {', '.join(names)}.")
-        self.results, self.name = results, corpus or names[0]
+            problem = f"has no corpus '{corpus}'" if corpus else "has several corpora"
+            raise CitelensError(f"{results} {problem}. Give --corpus with one of: {', '.join(names)}.")
+        self.results = results
+        self.name = corpus or names[0]
         self.snapshot = latest_snapshot(results / self.name)
         check_format(self.snapshot.tables)
 
@@ -43,57 +52,76 @@ class ResultsStore:
 
     @cached_property
     def table(self) -> Any:
+        """Return the ids, titles, authors and dates of all papers, as an Arrow table."""
         return pq.ParquetFile(self.snapshot.tables / "papers.parquet").read(IDENTIFYING_COLUMNS)
 
     @cached_property
     def papers(self) -> pd.DataFrame:
+        """Return the ids, titles, authors and dates of all papers, as a DataFrame."""
         return self.table.to_pandas()
 
     @cached_property
     def corpus(self) -> Corpus:
+        """Return the whole corpus, with its citations and texts."""
         return Corpus.open(self.snapshot.tables)
 
     @cached_property
     def search(self) -> dict[str, Any]:
-        return self._saved("search", "search index")
+        """Return the arrays and values of the search index by name, or raise if there is no valid one."""
+        return self._load_checked("search", "search index")
 
     @cached_property
     def forecast(self) -> dict[str, Any]:
-        saved = self._saved("forecast", "current model")
-        if saved["left_out"]:
+        """Return what all forecast models share, or raise if the corpus has no forecasts.
+
+        Among its keys, "months" lists the months whose papers have stored forecasts, and "models" lists the
+        months whose models are saved. The last model is that of the month after the corpus ends.
+        """
+        saved = self._load_checked("forecast", "current model")
+        if saved["left_out"]:  # This is the reason why no model could be trained.
             raise CitelensError(f"The corpus {self.name} has no forecasts. {saved['left_out']}")
         return saved
 
     def part(self, name: str) -> dict[str, Any]:
+        """Return the arrays and values in one folder of the snapshot, such as "forecast/2021-04"."""
         return store.load(self.snapshot.root / name)
 
-    def _saved(self, name: str, what: str) -> dict[str, Any]:
-        again = "Repeat the command that made these results, with the target `index` or with none."
+    def _load_checked(self, name: str, description: str) -> dict[str, Any]:
+        """Load a folder of the snapshot, and raise if it is missing or was made from other papers."""
+        advice = "Repeat the command that made these results, with the target `index` or with none."
         if not (self.snapshot.root / name / "contents.json").exists():
-            raise CitelensError(f"The {what} of {self.name} has not been made yet. {again}")
+            raise CitelensError(f"The {description} of {self.name} has not been made yet. {advice}")
         saved = self.part(name)
         if saved["corpus"] != paper_ids_fingerprint(self.papers.paper_id):
-            raise CitelensError(f"The corpus {self.name} has changed since its {what} was made. {again}")
+            raise CitelensError(
+                f"The corpus {self.name} has changed since its {description} was made. {advice}"
+            )
         return saved
 
     def forecasts(self, column: str, value: int) -> pd.DataFrame:
-        """The stored forecasts whose `month` or `row` is this one."""
-        _ = self.forecast
+        """Return the stored forecasts in which the column, "month" or "row", has this value."""
+        _ = self.forecast  # This raises if there are no valid forecasts.
         file = pq.ParquetFile(self.snapshot.root / "forecast/forecasts.parquet")
-        place = next(i for i in range(len(file.schema)) if file.schema.column(i).path == column)
-        ranges = (file.metadata.row_group(i).column(place).statistics for i in range(file.num_row_groups))
-        table = file.read_row_groups([i for i, own in enumerate(ranges) if own.min <= value <= own.max])
+        column_index = next(i for i in range(len(file.schema)) if file.schema.column(i).path == column)
+        groups = []  # Only the row groups whose range holds the value are read.
+        for group in range(file.num_row_groups):
+            statistics = file.metadata.row_group(group).column(column_index).statistics
+            if statistics.min <= value <= statistics.max:
+                groups.append(group)
+        table = file.read_row_groups(groups)
         return table.filter(table[column].to_numpy() == value).to_pandas()
 
     @cached_property
     def _excerpts(self) -> RaggedArrays:
-        _ = self.search
+        _ = self.search  # This raises if there is no valid search index.
         return RaggedArrays(self.snapshot.root / "search/excerpts")
 
     def excerpts(self, row: int) -> dict[str, Any]:
+        """Return a paper's quotable sentences ("passages"), and how each of its "sections" opens."""
         return json.loads(self._excerpts.whole(row).tobytes())
 
     def abstract(self, row: int) -> str:
+        """Return a paper's abstract."""
         return self._abstracts[row].as_py()
 
     @cached_property
@@ -101,11 +129,15 @@ class ResultsStore:
         return pq.ParquetFile(self.snapshot.tables / "papers.parquet").read(["abstract"])["abstract"]
 
     def show(self, rows: np.ndarray | list[int], **columns: Any) -> pd.DataFrame:
-        """An answer's first columns, then the given ones."""
+        """Return an answer table for these papers: the columns that identify them, then the given ones."""
         return paper_columns(self.papers.iloc[rows]).assign(**columns)
 
 
 def paper_columns(papers: pd.DataFrame) -> pd.DataFrame:
+    """Return the columns with which every answer starts.
+
+    `arxiv` and `doi` hold a canonical id or None. Where one is missing, the paper's id is tried in its place.
+    """
     papers = papers[IDENTIFYING_COLUMNS].reset_index(drop=True)
     arxiv = papers.arxiv.fillna(papers.paper_id).map(canonical_id).astype(object)
     arxiv = arxiv.where(arxiv.map(is_arxiv_id).astype(bool), None)

@@ -1,4 +1,10 @@
-"""Forecasts for single papers, by the model of the month in which each appears."""
+"""Forecast the first-year citations of single papers, each by the model of the month in which it appears.
+
+The workflow trains one model for each month on what was known then. It stores every corpus paper's forecast,
+but saves only the models of recent months. So a corpus paper, which is named by its row in the corpus, is
+looked up. An external paper, which was parsed from a file and is named by its position among such papers, is
+run through a saved model. Months are integers (12 * year + month - 1).
+"""
 
 import numpy as np
 import pandas as pd
@@ -10,19 +16,18 @@ from citelens.forecast.fused.history import HistoryFeatures
 from citelens.forecast.fused.model import Model
 from citelens.forecast.terms import HashedText
 from citelens.forecast.vocabulary import Vocabulary
-from citelens.query.digest import citation_gap, stored_forecasts, with_forecasts
 from citelens.query.external_papers import ExternalPapers
+from citelens.query.forecast_table import stored_forecasts, with_forecasts
 from citelens.query.results_store import ResultsStore, paper_columns
+from citelens.query.score_warnings import citation_gap_warnings, content_warnings, date_warnings
 from citelens.text.months import format_month, parse_month
 from citelens.text.parts import BODY
 
-LATE_MONTHS = 6
-OLD_YEARS = 3  # from the newest reference
-
 
 def score_corpus_paper(results_store: ResultsStore, row: int, month: int | None) -> pd.DataFrame:
-    """Return a corpus paper's stored forecast, which was made as of its own month."""
-    forecasts, paper = results_store.forecasts("row", row), results_store.papers.iloc[row]
+    """Return a corpus paper's stored forecast. It is as of the paper's month, so any other is refused."""
+    forecasts = results_store.forecasts("row", row)
+    paper = results_store.papers.iloc[row]
     if forecasts.empty and pd.isna(paper.month):
         raise CitelensError(f"{paper.paper_id} has no month. Give its file to score it as new.")
     if forecasts.empty:
@@ -37,152 +42,157 @@ def score_corpus_paper(results_store: ResultsStore, row: int, month: int | None)
             "another."
         )
     as_of = min(published, results_store.forecast["models"][-1])
-    return stored_forecasts(results_store, forecasts).assign(
-        warnings=[_distance(as_of, published, np.nan) + _gap(results_store, as_of)]
-    )
+    warnings = date_warnings(as_of, published, np.nan) + citation_gap_warnings(results_store, as_of)
+    return stored_forecasts(results_store, forecasts).assign(warnings=[warnings])
 
 
 def score_external_papers(
     results_store: ResultsStore, external_papers: ExternalPapers, month: int | None
 ) -> pd.DataFrame:
-    """Return the forecasts of papers that came as files, indexed by their place among the files.
+    """Return the forecasts of external papers, indexed by position. `month` overrides the papers' dates.
 
-    A corpus paper whose month's model is not saved gets its stored forecast, since every later model has
-    learned from its citations. `attrs["faults"]` names those that have none.
+    A copy of a corpus paper whose month's model is not saved gets its stored forecast, since every later
+    model has learned from its citations. `attrs["faults"]` names those that have none.
     """
-    models = results_store.forecast["models"]
-    if month is not None and month not in models:
-        span = f"{format_month(models[0])} to {format_month(models[-1])}"
+    model_months = results_store.forecast["models"]
+    if month is not None and month not in model_months:
+        span = f"{format_month(model_months[0])} to {format_month(model_months[-1])}"
         raise CitelensError(
             f"There is no model of {format_month(month)}. Choose a month with papers, from {span}."
         )
-    tables, faults, stated = [], [], {}
-    for place, corpus_match in enumerate(external_papers.corpus_matches):
-        date = (
-            external_papers.papers.month[place]
-            if corpus_match is None
-            else results_store.papers.month.iloc[corpus_match]
-        )
+    tables, errors = [], []
+    to_predict: dict[int, int | None] = {}  # This maps a paper's position to its month, if that is known.
+    for position, corpus_match in enumerate(external_papers.corpus_matches):
+        if corpus_match is None:
+            date = external_papers.papers.month[position]
+        else:
+            date = results_store.papers.month.iloc[corpus_match]
         published = parse_month(date) if isinstance(date, str) else None
-        if corpus_match is None or month or not published or published in models or published > models[-1]:
-            stated[place] = published
+        has_safe_model = not published or published in model_months or published > model_months[-1]
+        if corpus_match is None or month or has_safe_model:
+            to_predict[position] = published
             continue
         try:
             table = score_corpus_paper(results_store, corpus_match, None)
         except CitelensError as error:
-            faults.append(f"{external_papers.papers.file[place]} is a corpus paper. {error}")
+            errors.append(f"{external_papers.papers.file[position]} is a corpus paper. {error}")
             continue
         table.warnings[0].append(
             f"It is the corpus paper {table.paper_id[0]}, whose stored forecast is shown."
         )
-        tables.append(table.assign(**paper_columns(external_papers.papers.iloc[[place]])).set_axis([place]))
-    if stated:
-        tables.append(_score_texts(results_store, external_papers, stated, month))
+        file_columns = paper_columns(external_papers.papers.iloc[[position]])
+        tables.append(table.assign(**file_columns).set_axis([position]))
+    if to_predict:
+        tables.append(_score_with_saved_models(results_store, external_papers, to_predict, month))
     if not tables:
-        raise CitelensError("\n".join(faults))
+        raise CitelensError("\n".join(errors))
     table = pd.concat(tables).sort_index()
-    table.attrs["faults"] = faults
+    table.attrs["faults"] = errors
     return table
 
 
 def common_percentiles(results_store: ResultsStore, scores: np.ndarray) -> np.ndarray:
-    """Return the percentile of each forecast among the current model's for the last year's papers."""
-    model = _model(results_store, results_store.forecast["models"][-1])
+    """Return each score's percentile among the newest model's forecasts for the last year's papers."""
+    model = _load_model(results_store, results_store.forecast["models"][-1])
     reference = np.sort(model.counts.forecast(model.recent).prediction)
     return 100 * np.searchsorted(reference, scores) / len(reference)
 
 
-def _model(results_store: ResultsStore, month: int) -> Model:
+def _load_model(results_store: ResultsStore, month: int) -> Model:
     return Model.of(results_store.part(f"forecast/{format_month(month)}"))
 
 
-def _score_texts(
+def _score_with_saved_models(
     results_store: ResultsStore,
     external_papers: ExternalPapers,
-    stated: dict[int, int | None],
+    published: dict[int, int | None],
     month: int | None,
 ) -> pd.DataFrame:
-    """Run the saved models on some of the visitors. `stated` has the month of each by its place, if known."""
+    """Return forecasts with warnings for the papers in `published`, which maps positions to known months."""
     saved = results_store.forecast
-    models, wanted = np.array(saved["models"]), np.array([*stated])
-    dates = [month or stated.get(place) or models[-1] for place in range(len(external_papers))]
-    months = models[np.minimum(np.searchsorted(models, dates), len(models) - 1)]
-    pieces, references = external_papers.pieces(masked=False), external_papers.references(months.tolist())
-    known, vocabulary, tables = (
-        PaperAttributes._make(map(saved.get, PaperAttributes._fields)),
-        Vocabulary(saved["vocabulary"]),
-        [],
-    )
-    for as_of in np.unique(months[wanted]).tolist():
-        places = wanted[months[wanted] == as_of]
-        listed = references[references.citing.isin(places)]
-        listed = listed.assign(citing=np.searchsorted(places, listed.citing))
-        texts, model = [HashedText.of(pieces[i]) for i in places], _model(results_store, as_of)
-        papers = external_papers.papers.iloc[places].assign(known=as_of)
-        traits = extract_attributes(papers, listed, texts, results_store.corpus, known)
-        past = HistoryFeatures(results_store.corpus, known, as_of)
-        made = design(past, traits, vocabulary.count(texts, NGRAMS), model.term_holders)
-        readings = _readings(results_store, [pieces[i] for i in places]) if as_of == models[-1] else np.nan
-        table = model.forecast(made, texts, [pieces[i][BODY::2] for i in places], vocabulary, readings)
-        strange = known_term_share(made, texts) < saved["strange_below"]
-        tables.append(table.assign(month=as_of, strange=strange).set_axis(places))
-    table = pd.concat(tables).sort_index()
-    newest = references.groupby("citing").year.quantile(0.9).reindex(table.index)
-    warnings = []
-    for place in table.index:
-        found = _lacks(
-            pieces[place],
-            external_papers.papers.authors[place],
-            place in set(references.citing),
-            table.strange[place],
+    model_months = np.array(saved["models"])
+    newest_model = model_months[-1]
+    positions = np.array(list(published))
+
+    # Each paper gets the first saved model from its month on, or else the newest.
+    dates = [month or published.get(position) or newest_model for position in range(len(external_papers))]
+    as_of = model_months[np.minimum(np.searchsorted(model_months, dates), len(model_months) - 1)]
+    parts = external_papers.texts(masked=False)
+    references = external_papers.references(as_of.tolist())
+    forecasts = _predict(results_store, external_papers.papers, parts, references, positions, as_of)
+
+    # A quantile is used in place of the maximum, so that one misread year does not matter.
+    newest_reference_years = references.groupby("citing").year.quantile(0.9).reindex(forecasts.index)
+    with_references = set(references.citing)
+    all_warnings = []
+    for position in forecasts.index:
+        model_month = as_of[position]
+        warnings = content_warnings(
+            parts[position],
+            external_papers.papers.authors[position],
+            position in with_references,
+            forecasts.out_of_domain[position],
         )
-        found += _distance(months[place], None if month else stated[place], newest[place])
-        found += _gap(results_store, months[place])
-        if saved["encoder"] and months[place] < models[-1]:
-            found.append("The encoder of that month is not kept, so its part is left out.")
-        if (
-            external_papers.corpus_matches[place] is not None
-            and (stated[place] or models[-1]) < months[place]
-        ):
-            found.append("It is in the corpus, so this month's model has learned from its citations.")
-        warnings.append(found)
-    answer = with_forecasts(
-        results_store, paper_columns(external_papers.papers.iloc[wanted]), table.drop(columns="strange")
-    )
-    return answer.assign(warnings=warnings).set_axis(wanted)
+        paper_month = None if month else published[position]
+        warnings += date_warnings(model_month, paper_month, newest_reference_years[position])
+        warnings += citation_gap_warnings(results_store, model_month)
+        if saved["encoder"] and model_month < newest_model:
+            warnings.append("The encoder of that month is not saved, so its part is left out.")
+        is_in_corpus = external_papers.corpus_matches[position] is not None
+        if is_in_corpus and (published[position] or newest_model) < model_month:
+            warnings.append("It is in the corpus, so this month's model has learned from its citations.")
+        all_warnings.append(warnings)
+    papers = paper_columns(external_papers.papers.iloc[positions])
+    answer = with_forecasts(results_store, papers, forecasts.drop(columns="out_of_domain"))
+    return answer.assign(warnings=all_warnings).set_axis(positions)
 
 
-def _gap(results_store: ResultsStore, month: int) -> list[str]:
-    gap = citation_gap(results_store, month)
-    return [f"Citations are {gap}, so the count is at the level of that time."] if gap else []
+def _predict(
+    results_store: ResultsStore,
+    papers: pd.DataFrame,
+    parts: list[list[str]],
+    references: pd.DataFrame,
+    positions: np.ndarray,
+    as_of: np.ndarray,
+) -> pd.DataFrame:
+    """Run the papers at `positions` through the models of their months in `as_of`, a month at a time.
+
+    `parts` has each paper's title and abstract, then each section's heading and text. The result is indexed
+    by position. `out_of_domain` marks a paper of whose terms the model knows unusually few.
+    """
+    saved = results_store.forecast
+    corpus = results_store.corpus
+    corpus_attributes = PaperAttributes._make(map(saved.get, PaperAttributes._fields))
+    vocabulary = Vocabulary(saved["vocabulary"])
+    tables = []
+    for month in np.unique(as_of[positions]).tolist():
+        batch = positions[as_of[positions] == month]
+        batch_papers = papers.iloc[batch].assign(known=month)
+        batch_parts = [parts[position] for position in batch]
+        batch_references = references[references.citing.isin(batch)]
+        batch_references = batch_references.assign(citing=np.searchsorted(batch, batch_references.citing))
+        texts = [HashedText.of(paper_parts) for paper_parts in batch_parts]
+        headings = [paper_parts[BODY::2] for paper_parts in batch_parts]
+
+        model = _load_model(results_store, month)
+        attributes = extract_attributes(batch_papers, batch_references, texts, corpus, corpus_attributes)
+        history = HistoryFeatures(corpus, corpus_attributes, month)
+        inputs = design(history, attributes, vocabulary.count(texts, NGRAMS), model.term_holders)
+        is_newest = month == saved["models"][-1]  # Only the newest month's encoder is saved.
+        encoder_predictions = _encoder_predictions(results_store, batch_parts) if is_newest else np.nan
+        table = model.forecast(inputs, texts, headings, vocabulary, encoder_predictions)
+        out_of_domain = known_term_share(inputs, texts) < saved["strange_below"]
+        tables.append(table.assign(month=month, out_of_domain=out_of_domain).set_axis(batch))
+    return pd.concat(tables).sort_index()
 
 
-def _readings(results_store: ResultsStore, papers: list[list[str]]) -> np.ndarray | float:
-    if not (method := results_store.forecast["encoder"]):
+def _encoder_predictions(results_store: ResultsStore, papers: list[list[str]]) -> np.ndarray | float:
+    """Return the fine-tuned encoder's prediction for each paper, or NaN if the model uses no encoder."""
+    method = results_store.forecast["encoder"]
+    if not method:
         return np.nan
-    from citelens.forecast.neural.current import read_papers  # it loads torch
+    from citelens.forecast.neural.current import read_papers  # This import loads torch.
 
     return read_papers(
         results_store.snapshot.root / "encoders" / method, results_store.results / "checkpoints", papers
     )
-
-
-def _lacks(pieces: list[str], authors: list[str], has_references: bool, strange: bool) -> list[str]:
-    found = {
-        "Its wording is far from the corpus's field, so the forecast means little.": strange,
-        "No sections were found, so it is judged by its title and abstract.": len(pieces) <= BODY,
-        "No references were found, which lowers the forecast.": not has_references,
-        "No authors were found, so they count as average.": not len(authors),
-    }
-    return [warning for warning, holds in found.items() if holds]
-
-
-def _distance(month: int, stated: int | None, cites_until: float) -> list[str]:
-    year, as_if = month // 12, f"It is scored as if it appeared in {format_month(month)}"
-    if (stated or month) > month + LATE_MONTHS or cites_until > year:
-        return [
-            f"It is well after the corpus's time. {as_if}, without its newer references. Extend the corpus."
-        ]
-    if (stated or month) < month - 1 or (not stated and cites_until <= year - OLD_YEARS):
-        return [f"It seems to be from well before the model's time. {as_if}, when its references were old."]
-    return []

@@ -11,25 +11,28 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-PARTS = ("corpus", "forecast", "search", "encoders")
-LATEST, SNAPSHOTS, RECEIPT = "latest", "snapshots", "published.json"
+PARTS = ("corpus", "forecast", "search", "encoders")  # A snapshot may have each of these folders.
+LATEST = "latest"
+SNAPSHOTS = "snapshots"
+RECEIPT = "published.json"  # This file is written last, and tells Snakemake that publishing has finished.
 
 
 class Snapshot(NamedTuple):
-    """The folders of one complete index."""
+    """A snapshot locates the folders of one complete index."""
 
-    root: Path  # holds forecast/, search/ and encoders/
-    tables: Path
-    modified: tuple[int, ...]  # tells it from an earlier snapshot in the same place
+    root: Path  # This folder holds forecast/, search/ and encoders/.
+    tables: Path  # This folder holds the corpus's Parquet tables.
+    modified: tuple[int, ...]  # These file times tell it from an earlier snapshot in the same folder.
 
 
 def latest_snapshot(corpus_folder: Path) -> Snapshot:
     """Return the last complete index of a corpus.
 
-    Format version 1, and a copy that has lost its symbolic links, have the parts directly in `current/`.
+    The first release's results, and a copy that lost its symbolic links, have the parts in `current/` itself.
     """
     current = corpus_folder / "current"
-    root = current / (current / LATEST).readlink() if (current / LATEST).is_symlink() else current
+    link = current / LATEST
+    root = current / link.readlink() if link.is_symlink() else current
     tables = root / "corpus" if (root / "corpus").is_dir() else corpus_folder / "corpus"
     listings = [tables / "summary.json", root / "forecast/contents.json", root / "search/contents.json"]
     return Snapshot(root, tables, tuple(file.stat().st_mtime_ns for file in listings if file.exists()))
@@ -37,16 +40,17 @@ def latest_snapshot(corpus_folder: Path) -> Snapshot:
 
 def publish(current: Path, parts: Mapping[str, Path]) -> None:
     """Make these folders the latest snapshot. The one before stays, for questions that are under way."""
-    snapshots, previous = current / SNAPSHOTS, latest_snapshot(current.parent).root
+    snapshots = current / SNAPSHOTS
+    previous = latest_snapshot(current.parent).root
     snapshots.mkdir(parents=True, exist_ok=True)
     number = 1 + max((int(path.name) for path in snapshots.iterdir() if path.name.isdigit()), default=0)
     snapshot = snapshots / str(number)
     for name, folder in parts.items():
         _link_tree(folder, snapshot / name)
-    _point(current / LATEST, snapshot.relative_to(current))
+    _set_symlink(current / LATEST, snapshot.relative_to(current))
     for name in PARTS:
         if (snapshot / name).exists():
-            _point(current / name, Path(LATEST, name))
+            _set_symlink(current / name, Path(LATEST, name))
         else:
             _remove(current / name)
     for old in set(snapshots.iterdir()) - {snapshot, previous}:
@@ -55,11 +59,13 @@ def publish(current: Path, parts: Mapping[str, Path]) -> None:
 
 
 def migrate(corpus_folder: Path) -> None:
-    """Give an index of format version 1 its own corpus tables, before a rerun replaces the shared ones."""
-    current, tables = corpus_folder / "current", corpus_folder / "corpus"
+    """Copy the corpus tables into an index of the first release, before a rerun replaces them."""
+    current = corpus_folder / "current"
+    tables = corpus_folder / "corpus"
     complete = (current / "search/contents.json").exists() and (tables / "summary.json").exists()
     if complete and not (current / "corpus").exists():
-        _remove(partial := current / ".corpus.part")
+        partial = current / ".corpus.part"
+        _remove(partial)
         _link_tree(tables, partial)
         partial.rename(current / "corpus")
 
@@ -76,9 +82,10 @@ def _link_tree(source: Path, target: Path) -> None:
     shutil.copytree(source, target, copy_function=link, ignore=shutil.ignore_patterns(".*"))
 
 
-def _point(link: Path, target: Path) -> None:
+def _set_symlink(link: Path, target: Path) -> None:
     """Make a symbolic link, replacing an existing one atomically."""
-    _remove(partial := link.with_name(f".{link.name}.link"))
+    partial = link.with_name(f".{link.name}.link")
+    _remove(partial)
     partial.symlink_to(target)
     if not link.is_symlink():
         _remove(link)
@@ -86,6 +93,7 @@ def _point(link: Path, target: Path) -> None:
 
 
 def _remove(path: Path) -> None:
+    """Delete a folder, a file or a link, if it exists. What a link points to is left alone."""
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:

@@ -1,0 +1,53 @@
+"""Write the warnings that `citelens score` shows beside a citation forecast that deserves less trust.
+
+Each function returns a list of sentences, which is empty if there is nothing to warn of. Months are integers
+(12 * year + month - 1), and the model's month is the one as of which the paper is scored.
+"""
+
+from citelens.query.forecast_table import citation_gap
+from citelens.query.results_store import ResultsStore
+from citelens.text.months import format_month
+from citelens.text.parts import BODY
+
+MAX_MONTHS_LATE = 6  # A paper may be this many months later than the model without a warning.
+OLD_REFERENCE_YEARS = 3  # An undated paper seems old if its newest references are this many years old.
+
+
+def content_warnings(
+    parts: list[str], authors: list[str], has_references: bool, is_out_of_domain: bool
+) -> list[str]:
+    """Warn of unfamiliar wording and of what the parser did not find.
+
+    `parts` holds the paper's title and abstract, then each section's heading and text.
+    """
+    warnings = []
+    if is_out_of_domain:
+        warnings.append("Its wording is far from the corpus's field, so the forecast means little.")
+    if len(parts) <= BODY:
+        warnings.append("No sections were found, so it is judged by its title and abstract.")
+    if not has_references:
+        warnings.append("No references were found, which lowers the forecast.")
+    if len(authors) == 0:
+        warnings.append("No authors were found, so they count as average.")
+    return warnings
+
+
+def date_warnings(model_month: int, published: int | None, newest_reference_year: float) -> list[str]:
+    """Warn if a paper's month, or else the year of its newest references (or NaN), is far from the model."""
+    model_year = model_month // 12
+    month = published or model_month
+    as_if = f"It is scored as if it appeared in {format_month(model_month)}"
+    if month > model_month + MAX_MONTHS_LATE or newest_reference_year > model_year:
+        return [
+            f"It is well after the corpus's time. {as_if}, without its newer references. Extend the corpus."
+        ]
+    has_old_references = newest_reference_year <= model_year - OLD_REFERENCE_YEARS
+    if month < model_month - 1 or (not published and has_old_references):
+        return [f"It seems to be from well before the model's time. {as_if}, when its references were old."]
+    return []
+
+
+def citation_gap_warnings(results_store: ResultsStore, model_month: int) -> list[str]:
+    """Warn if the corpus's citation data ends well before the model's month."""
+    gap = citation_gap(results_store, model_month)
+    return [f"Citations are {gap}, so the count is at the level of that time."] if gap else []
