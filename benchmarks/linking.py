@@ -1,4 +1,4 @@
-"""Linking from the text alone, against a folder's own citations table.
+"""Measure how well references are linked from their text alone, against a folder's citations table.
 
 python benchmarks/linking.py CORPUS [--sample N] [--missed N] [--seed N]
 
@@ -29,11 +29,9 @@ table = pd.read_parquet(arguments.corpus / "citations.parquet")
 listed = set(zip(table.citing_id, table.cited_id, strict=True))
 found = set(zip(links.paper_id, links.cited_id, strict=True))
 printed = references.text.fillna(references.title).groupby(references.paper_id).agg(list)
-folded, titles = (
-    printed.map(lambda entries: normalize_text(" ".join(entries))).to_dict(),
-    papers.title.map(normalize_text).to_dict(),
-)
-exact = {(citing, cited) for citing, cited in listed if titles[cited] in folded.get(citing, "")}
+normalized_lists = printed.map(lambda entries: normalize_text(" ".join(entries))).to_dict()
+titles = papers.title.map(normalize_text).to_dict()
+exact = {(citing, cited) for citing, cited in listed if titles[cited] in normalized_lists.get(citing, "")}
 
 print(f"{len(papers)} papers, {len(references)} references, {len(found)} links")
 print(f"listed and found: {len(found & listed)} of {len(listed)} ({len(found & listed) / len(listed):.1%})")
@@ -41,15 +39,16 @@ print(f"listed citations whose exact title is in the list: {len(exact) / len(lis
 print(f"links that the table lists: {len(found & listed) / len(found):.1%}")
 
 
-def name(paper_id: str) -> str:
+def describe(paper_id: str) -> str:
+    """Return the paper's id, first two authors, year and title on one line."""
     paper = papers.loc[paper_id]
     return f"{paper_id} {', '.join(paper.authors[:2])} {paper.year}: {paper.title}"
 
 
 for link in links.sample(arguments.sample, random_state=arguments.seed).itertuples():
-    print(f"{link.paper_id}: {link.text or link.title}\n  -> {name(link.cited_id)}")
+    print(f"{link.paper_id}: {link.text or link.title}\n  -> {describe(link.cited_id)}")
 for citing, cited in pd.Series(sorted(listed - found)).sample(arguments.missed, random_state=arguments.seed):
     entries = printed.get(citing, [])
     words = set(map(normalize_text, papers.title[cited].split()))
     nearest = max(entries, key=lambda entry: len(words & set(map(normalize_text, entry.split()))), default="")
-    print(f"{citing} ({len(entries)} entries): {nearest[:260]}\n  -/-> {name(cited)}")
+    print(f"{citing} ({len(entries)} entries): {nearest[:260]}\n  -/-> {describe(cited)}")

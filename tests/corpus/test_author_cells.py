@@ -1,4 +1,4 @@
-"""Author cells in a metadata table, and the key that makes two spellings one person."""
+"""Test reading author cells of a metadata table, and the key that makes two forms of a name one person."""
 
 import csv
 import io
@@ -86,13 +86,15 @@ def authors(folder, cells, form):
 
 
 @pytest.mark.parametrize("form", ["csv", "jsonl"])
-def test_every_usual_spelling_gives_the_authors(tmp_path, form):
+def test_every_usual_format_gives_the_authors(tmp_path, form):
     assert dict(zip(CELLS, authors(tmp_path, CELLS, form), strict=True)) == CELLS
 
 
-@pytest.mark.parametrize(("form", "spell"), [("jsonl", lambda v: v), ("csv", json.dumps), ("csv", repr)])
-def test_lists_and_objects_leave_only_names(tmp_path, form, spell):
-    assert authors(tmp_path, [spell(value) for value, _ in VALUES], form) == [names for _, names in VALUES]
+@pytest.mark.parametrize(("form", "serialize"), [("jsonl", lambda v: v), ("csv", json.dumps), ("csv", repr)])
+def test_lists_and_objects_leave_only_names(tmp_path, form, serialize):
+    assert authors(tmp_path, [serialize(value) for value, _ in VALUES], form) == [
+        names for _, names in VALUES
+    ]
 
 
 def test_the_column_shows_whether_one_comma_separates_two_people(tmp_path):

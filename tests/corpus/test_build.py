@@ -1,3 +1,5 @@
+"""Test building the corpus tables from paper records, and reading them as of a month."""
+
 import json
 import lzma
 
@@ -82,7 +84,7 @@ def test_appendices_and_asides_keep_their_mentions_but_are_no_input(tmp_path):
         {"heading": "Methods", "paragraphs": [caption, paragraph("Prose.")]},
     ]
     corpus = make_corpus(tmp_path, [paper("a", sections=sections)])
-    assert [pieces[2:] for _, pieces in Corpus.open(corpus).texts()] == [["Methods", "Prose."]]
+    assert [parts[2:] for _, parts in Corpus.open(corpus).texts()] == [["Methods", "Prose."]]
     assert list(table(corpus, "mentions").context) == ["From [CITATION]", "See [CITATION]."]
 
 

@@ -1,4 +1,4 @@
-"""Which files are one paper, which id it has, and which file a reference links to."""
+"""Test which files count as one paper, which id that paper gets, and which file a reference links to."""
 
 import json
 

@@ -1,3 +1,5 @@
+"""Test which corpus paper a reference is linked to, if any."""
+
 import pandas as pd
 import pytest
 from builders import make_corpus, paper

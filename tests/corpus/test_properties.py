@@ -1,4 +1,4 @@
-"""Tables in any of the ways that people save them, and linking by a shortlist."""
+"""Test that tables read the same however they are saved, and that shortlists suffice."""
 
 import csv
 import io
@@ -19,13 +19,20 @@ from citelens.text.identifiers import canonical_id, refuse_rounded, restore_zero
 from citelens.text.months import DateRange
 
 CELLS = st.text('ab,;"é1|', min_size=1, max_size=6)
+
+
+def arxiv_id(year, month, number):
+    digits = 5 if year >= 15 else 4
+    return f"{year:02d}{month:02d}.{number % 10**digits or 1:0{digits}d}"
+
+
 ARXIV = st.builds(
-    lambda year, month, number: f"{year:02d}{month:02d}.{number % 10 ** (n := 4 + (year > 14)) or 1:0{n}d}",
+    arxiv_id,
     st.integers(8, 26),
     st.integers(1, 12),
     st.integers(1, 30_000) | st.integers(1, 300).map(lambda number: 100 * number),
 )
-SPELLINGS = [
+DATE_FORMATS = [
     "%Y-%m-%d",
     "%Y/%m/%d",
     "%d.%m.%Y",
@@ -62,12 +69,14 @@ def test_a_table_reads_the_same_however_it_is_saved(tmp_path_factory, rows, data
 
 @given(
     st.lists(st.dates(date(1990, 1, 1), date(2026, 12, 31)), min_size=1, max_size=4),
-    st.sampled_from(SPELLINGS),
+    st.sampled_from(DATE_FORMATS),
 )
-def test_dates_are_right_or_refused_as_ambiguous(days, spelling):
-    months = {day.strftime(spelling): f"{day:%Y-%m}" for day in days}
+def test_dates_are_right_or_refused_as_ambiguous(days, template):
+    months = {day.strftime(template): f"{day:%Y-%m}" for day in days}
     try:
-        assert {text: own.month for text, own in read_dates(dict.fromkeys(months, 2), "t").items()} == months
+        assert {
+            text: parsed.month for text, parsed in read_dates(dict.fromkeys(months, 2), "t").items()
+        } == months
     except CitelensError as error:
         assert "line 2" in str(error) and "day/month" in str(error)
         assert all(day.day <= 12 for day in days)
@@ -77,8 +86,8 @@ def test_dates_are_right_or_refused_as_ambiguous(days, spelling):
     ARXIV,
     st.sampled_from(["{}", "arXiv:{}v2", "HTTPS://ARXIV.ORG/abs/{}", "https://doi.org/10.48550/arXiv.{}"]),
 )
-def test_an_arxiv_id_survives_any_spelling_and_being_taken_for_a_number(identifier, spelling):
-    assert canonical_id(spelling.format(identifier)) == identifier
+def test_an_arxiv_id_survives_any_notation_and_being_taken_for_a_number(identifier, template):
+    assert canonical_id(template.format(identifier)) == identifier
     for cell in (
         str(float(identifier)),
         str(float(identifier)).replace(".", ","),
@@ -92,14 +101,14 @@ def test_an_arxiv_id_survives_any_spelling_and_being_taken_for_a_number(identifi
 def test_ids_that_a_number_format_rounded_are_refused(cells):
     with pytest.raises(CitelensError, match=r"line \d: .* has rounded"):
         refuse_rounded({cell: line for line, cell in enumerate(cells)}, lambda _: False, "t")
-    refuse_rounded(dict.fromkeys(cells, 2), lambda _: True, "t")  # they are the papers' own ids
+    refuse_rounded(dict.fromkeys(cells, 2), lambda _: True, "t")  # These are real ids of papers.
 
 
 def test_the_shortlist_links_as_the_whole_corpus_does(corpus):
     papers, index = pq.read_table(corpus / "papers.parquet").to_pylist(), index_papers(corpus)
     whole, linked, sizes = Linker(Catalogue.settled(papers)), 0, []
-    for place, entry in enumerate(pq.read_table(corpus / "references.parquet").to_pylist()[::40]):
-        entry["title"] = entry["title"].replace("methods", "method", place % 2)
+    for position, entry in enumerate(pq.read_table(corpus / "references.parquet").to_pylist()[::40]):
+        entry["title"] = entry["title"].replace("methods", "method", position % 2)
         few = [papers[row] for row in shortlist(index, [entry])]
         for when in (DateRange.of("2018-05"), DateRange.of("2021-04")):
             found = whole.link(entry, when)

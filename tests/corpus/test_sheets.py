@@ -1,3 +1,5 @@
+"""Test reading metadata and citations tables as spreadsheets save them."""
+
 import pandas as pd
 import pytest
 from builders import make_corpus, paper

@@ -1,4 +1,4 @@
-"""Quotes and dates in users' tables, and control characters in the tables that citelens writes."""
+"""Test quotes and dates in users' tables, and control characters in the tables that citelens writes."""
 
 import csv
 
@@ -70,7 +70,7 @@ def test_quotes_and_line_breaks_within_cells_are_read(tmp_path):
         ("id,published,Date Added\na,true,2020-03-25", None),
     ],
 )
-def test_a_date_is_read_from_its_usual_columns_and_spellings(tmp_path, text, month):
+def test_a_date_is_read_from_its_usual_columns_and_formats(tmp_path, text, month):
     assert papers(tmp_path, metadata_csv=text).month["a"] == month
 
 

@@ -1,4 +1,7 @@
-"""Semantic Scholar and OpenAlex, with their caps and their silent truncation."""
+"""Fake the APIs of Semantic Scholar and OpenAlex, with their limits and their silent truncation.
+
+A "work" is a service's record of a paper, and a "citer" is a paper that cites it.
+"""
 
 import re
 
@@ -6,7 +9,10 @@ from fake.replies import NOT_FOUND, Reply, redirect
 
 
 def works_of(library):
-    """id -> (work, its citers as (ids, date, year)). Paper 9 is unknown; the others have outside citers."""
+    """Map each external id to a work's id and its citers, each of which is (ids, date, year).
+
+    Paper 9 is unknown to the services. Every other paper also has two citers from outside the library.
+    """
     works = {}
     for row, paper in enumerate(library.papers):
         ids = (f"arxiv:{library.arxiv[row]}", f"doi:{library.dois[row]}", f"acl:{library.acl[row]}".lower())
@@ -16,7 +22,8 @@ def works_of(library):
             for r in library.citers[row]
         ]
         citers += [({"DOI": f"10.5555/year.{row}"}, None, year + 1), ({}, f"{year + 1}-12-02", year + 1)]
-        works |= dict.fromkeys(ids if row != 9 else (), (f"W{row}", citers))
+        if row != 9:
+            works |= dict.fromkeys(ids, (f"W{row}", citers))
     return works
 
 
@@ -26,13 +33,16 @@ def _s2_citer(citer):
 
 
 def semantic_scholar(server, request):
-    query, by_work = request.query, dict(server.works.values())
+    """Answer a request for a batch of papers, or for a page of one paper's citations."""
+    query = request.query
+    by_work = dict(server.works.values())
     if request.path == "/paper/batch":
         ids = request.json["ids"]
         found = [(name, by_work[name]) if name in by_work else server.works.get(name.lower()) for name in ids]
         if len(ids) > 500 or not any(found):
             return Reply({"error": "No valid paper ids given" if len(ids) <= 500 else "Too many ids"}, 400)
-        papers, room = [], server.nested_cap
+        papers = []
+        room = server.nested_cap
         for work in found:
             papers.append(work and {"paperId": work[0], "citationCount": len(work[1]) + server.overstated})
             if work and "citations." in query["fields"]:
@@ -51,6 +61,8 @@ def semantic_scholar(server, request):
 
 
 def openalex(server, request):
+    """Answer a request for one work, for the works with some DOIs, or for the citers of some works."""
+
     def work(doi):
         name = re.sub(r"^doi:10\.48550/arxiv\.", "arxiv:", f"doi:{doi.lower()}")
         if found := server.works.get(name):
@@ -68,7 +80,8 @@ def openalex(server, request):
             return redirect(f"{server.url}/openalex{request.path.replace('/doi:', '/moved:')}")
         return Reply(found) if found else NOT_FOUND
     kind, _, values = request.query["filter"].partition(":")
-    values, by_work = values.split("|"), dict(server.works.values())
+    values = values.split("|")
+    by_work = dict(server.works.values())
     if len(values) > 100:
         return Reply({"error": "Too many values", "message": ""}, 400)
     if kind == "doi":
@@ -86,7 +99,8 @@ def openalex(server, request):
                 "referenced_works": [],
             }
             listed = citers.setdefault(doi or result["id"], result)["referenced_works"]
-            listed.append(f"https://openalex.org/{name}{'-old' * (name in server.merged)}")
+            cited_id = f"{name}-old" if name in server.merged else name
+            listed.append(f"https://openalex.org/{cited_id}")
     start = int(request.query["cursor"].strip("*") or 0)
     page = list(citers.values())[start:][: server.page_size or int(request.query["per_page"])]
     meta = {"count": len(citers) + server.overstated, "next_cursor": str(start + len(page)) if page else None}

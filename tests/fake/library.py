@@ -1,4 +1,4 @@
-"""The synthetic papers as each repository would hold them."""
+"""Hold the synthetic papers with the ids and in the formats that each fake repository serves."""
 
 from collections import defaultdict
 from functools import cache
@@ -9,6 +9,11 @@ from citelens.parsing.record import Paper
 
 
 class Library:
+    """The papers, their ids at arXiv, bioRxiv and the ACL Anthology, and the papers that cite them.
+
+    A paper is named by its row, its position in `papers`. `typeset(row, kind)` returns its HTML or PDF.
+    """
+
     def __init__(self, records, folder):
         self.papers = [Paper(**record) for record in records]
         self.arxiv = [f"{p.month[2:4]}{p.month[5:]}.{row:05d}" for row, p in enumerate(self.papers)]
@@ -25,15 +30,19 @@ class Library:
 
         @cache
         def typeset(row, kind):
-            {"html": write_html, "pdf": write_pdf}[kind](self.papers[row], folder / f"{row}.{kind}")
-            return (folder / f"{row}.{kind}").read_bytes()
+            write = {"html": write_html, "pdf": write_pdf}[kind]
+            file = folder / f"{row}.{kind}"
+            write(self.papers[row], file)
+            return file.read_bytes()
 
         self.typeset = typeset
 
     def versions(self, row):
-        return 1 + (row % 3 == 0)
+        """Return the paper's number of versions. Every third paper was revised."""
+        return 2 if row % 3 == 0 else 1
 
     def jats(self, row, version=1):
+        """Return the paper as bioRxiv's JATS XML."""
         paper = self.papers[row]
         link = '<xref ref-type="bibr" rid="{0}">{0}</xref>'
         sections = "".join(
@@ -51,6 +60,7 @@ class Library:
         ).encode()
 
     def highwire(self, row):
+        """Return the paper as a page of bioRxiv's web site, which runs on HighWire."""
         link = '<a class="xref-bibr" href="#{0}">{0}</a>'
         sections = "".join(
             f'<div class="section"><h2>{s.heading}</h2>{_paragraphs(s, link)}</div>'
@@ -60,6 +70,7 @@ class Library:
 
 
 def _paragraphs(section, link):
+    """Return a section's paragraphs as markup, with each citation in the format `link`."""
     return "".join(
         f"<p>{escape(p.text.partition('[')[0])}{', '.join(link.format(key) for _, _, key in p.cites)}</p>"
         for p in section.paragraphs

@@ -1,4 +1,7 @@
-"""arXiv, bioRxiv, the Anthology, GitHub, Wikipedia and the label sets, in the shapes that they reply with."""
+"""Fake arXiv, bioRxiv, the ACL Anthology, GitHub, Wikipedia and the hosts of the label sets.
+
+The fake server calls the function that has the service's name. A row is a paper's position in its library.
+"""
 
 import bz2
 import io
@@ -19,16 +22,20 @@ CATEGORIES = ("biochemistry", "plant biology", "pharmacology and toxicology")
 
 
 def oai_error(code):
+    """Return an OAI-PMH error, which has status 200."""
     return Reply(OAI.format(f'<error code="{code}">{code}</error>'))
 
 
 def arxiv_oai(server, request):
+    """List the papers of cs.CL, 100 to a page."""
     library, query = server.library, request.query
     if "resumptionToken" in query:
         epoch, start = map(int, query["resumptionToken"].split(":"))
         if epoch != server.epoch or len(query) != 2:
             return oai_error("badResumptionToken")
-    elif (query["set"], query["metadataPrefix"], start := 0) != ("cs:cs:CL", "arXivRaw", 0):
+    elif query["set"] == "cs:cs:CL" and query["metadataPrefix"] == "arXivRaw":
+        start = 0
+    else:
         return oai_error("badArgument")
     records = ""
     for row in range(start, min(start + 100, len(library.papers))):
@@ -51,7 +58,9 @@ def arxiv_oai(server, request):
 
 
 def arxiv_api(server, request):
-    names, entries = request.query["id_list"].split(","), ""
+    """Return the title, abstract and author of the requested versions, as an Atom feed."""
+    names = request.query["id_list"].split(",")
+    entries = ""
     names = [name for name in names if name[:-2] in server.library.arxiv]
     for name in names[: min(int(request.query.get("max_results", 10)), server.page_size or 2000)]:
         paper = server.library.papers[server.library.arxiv.index(name[:-2])]
@@ -64,12 +73,14 @@ def arxiv_api(server, request):
 
 
 def arxiv(server, request):
+    """Serve version 1 of a paper. Every fourth paper has no HTML."""
     kind, name = re.fullmatch(r"/(html|pdf)/(.*)v1", request.path).groups()
     row = server.library.arxiv.index(name)
     return NOT_FOUND if kind == "html" and row % 4 == 0 else Reply(server.library.typeset(row, kind))
 
 
 def ar5iv(server, request):
+    """Serve a paper's HTML. Paper 7 is redirected to its abstract page."""
     name = request.path.removeprefix("/html/")
     row = server.library.arxiv.index(name)
     return (
@@ -78,10 +89,12 @@ def ar5iv(server, request):
 
 
 def biorxiv_message(status):
+    """Return a reply of bioRxiv's API with this status and no papers."""
     return Reply({"messages": [{"status": status}], "collection": []})
 
 
 def biorxiv_api(server, request):
+    """List the versions that were posted between two dates, 30 to a page."""
     first, last, cursor = re.fullmatch(r"/details/biorxiv/(.{10})/(.{10})/(\d+)/json", request.path).groups()
     date.fromisoformat(last)
     rows = [
@@ -113,6 +126,7 @@ def biorxiv_api(server, request):
 
 
 def biorxiv(server, request):
+    """Serve version 1 of a paper as JATS XML or as HTML."""
     if jats := re.fullmatch(r"/content/early/(\d+)v1\.source\.xml", request.path):
         return Reply(server.library.jats(int(jats[1])))
     doi = re.fullmatch(r"/content/(.*)v1\.full", request.path)[1]
@@ -120,12 +134,14 @@ def biorxiv(server, request):
 
 
 def anthology(server, request):
+    """Serve a PDF. A revised paper's current PDF differs from its first."""
     name, first = re.fullmatch(r"/(.*?)(v1)?\.pdf", request.path).groups()
     row = server.library.acl.index(name)
     return Reply(server.library.typeset(row if first or server.library.versions(row) == 1 else 0, "pdf"))
 
 
 def archive(files):
+    """Return a gzipped tar archive of the files, with a commit id as GitHub adds it."""
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:gz", pax_headers={"comment": "0123abc"}) as tar:
         for name, text in files.items():
@@ -136,28 +152,32 @@ def archive(files):
 
 
 def github(server, request):
+    """Serve the repository of the CL-SciSumm labels, or that of the Anthology's metadata."""
     if "scisumm" in request.path:
         line = "Citation Text: {} | Reference Offset: 1 | Discourse Facet: {}_Citation |\n"
         text = line.format("the open problem", "Aim") + line.format("we compare the score", "Result")
         return archive(
             {"s/data/Training-Set-2017/A/annotation/A.ann.txt": text, "s/data/Test/B.ann.txt": "x"}
         )
-    library, papers = server.library, defaultdict(str)
+    library = server.library
+    papers = defaultdict(str)
     for row, (name, paper) in enumerate(zip(library.acl, library.papers, strict=True)):
-        old, crc = name[0] == "P", f"{zlib.crc32(library.typeset(row, 'pdf')):08x}"
-        revised = f'<revision id="1" hash="{crc}"/>' * (library.versions(row) > 1)
+        old = name[0] == "P"
+        crc = f"{zlib.crc32(library.typeset(row, 'pdf')):08x}"
+        revised = f'<revision id="1" hash="{crc}"/>' if library.versions(row) > 1 else ""
         current = "00000000" if revised else crc
         pdf = f'<url hash="{current}">{name}</url>' if old else f'<pdf hash="{current}"/>'
         papers[name.partition("-")[0], paper.month[:4]] += (
             f'<paper id="{row}"><title><fixed-case>S</fixed-case>{paper.title[1:]}</title>'
             f"<author><first>Synthetic</first><last>Author</last></author>{pdf}{revised}</paper>"
         )
-    files = {
-        f"a/data/xml/{name}.xml": f'<collection id="{name}"><volume id="1"><meta><year>{year}</year>'
-        f"{'<month>6–8 July</month><venue>acl</venue>' * (name[0] != 'P')}</meta><frontmatter/>{own}"
-        "</volume></collection>"
-        for (name, year), own in papers.items()
-    }
+    files = {}
+    for (name, year), entries in papers.items():
+        new_fields = "" if name[0] == "P" else "<month>6–8 July</month><venue>acl</venue>"
+        files[f"a/data/xml/{name}.xml"] = (
+            f'<collection id="{name}"><volume id="1"><meta><year>{year}</year>{new_fields}</meta>'
+            f"<frontmatter/>{entries}</volume></collection>"
+        )
     files["a/data/xml/W18.xml"] = (
         '<collection id="W18"><volume id="3"><meta><year>2018</year></meta><paper id="4"><title>Away</title>'
         "<url>http://example.org/4.pdf</url></paper></volume></collection>"
@@ -166,6 +186,7 @@ def github(server, request):
 
 
 def wikipedia(server, request):
+    """Serve the list of an export's files, or a byte range of one. This month has no export yet."""
     exported, name = re.fullmatch(r"/(.{10})/xml/bzip2/(.*)", request.path).groups()
     if exported == f"{date.today():%Y-%m}-01":
         return NOT_FOUND
@@ -185,10 +206,12 @@ def wikipedia(server, request):
 
 
 def nlm(server, request):
+    """Serve the list of labelled section headings."""
     return Reply("INTRODUCTION|BACKGROUND|N|2010\nMETHODS|METHODS|N|2010\nRESULTS|RESULTS|N|2010\n")
 
 
 def teufel(server, request):
+    """Serve the archive of Teufel's labelled citation sentences."""
     sentences = "".join(
         f'<S>{text} <REF CFunc="{label}">X</REF></S>'
         for text, label in (
@@ -201,5 +224,6 @@ def teufel(server, request):
 
 
 def scicite(server, request):
+    """Serve the archive of SciCite's labelled citation sentences."""
     example = '{"string": "we use it", "label": "method"}'
     return archive({"scicite/train.jsonl": example, "scicite/scaffolds/sections-scaffold-train.jsonl": "{}"})

@@ -1,3 +1,8 @@
+"""Test fetching citations from fakes of Semantic Scholar and OpenAlex.
+
+The `fetch` fixture runs a crawl and returns each paper's number of distinct citing papers.
+"""
+
 from datetime import date, timedelta
 
 import numpy as np
@@ -14,7 +19,7 @@ from citelens.forecast.subsets import final_labels, make_subset
 from citelens.sources.citations.crawl import crawl_citations
 from citelens.text.months import parse_month
 
-both = pytest.mark.parametrize("service", ["semantic_scholar", "openalex"])
+both_services = pytest.mark.parametrize("service", ["semantic_scholar", "openalex"])
 BUDGET = {"error": "Rate limit exceeded", "message": "Insufficient budget. Resets at midnight UTC."}
 
 
@@ -33,8 +38,8 @@ def fetch(server, tmp_path):
             }
         papers = papers or [{"paper_id": name[4:], "month": "2019-01", "year": 2019} for name in server.works]
         config, out = Crawl(**server.settings(**settings)), tmp_path / "citations.parquet"
-        run.tally = crawl_citations(papers, service, config, tmp_path / "downloads", out)
-        run.tally.write(out.with_suffix(".json"))
+        run.report = crawl_citations(papers, service, config, tmp_path / "downloads", out)
+        run.report.write(out.with_suffix(".json"))
         table = pd.read_parquet(out).assign(citing=lambda table: table.citing_ids.str[0])
         return (
             table.groupby("cited_id")
@@ -46,7 +51,7 @@ def fetch(server, tmp_path):
     return run
 
 
-@both
+@both_services
 def test_an_unknown_paper_has_no_label_and_a_year_is_not_january(fetch, server, library, tmp_path, service):
     january = {"DOI": "10.5555/january"}, "2019-01-01", 2019
     server.works[f"arxiv:{library.arxiv[8]}"] = "W8000", [january, ({}, None, 2019), ({}, "2019-02-01", 2019)]
@@ -56,12 +61,12 @@ def test_an_unknown_paper_has_no_label_and_a_year_is_not_january(fetch, server, 
     fetch(service, papers=open_catalogue(*folders).papers)
     build_corpus(*folders, tmp_path / "corpus", fetched=tmp_path / "citations.parquet")
     corpus = Corpus.open(tmp_path / "corpus")
-    assert list(fetch.tally.unavailable) == [ids[9]]
+    assert list(fetch.report.unavailable) == [ids[9]]
     assert 9 not in make_subset(corpus, parse_month("2018-02"), 60, "no_complement").test
     assert set(range(84)) - set(make_subset(corpus, parse_month("2019-03"), 60, "complement").train) == {9}
     assert final_labels(corpus)[8] == np.log1p(1)
     assert (corpus.citations.cited == 8).sum() == 3
-    months = [parse_month(own.month) for own in library.papers]
+    months = [parse_month(record.month) for record in library.papers]
     assert final_labels(corpus)[2] == np.log1p(sum(months[r] - months[2] <= 12 for r in library.citers[2]))
     assert set(corpus.citations.citing[corpus.citations.cited == 2]) > {
         r for r in library.citers[2] if r < 90
@@ -91,7 +96,9 @@ def test_more_than_9999_citations_are_reached_by_date(fetch, server):
     "reply", [Reply({"error": "Response would exceed maximum size"}, 400), Reply("", 504)]
 )
 def test_too_large_a_batch_is_halved(fetch, server, reply):
-    server.fail(r"citations\.", lambda request, right: reply if len(request.json["ids"]) > 2 else right, 99)
+    server.fail(
+        r"citations\.", lambda request, correct: reply if len(request.json["ids"]) > 2 else correct, 99
+    )
     assert fetch("semantic_scholar", [3] * 8) == [3] * 8
     assert not server.asked("/citations")
 
@@ -108,31 +115,32 @@ def test_too_large_a_batch_is_halved(fetch, server, reply):
         ("openalex", "cursor=100$", Reply({"meta": {"count": 1500, "next_cursor": None}, "results": []})),
     ],
 )
-def test_a_lie_with_status_200_loses_nothing(fetch, server, service, pattern, reply):
+def test_a_wrong_reply_with_status_200_loses_nothing(fetch, server, service, pattern, reply):
     server.fail(pattern, reply, 2)
     assert fetch(service, [1500]) == [1500]
-    assert server.faults[0][2] == 0
+    assert server.injected[0].remaining == 0
 
 
-@both
+@both_services
 def test_short_pages_and_an_overstated_total(fetch, server, service):
     server.page_size, server.overstated = 70, 2
     assert fetch(service, [1100, 5, 0]) == [1100, 5, 0]
-    assert fetch.tally.fetched == 3
+    assert fetch.report.fetched == 3
 
 
 def test_a_paper_whose_citations_are_mostly_withheld_has_no_label(fetch, server):
     server.overstated = 40
     fetch("semantic_scholar", [100, 100, 0])
-    assert fetch.tally.unavailable == {"10.1/2": "only 0 of its 40 citations are served"}
+    assert fetch.report.unavailable == {"10.1/2": "only 0 of its 40 citations are served"}
 
 
-@both
+@both_services
 def test_a_preprint_and_its_publication_count_together_but_a_shared_doi_does_not(fetch, server, service):
     server.works = {f"doi:10.1/{n}": (f"W{n}", citers(count)) for n, count in enumerate([3, 5, 1, 2, 90])}
     dated = {"month": "2019-01", "year": 2019}
     papers = [
-        {"paper_id": f"10.1/{own}", "published": f"10.1/{other}"} | dated for own, other in ("01", "24", "34")
+        {"paper_id": f"10.1/{preprint}", "published": f"10.1/{other}"} | dated
+        for preprint, other in ("01", "24", "34")
     ]
     assert fetch(service, papers=papers) == [5, 1, 2]
 
@@ -168,5 +176,5 @@ def test_a_plan_upgrade_is_not_retried(fetch, server):
 def test_a_failed_paper_has_no_label_until_the_next_run(fetch, server):
     server.fail("W0/citations", Reply("", 500), 8)
     assert fetch("semantic_scholar", [1001, 1]) == [0, 1]
-    assert list(fetch.tally.failed) == ["10.1/0"]
+    assert list(fetch.report.failed) == ["10.1/0"]
     assert fetch("semantic_scholar") == [1001, 1]

@@ -1,3 +1,5 @@
+"""Test the HTTP client's retries, rate limit and handling of API keys, against the fake server."""
+
 import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -5,11 +7,11 @@ from email.utils import formatdate
 
 import pytest
 from fake.replies import Reply, redirect
-from fake.server import PASSING_FAULTS, Server
+from fake.server import TRANSIENT_ERRORS, Server
 
 from citelens.config.crawl import Crawl
 from citelens.errors import CitelensError
-from citelens.sources.web.client import Client, body
+from citelens.sources.web.client import Client, read_body
 from citelens.sources.web.errors import FailedError, StoppedError
 
 KEY = "sk-4711-secret"
@@ -17,14 +19,14 @@ KEY = "sk-4711-secret"
 
 def ask(server, service="nlm", **settings):
     def read(reply):
-        return body(reply).split(b"|")[1]
+        return read_body(reply).split(b"|")[1]
 
-    return Client(service, Crawl(**server.settings(**settings))).ask("/x", read)
+    return Client(service, Crawl(**server.settings(**settings))).request("/x", read)
 
 
-@pytest.mark.parametrize("fault", PASSING_FAULTS)
-def test_a_passing_fault_is_retried_with_growing_pauses(server, fault):
-    server.fail("nlm", fault, 2)
+@pytest.mark.parametrize("error", TRANSIENT_ERRORS)
+def test_a_transient_error_is_retried_with_growing_pauses(server, error):
+    server.fail("nlm", error, 2)
     assert ask(server, backoff=0.02) == b"BACKGROUND"
     first, second, third = (request.at for request in server.requests)
     assert second - first >= 0.02

@@ -1,3 +1,5 @@
+"""Test crawling fakes of arXiv, bioRxiv and the ACL Anthology into a folder of papers."""
+
 import json
 import zipfile
 
@@ -26,17 +28,17 @@ def crawl(server, tmp_path):
     def run(source, attempt="", **settings):
         run.out = tmp_path / f"out{len(list(tmp_path.iterdir()))}"
         config = Crawl(**server.settings(**settings))
-        tally = crawl_papers(Source(**source), config, tmp_path / "cache", run.out / "papers", attempt)
+        report = crawl_papers(Source(**source), config, tmp_path / "cache", run.out / "papers", attempt)
         run.rows = {row["id"]: row for row in map(json.loads, (run.out / "papers/metadata.jsonl").open())}
-        tally.write(run.out / "tally.json")
-        return tally
+        report.write(run.out / "report.json")
+        return report
 
     return run
 
 
 def corpus_of(out):
     stage_folder(out / "papers", out / "staged", out / "records")
-    build_corpus(out / "papers", out / "staged", out / "corpus", out / "tally.json")
+    build_corpus(out / "papers", out / "staged", out / "corpus", out / "report.json")
     return pd.read_parquet(out / "corpus/papers.parquet").set_index("paper_id")
 
 
@@ -72,7 +74,7 @@ def test_ar5iv_texts_have_no_known_version_and_its_redirect_is_not_followed(craw
 
 
 @pytest.mark.parametrize(
-    ("source", "pattern", "fault"),
+    ("source", "pattern", "reply"),
     [
         (ARXIV, "arxiv_oai", oai_error("badArgument")),
         (ARXIV, "arxiv_oai", oai_error("noRecordsMatch")),
@@ -81,20 +83,20 @@ def test_ar5iv_texts_have_no_known_version_and_its_redirect_is_not_followed(craw
         (ARXIV, "arxiv_api", Reply(FEED.format(18, ""))),
         (ARXIV, "arxiv_api", Reply(FEED.format(1, "<entry><id>errors#x</id><title>Error</title></entry>"))),
         (ARXIV, "/pdf/", Reply("<html>The PDF is being made</html>")),
-        (ARXIV, "/pdf/", lambda _, right: Reply(right.body[:900])),
-        (ARXIV, r"/html/1801\.00001", lambda _, right: Reply(right.body[:-400])),
+        (ARXIV, "/pdf/", lambda _, correct: Reply(correct.body[:900])),
+        (ARXIV, r"/html/1801\.00001", lambda _, correct: Reply(correct.body[:-400])),
         (BIORXIV, "/2/json", biorxiv_message("ok")),
         (BIORXIV, "/2/json", biorxiv_message("no posts found")),
         (BIORXIV, "/0/json", biorxiv_message("database error")),
         (BIORXIV, "/0/json", Reply("Warning: not JSON")),
-        (BIORXIV, "source.xml", lambda _, right: Reply(right.body[:-400])),
+        (BIORXIV, "source.xml", lambda _, correct: Reply(correct.body[:-400])),
     ],
 )
-def test_a_lie_with_status_200_loses_nothing(crawl, server, library, source, pattern, fault):
+def test_a_wrong_reply_with_status_200_loses_nothing(crawl, server, library, source, pattern, reply):
     server.page_size = 2
-    server.fail(pattern, fault, 2)
+    server.fail(pattern, reply, 2)
     assert crawl(source).fetched == 18
-    assert server.faults[0][2] == 0
+    assert server.injected[0].remaining == 0
     for row, paper in enumerate(crawl.rows.values()):
         whole = library.jats(row) if source is BIORXIV else library.typeset(row, paper["source"][6:])
         assert (crawl.out / "papers" / paper["file"]).read_bytes() == whole
@@ -104,24 +106,26 @@ def test_an_expired_token_restarts_the_listing(crawl, server):
     server.fail("=0:200", Reply("", 503), 99)
     with pytest.raises(CitelensError, match="503"):
         crawl(ARXIV)
-    server.epoch, server.faults = 1, []
+    server.epoch = 1
+    server.injected.clear()
     assert crawl(ARXIV).fetched == 18
     assert len(server.asked("metadataPrefix")) == 2
 
 
 def test_an_overstated_total_ends_the_listing_and_is_noted(crawl, server):
     server.overstated = 5
-    tally = crawl(BIORXIV)
-    assert tally.fetched == 18
-    assert "announced 13 rows and served 8" in tally.notes[0]
+    report = crawl(BIORXIV)
+    assert report.fetched == 18
+    assert "announced 13 rows and served 8" in report.notes[0]
 
 
 @pytest.mark.parametrize("source", [ARXIV, BIORXIV])
 def test_later_dates_fetch_only_the_new_papers(crawl, server, source):
     crawl(source)
-    before, ((name, own),) = {request.target for request in server.requests}, source.items()
+    before = {request.target for request in server.requests}
+    ((name, settings),) = source.items()
     server.requests.clear()
-    assert crawl({name: own | {"until": "2018-04"}}).fetched == 24
+    assert crawl({name: settings | {"until": "2018-04"}}).fetched == 24
     assert not before & {request.target for request in server.requests}
     assert len(server.requests) <= 6 + 2
 
@@ -145,7 +149,7 @@ def test_a_pdf_that_arxiv_cannot_make_is_unavailable_and_asked_for_again_when_du
 
 
 @pytest.mark.parametrize(
-    ("pattern", "fault", "message"),
+    ("pattern", "reply", "message"),
     [
         ("/html/180[23]", Reply("", 503), "5 downloads in a row"),
         (r"/html/.*[15]v1", Reply("", 503), "Too many downloads failed"),
@@ -154,8 +158,8 @@ def test_a_pdf_that_arxiv_cannot_make_is_unavailable_and_asked_for_again_when_du
         ("/html/1802", Reply("<html><title>Just a moment...</title></html>"), "blocked"),
     ],
 )
-def test_many_losses_or_a_block_stop_the_crawl_with_its_tally(crawl, server, pattern, fault, message):
-    server.fail(pattern, fault, 999)
+def test_many_losses_or_a_block_stop_the_crawl_with_its_report(crawl, server, pattern, reply, message):
+    server.fail(pattern, reply, 999)
     with pytest.raises(CitelensError, match=rf"(?s){message}.*18 listed"):
         crawl(ARXIV, attempts=2)
     assert not crawl.out.exists()
@@ -189,17 +193,17 @@ def test_local_archives_stand_in_for_the_site_but_only_at_version_1(crawl, serve
     for name, (row, version) in enumerate([(0, 2), (1, 2), *((row, 1) for row in range(1, 30))]):
         with zipfile.ZipFile(tmp_path / f"meca/{name}.meca", "w") as archive:
             archive.writestr("content/a.xml", library.jats(row, version))
-    tally = crawl({"biorxiv": PERIOD | {"meca": tmp_path / "meca"}})
-    assert (tally.fetched, list(tally.unavailable)) == (17, library.dois[:1])
+    report = crawl({"biorxiv": PERIOD | {"meca": tmp_path / "meca"}})
+    assert (report.fetched, list(report.unavailable)) == (17, library.dois[:1])
     assert (crawl.out / "papers" / crawl.rows[library.dois[1]]["file"]).read_bytes() == library.jats(1)
     assert not server.asked("/content/")
 
 
 def test_the_anthology_is_read_in_both_schemas_and_gives_first_revisions(crawl, server, library, tmp_path):
     server.fail(library.acl[73], Reply(library.typeset(0, "pdf")))  # its checksum gives it away
-    tally = crawl({"acl": {"since": 2019, "until": 2020, "venues": "ACL"}})
+    report = crawl({"acl": {"since": 2019, "until": 2020, "venues": "ACL"}})
     assert set(crawl.rows) == set(library.acl[72:216])
-    assert "0123abc" in tally.notes[0]
+    assert "0123abc" in report.notes[0]
     for row, date in ((72, "2019"), (73, "2019"), (144, "2020-07"), (145, "2020-07")):
         paper = crawl.rows[library.acl[row]]
         assert (paper["date"], paper["title"]) == (date, library.papers[row].title)
@@ -216,7 +220,7 @@ def test_anthology_ids():
         ("D19", "1", "7"),
         ("D19", "51", "7"),
     ]
-    assert [paper_id(*own) for own in parts] == [
+    assert [paper_id(*numbers) for numbers in parts] == [
         "2020.acl-main.447",
         "P19-1001",
         "W19-0102",

@@ -1,4 +1,4 @@
-"""Wikipedia and the label sets."""
+"""Test downloading Wikipedia and the label sets from the fake server."""
 
 import pytest
 
@@ -26,7 +26,7 @@ def test_wikipedia_is_downloaded_only_as_far_as_the_cap_and_only_once(server, tm
 
 @pytest.mark.parametrize(("name", "facets"), [("teufel", [0, 1, 2]), ("clscisumm", [0, 2]), ("scicite", [1])])
 def test_a_downloaded_label_set_can_be_read(server, tmp_path, name, facets):
-    server.fail(".", lambda _, right: right._replace(body=right.body[:-60]))
+    server.fail(".", lambda _, correct: correct._replace(body=correct.body[:-60]))
     for _ in range(2):
         fetch_label_set(name, Crawl(**server.settings()), tmp_path / "cache", tmp_path / name)
     assert [facet for _, facet in read_contexts(Labels(**{name: tmp_path / name}))] == facets

@@ -1,4 +1,9 @@
-"""From staged tables to the corpus: settle the papers, link references and mentions, date the citations."""
+"""Build the corpus tables from staged ones: deduplicate the papers, link references, and date citations.
+
+Staged tables are the parser's unlinked output. In them, a record's location (its file, with `:line` in a file
+of many records) stands in for the paper's id, because the final ids are chosen here. A reference is an entry
+of a reference list, and a mention is a citation marker in the text, tied to its reference by `key`.
+"""
 
 import csv
 import json
@@ -33,39 +38,54 @@ from citelens.text.months import date_of
 
 
 def open_catalogue(folder: Path, staged: Path) -> Catalogue:
+    """Return the deduplicated list of the staged papers, with the folder's metadata table applied."""
     records = pq.read_table(staged / "papers.parquet").to_pylist()
     if not records:
-        first = "".join(" ({}: {})".format(*row) for row in _unread(staged)[:1])
-        raise CitelensError(f"{folder} holds no readable paper{first}. Add PDF, HTML, XML or text files.")
-    return Catalogue(records, find_tables(folder)[0])
-
-
-def _unread(staged: Path) -> list[tuple[str, str]]:
-    with (staged / "skipped.csv").open(newline="", encoding="utf-8") as file:
-        return [(name, reason) for name, reason in csv.reader(file)]
+        example = ""
+        if unreadable := _unreadable_inputs(staged):
+            file, reason = unreadable[0]
+            example = f" ({file}: {reason})"
+        raise CitelensError(f"{folder} holds no readable paper{example}. Add PDF, HTML, XML or text files.")
+    metadata_table, _ = find_tables(folder)
+    return Catalogue(records, metadata_table)
 
 
 def build_corpus(
     folder: Path, staged: Path, out: Path, crawled: Path | None = None, fetched: Path | None = None
 ) -> None:
-    """`crawled` is the tally of a crawled folder. `fetched` is a service's citations, beside its tally."""
+    """Write the corpus tables, `skipped.csv` and `summary.json` to `out`.
+
+    `folder` holds the papers that were staged. If it was crawled, `crawled` is that crawl's report. `fetched`
+    is a citation service's Parquet file, with its report beside it. The citations come from `fetched`, or
+    else from the folder's citations table, or else from the papers' linked references.
+    """
     out.mkdir(parents=True, exist_ok=True)
-    catalogue, skipped, table = open_catalogue(folder, staged), _unread(staged), find_tables(folder)[1]
-    crawl = CrawlReport.read(crawled) if crawled else None
-    service = CrawlReport.read(fetched.with_suffix(".json")) if fetched else None
-    by_place = {paper["file"]: paper for paper in catalogue.papers}
+    catalogue = open_catalogue(folder, staged)
+    _, citations_table = find_tables(folder)
+    crawl_report = CrawlReport.read(crawled) if crawled else None
+    service_report = CrawlReport.read(fetched.with_suffix(".json")) if fetched else None
+
+    by_location = {paper["file"]: paper for paper in catalogue.papers}
     with table_writer(out, "sections") as writer:
-        for sections in _kept_groups(staged, "sections", by_place):
+        for sections in _staged_batches(staged, "sections", by_location):
             writer.write_table(sections)
     newest = NewestReferences()
-    linked = _link(staged, out, catalogue, by_place, newest)
-    given = (
-        read_fetched(fetched, catalogue) if fetched else read_citations(table, catalogue) if table else linked
-    )
-    citations, dropped = filter_citations(_noting_dates(given, newest))
-    unlabelled = set(service.losses()) if service else set()
-    if table and not fetched:
-        check_usable(table, len(citations), dropped)
+    linked = _link_references(staged, out, catalogue, by_location, newest)
+
+    candidates: Iterable[Citation]
+    if fetched and service_report:
+        candidates, citation_source = read_fetched(fetched, catalogue), service_report.source
+    elif citations_table:
+        candidates, citation_source = read_citations(citations_table, catalogue), citations_table.name
+    else:
+        candidates, citation_source = linked, "the linked references"
+    citations, dropped = filter_citations(_record_cited_dates(candidates, newest))
+
+    unlabelled: set[str] = set()  # These papers' citations are unknown, which is not the same as none.
+    if service_report:
+        unlabelled = set(service_report.losses())
+    elif citations_table:
+        check_usable(citations_table, len(citations), dropped)
         references = (
             (link.cited["paper_id"], link.date)
             for link in linked
@@ -74,23 +94,27 @@ def build_corpus(
         unlabelled = uncovered_papers(catalogue.papers, citations, references)
     for paper in catalogue.papers:
         paper.update(labelled=paper["paper_id"] not in unlabelled, text_month=newest.text_month(paper))
-    _write(out, "papers", catalogue.papers)
-    _write(out, "citations", citations)
-    skipped += [*catalogue.duplicates, *(crawl.losses().items() if crawl else [])]
+    _write_table(out, "papers", catalogue.papers)
+    _write_table(out, "citations", citations)
+
+    skipped = _unreadable_inputs(staged) + catalogue.duplicates
+    if crawl_report:
+        skipped += crawl_report.losses().items()
     write_csv(out / "skipped.csv", ["file", "reason"], sorted(skipped))
-    faults = Counter(map(rejection_reason, linked))
+
+    links_by_rejection = Counter(map(rejection_reason, linked))  # The key None counts the accepted links.
     summary = {
         "format_version": FORMAT_VERSION,
         "papers": len(catalogue.papers),
         "skipped": len(skipped),
         "unused_metadata_rows": catalogue.unused_metadata,
         "references": pq.read_metadata(out / "references.parquet").num_rows,
-        "linked_references": faults[None],
-        "references_to_later_papers": faults[BEFORE_CITED],
-        "citation_source": service.source if service else table.name if table else "the linked references",
-        "citations_until": service and service.complete_until,
+        "linked_references": links_by_rejection[None],
+        "references_to_later_papers": links_by_rejection[BEFORE_CITED],
+        "citation_source": citation_source,
+        "citations_until": service_report.complete_until if service_report else None,
         "unlabelled": len(unlabelled),
-        "texts": dict(sorted(Counter(map(_origin, catalogue.papers)).items())) if crawl else {},
+        "texts": _count_text_origins(catalogue.papers) if crawl_report else {},
         "citations": len(citations),
         "citations_without_month": sum(row["month"] is None for row in citations),
         "citations_without_date": sum(row["year"] is None for row in citations),
@@ -100,7 +124,13 @@ def build_corpus(
     log.info("%d papers, %d citations, %d inputs skipped", summary["papers"], len(citations), len(skipped))
 
 
-def _noting_dates(citations: Iterable[Citation], newest: NewestReferences) -> Iterator[Citation]:
+def _unreadable_inputs(staged: Path) -> list[tuple[str, str]]:
+    """Return the location of each input that could not be parsed, with the reason."""
+    with (staged / "skipped.csv").open(newline="", encoding="utf-8") as file:
+        return [(location, reason) for location, reason in csv.reader(file)]
+
+
+def _record_cited_dates(citations: Iterable[Citation], newest: NewestReferences) -> Iterator[Citation]:
     """Pass the citations on, and record each cited paper's date as that of a reference."""
     for citation in citations:
         if citation.cited:
@@ -108,47 +138,62 @@ def _noting_dates(citations: Iterable[Citation], newest: NewestReferences) -> It
         yield citation
 
 
-def _origin(paper: Row) -> str:
-    return f"{paper['source']}, version {paper['version'] or 'unknown'}"
+def _count_text_origins(papers: list[Row]) -> dict[str, int]:
+    """Count the papers by the source and the version of their text."""
+    origins = Counter(f"{paper['source']}, version {paper['version'] or 'unknown'}" for paper in papers)
+    return dict(sorted(origins.items()))
 
 
-def _write(out: Path, name: str, rows: list[Row]) -> None:
+def _write_table(out: Path, name: str, rows: list[Row]) -> None:
     with table_writer(out, name) as writer:
         writer.write_table(pa.Table.from_pylist(rows, SCHEMAS[name]))
 
 
-def _kept_groups(staged: Path, name: str, by_place: dict[str, Row]) -> Iterator[pa.Table]:
-    """A staged table batch by batch, under the papers' real ids and without the duplicates."""
+def _staged_batches(staged: Path, name: str, by_location: dict[str, Row]) -> Iterator[pa.Table]:
+    """Yield a staged table batch by batch, with the papers' final ids and without the duplicate records."""
     file = pq.ParquetFile(staged / f"{name}.parquet")
     for group in range(file.num_row_groups):
         table = file.read_row_group(group)
-        places = table["paper_id"].to_pylist()
-        ids = pa.array([by_place[p]["paper_id"] if p in by_place else None for p in places], pa.string())
+        papers = map(by_location.get, table["paper_id"].to_pylist())
+        ids = pa.array([paper["paper_id"] if paper else None for paper in papers], pa.string())
         yield table.set_column(0, "paper_id", ids).filter(pc.is_valid(ids))
 
 
-def _link(
-    staged: Path, out: Path, catalogue: Catalogue, by_place: dict[str, Row], newest: NewestReferences
+def _link_references(
+    staged: Path, out: Path, catalogue: Catalogue, by_location: dict[str, Row], newest: NewestReferences
 ) -> list[Citation]:
-    """Write the references and mentions with their `cited_id`, and return every link that was found."""
+    """Write the references and mentions with their `cited_id`, and return every link that was found.
+
+    A link to a later paper or to the citing paper itself is returned, but not written.
+    """
     linker = Linker(catalogue)
     dates = {paper["paper_id"]: date_of(paper) for paper in catalogue.papers}
-    found = []
-    batches = zip(*(_kept_groups(staged, name, by_place) for name in ("references", "mentions")), strict=True)
+    links = []
+    batches = zip(
+        _staged_batches(staged, "references", by_location),
+        _staged_batches(staged, "mentions", by_location),
+        strict=True,
+    )
     with table_writer(out, "references") as reference_writer, table_writer(out, "mentions") as mention_writer:
         for references, mentions in track(batches, "batches linked"):
             rows = []
-            for entry in references.to_pylist():
-                date = dates[entry["paper_id"]]
-                newest.add_reference(entry)
-                for row, cited in linker.link(entry, date):
+            for reference in references.to_pylist():
+                date = dates[reference["paper_id"]]
+                newest.add_reference(reference)
+                for row, cited in linker.link(reference, date):
                     if cited:
-                        found.append(Citation(row["paper_id"], cited, date))
-                        row["cited_id"] = None if rejection_reason(found[-1]) else cited["paper_id"]
+                        link = Citation(row["paper_id"], cited, date)
+                        links.append(link)
+                        row["cited_id"] = None if rejection_reason(link) else cited["paper_id"]
                     rows.append(row)
             reference_writer.write_table(pa.Table.from_pylist(rows, SCHEMAS["references"]))
-            by_key = {(row["paper_id"], row["key"]): row["cited_id"] for row in rows if row["key"]}
-            keys = zip(mentions["paper_id"].to_pylist(), mentions["key"].to_pylist(), strict=True)
-            cited_ids = pa.array(map(by_key.get, keys), pa.string())
-            mention_writer.write_table(mentions.drop_columns("cited_id").append_column("cited_id", cited_ids))
-    return list(_noting_dates(found, newest))
+            mention_writer.write_table(_link_mentions(mentions, rows))
+    return list(_record_cited_dates(links, newest))
+
+
+def _link_mentions(mentions: pa.Table, references: list[Row]) -> pa.Table:
+    """Give each mention the `cited_id` of the reference that its key names."""
+    by_key = {(row["paper_id"], row["key"]): row["cited_id"] for row in references if row["key"]}
+    keys = zip(mentions["paper_id"].to_pylist(), mentions["key"].to_pylist(), strict=True)
+    cited_ids = pa.array(map(by_key.get, keys), pa.string())
+    return mentions.drop_columns("cited_id").append_column("cited_id", cited_ids)

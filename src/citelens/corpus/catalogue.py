@@ -1,9 +1,19 @@
-"""The corpus's list of papers: one record of each, however many files hold it, in order of date."""
+"""Deduplicate parsed records into the corpus's list of papers, with unique ids and in order of date.
+
+A record is a dict with the columns of the papers table, from one file or one line of a file. Several records
+may be of one paper, as its versions, formats and copies are. Different papers may also start with one id,
+since a file's name is its default id. While the list is built, a record has these further keys:
+
+- `content`: what the parser found, before the user's metadata table changed any of it.
+- `in_metadata`: whether the metadata table has a row for it.
+- `renamed`: whether that table changed its id.
+- `name`: its id before any folder was added to make it unique.
+"""
 
 from collections import defaultdict, deque
 from pathlib import Path, PurePosixPath
 
-from citelens.corpus.identity import Content, alike, are_unrelated
+from citelens.corpus.identity import Content, are_similar, are_unrelated
 from citelens.corpus.metadata import apply_metadata
 from citelens.corpus.schema import Row
 from citelens.corpus.supplements import completeness, is_supplement
@@ -11,12 +21,21 @@ from citelens.text.identifiers import arxiv_month, canonical_id, is_arxiv_id, re
 from citelens.text.months import date_of
 from citelens.text.names import normalize_text
 
-_FORMATS = {None: 0, "xml": 1, "html": 2, "pdf": 3, "text": 4}  # the most exact first
-MAX_SAME_TITLE = 50  # papers that a file is compared with; thousands may be called "Editorial"
+_FORMAT_RANKS = {None: 0, "xml": 1, "html": 2, "pdf": 3, "text": 4}  # The most exact format comes first.
+MAX_SAME_TITLE = 50  # A file is compared with this many papers. Thousands may be called "Editorial".
 
 
 class Catalogue:
+    """The deduplicated papers, which can be looked up by id, arXiv id or DOI.
+
+    Attributes:
+        papers: One record for each paper, ordered by date and then by id.
+        duplicates: The file of each record that is left out, with the reason.
+        unused_metadata: The number of rows of the metadata table that match no record.
+    """
+
     def __init__(self, records: list[Row], metadata: Path | None) -> None:
+        """Apply the metadata table, if there is one, and deduplicate. The records are changed in place."""
         for paper in records:
             paper.update(content=Content.of(paper), name=paper["paper_id"])
         self.unused_metadata = apply_metadata(metadata, records) if metadata else 0
@@ -25,21 +44,21 @@ class Catalogue:
             if not (paper["month"] or paper["year"]):
                 paper["month"] = arxiv_month(paper["arxiv"] or paper["paper_id"])
             paper["year"] = date_of(paper).year
-        self._unused: list[tuple[str, Row]] = []  # a file, and the record that is used in its place
+        self._duplicates: list[tuple[str, Row]] = []  # Each is a file and the record used in its place.
         self._by_id: dict[str, list[Row]] = {}
         self._by_title: dict[str, deque[Row]] = defaultdict(lambda: deque(maxlen=MAX_SAME_TITLE))
         self._by_content: dict[Content, Row] = {}
-        papers = [paper for paper in sorted(records, key=_preference) if self._admit(paper)]
+        papers = [paper for paper in sorted(records, key=_preference) if self._add(paper)]
         self.duplicates = [
             (file, f"another record of {used['paper_id']} is used: {used['file']}")
-            for file, used in self._unused
+            for file, used in self._duplicates
         ]
         # In this order, every "as of" view is a prefix of the list, and a paper keeps its row in all of them.
         self.papers = sorted(papers, key=lambda paper: (date_of(paper).latest, paper["paper_id"]))
 
     @classmethod
     def settled(cls, papers: list[Row]) -> "Catalogue":
-        """Of a corpus that is already built."""
+        """Return a catalogue of papers that are already deduplicated, as those of a built corpus are."""
         catalogue = cls([], None)
         catalogue.papers = papers
         for paper in papers:
@@ -47,42 +66,47 @@ class Catalogue:
         return catalogue
 
     def _register(self, record: Row, paper: Row) -> None:
+        """Make each id of the record lead to the paper."""
         for key in {canonical_id(record[name]) for name in ("paper_id", "arxiv", "doi") if record[name]}:
             self._by_id.setdefault(key, []).append(paper)
 
     def find_all(self, identifier: str | None) -> list[Row]:
-        """Return every paper with this id, arXiv id or DOI, in any spelling. Papers may share a DOI."""
+        """Return every paper with this id, arXiv id or DOI, in any notation. Papers may share a DOI."""
         return self._by_id.get(canonical_id(identifier), []) if identifier else []
 
     def find(self, identifier: str | None) -> Row | None:
-        """The paper with this id, arXiv id or DOI, in any spelling."""
+        """Return the first paper with this id, arXiv id or DOI, in any notation."""
         return next(iter(self.find_all(identifier)), None)
 
     def find_cell(self, cell: str) -> Row | None:
-        """The same for an id that may have been through a spreadsheet."""
+        """Return the paper that a table cell names, even if a spreadsheet dropped zeros from the id."""
         return self.find(cell) or self.find(restore_zeros(cell))
 
-    def _admit(self, paper: Row) -> bool:
-        """Whether the record is of a new paper. If not, its ids lead to the record that is used."""
-        while (namesake := self.find(paper["paper_id"])) and _only_named_alike(paper, namesake):
-            paper["paper_id"] = _longer_id(paper, namesake)
-        first = namesake or self.find(paper["arxiv"])
-        title, content = normalize_text(paper["title"]), paper["content"]
-        if not first and paper["format"]:  # a file's name is no sure id
-            others = (self.find(paper["doi"]), self._by_content.get(content), *self._by_title[title])
-            first = next((other for other in others if other and _same_text(paper, other)), None)
-        self._register(paper, first or paper)
-        self._by_title[title].append(first or paper)
-        self._by_content.setdefault(content, first or paper)
-        if first:
-            self._unused.append((_merge(first, paper), first))
-        return not first
+    def _add(self, record: Row) -> bool:
+        """Index the record, and return whether it is of a new paper. If not, merge it into that paper."""
+        same_id = self.find(record["paper_id"])
+        while same_id and _is_id_collision(record, same_id):
+            record["paper_id"] = _longer_id(record, same_id)
+            same_id = self.find(record["paper_id"])
+        existing = same_id or self.find(record["arxiv"])
+        title = normalize_text(record["title"])
+        content = record["content"]
+        if not existing and record["format"]:  # It is a parsed file, whose name is no reliable id.
+            candidates = (self.find(record["doi"]), self._by_content.get(content), *self._by_title[title])
+            existing = next((other for other in candidates if other and _is_same_text(record, other)), None)
+        paper = existing or record
+        self._register(record, paper)
+        self._by_title[title].append(paper)
+        self._by_content.setdefault(content, paper)
+        if existing:
+            self._duplicates.append((_merge(existing, record), existing))
+        return not existing
 
 
 def _merge(used: Row, other: Row) -> str:
     """Fold another record of the paper into the one in use, and return the file that is left out."""
     left_out = other["file"]
-    has_fixed_id = is_arxiv_id(used["paper_id"]) or (used.get("listed") and not other.get("listed"))
+    has_fixed_id = is_arxiv_id(used["paper_id"]) or (used.get("in_metadata") and not other.get("in_metadata"))
     # A copy's name adds to the original's, as in "X (1)", "X-1" and "Copy of X".
     is_copy = other["name"] in used["name"] and other["name"] != used["name"]
     if is_copy and not has_fixed_id:
@@ -96,13 +120,16 @@ def _merge(used: Row, other: Row) -> str:
 
 
 def _preference(paper: Row) -> tuple[int, ...]:
-    """The earliest version first, and supplements last. One that names no version is probably the latest."""
+    """Return a sort key that puts a paper's preferred record first.
+
+    That is the earliest version, and supplements come last. A record with no version is probably the latest.
+    """
     return (
         is_supplement(paper),
         paper["version"] is None,
         paper["version"] or 0,
         date_of(paper).latest,
-        _FORMATS.get(paper["format"], 0),
+        _FORMAT_RANKS.get(paper["format"], 0),
         -completeness(paper),
     )
 
@@ -111,33 +138,37 @@ def _folder(paper: Row) -> str:
     return str(PurePosixPath(paper["file"]).parent)
 
 
-def _longer_id(paper: Row, namesake: Row) -> str:
+def _longer_id(paper: Row, same_id: Row) -> str:
     """Return an id with the paper's folder, or its file if the folder does not tell the two apart."""
-    if _folder(paper) == _folder(namesake) and paper["file"] not in paper["paper_id"]:
+    if _folder(paper) == _folder(same_id) and paper["file"] not in paper["paper_id"]:
         return str(paper["file"])
     return f"{_folder(paper)}/{paper['paper_id']}"
 
 
-def _only_named_alike(paper: Row, other: Row) -> bool:
-    """Return whether two papers merely share a name, as a/paper.pdf and b/paper.txt may."""
+def _is_id_collision(paper: Row, other: Row) -> bool:
+    """Return whether two different papers merely share an id, as a/paper.pdf and b/paper.txt may."""
     identifier = canonical_id(paper["paper_id"])
     if is_arxiv_id(identifier) or identifier == canonical_id(other["doi"] or ""):
         return False
-    if paper["file"].rpartition(":")[0] == other["file"].rpartition(":")[0] != "":
-        return False  # within one file of records, an id means one paper
-    both = (paper, other)
-    if all(p.get("listed") for p in both) and any(p.get("renamed") for p in both):
-        return False  # the metadata table gave them one id
+    records_file = paper["file"].rpartition(":")[0]  # It is empty unless the location is "file:line".
+    if records_file and records_file == other["file"].rpartition(":")[0]:
+        return False  # Within one file of records, an id means one paper.
+    if _both_in_metadata(paper, other) and (paper.get("renamed") or other.get("renamed")):
+        return False  # The metadata table gave them one id.
     are_versions = None not in (paper["version"], other["version"]) and paper["version"] != other["version"]
     if are_versions and _folder(paper) == _folder(other):
         return False
     return are_unrelated(paper["content"], other["content"])
 
 
-def _same_text(paper: Row, other: Row) -> bool:
-    """Papers that the metadata table lists under two ids stay two."""
-    if paper.get("listed") and other.get("listed"):
-        return False
-    if alike(paper["abstract"], other["abstract"]):
+def _is_same_text(paper: Row, other: Row) -> bool:
+    """Return whether two records with different ids have nearly the same abstract, or the same content."""
+    if _both_in_metadata(paper, other):
+        return False  # Papers that the metadata table lists under two ids stay two.
+    if are_similar(paper["abstract"], other["abstract"]):
         return True
     return paper["content"].body_digest is not None and paper["content"] == other["content"]
+
+
+def _both_in_metadata(paper: Row, other: Row) -> bool:
+    return bool(paper.get("in_metadata") and other.get("in_metadata"))

@@ -1,4 +1,7 @@
-"""Decide from their texts whether two records are of one paper."""
+"""Decide from their texts whether two parsed files hold the same paper.
+
+Deduplication uses this to merge copies, and to keep apart unrelated files that have the same name.
+"""
 
 import re
 from hashlib import blake2b
@@ -10,10 +13,11 @@ from citelens.corpus.schema import Row
 from citelens.parsing.record import Paper
 from citelens.text.names import normalize_text
 
-ALIKE = 85  # percent
-OPENING_CHARS = 1200
-MIN_OVERLAP = 0.25  # of the shorter text's word trigrams
-_GUESSED_TITLES = ("pdf", "text")
+MIN_SIMILARITY = 85  # This is RapidFuzz's ratio, from 0 to 100.
+COMPARED_CHARS = 600  # Only this much of a title or an abstract is compared.
+OPENING_CHARS = 1200  # This much of the body is stored for comparing word trigrams.
+MIN_OVERLAP = 0.25  # Two texts of one paper share this fraction of the shorter one's word trigrams.
+_FORMATS_WITH_GUESSED_TITLES = ("pdf", "text")
 
 
 def describe_body(paper: Paper) -> Row:
@@ -24,7 +28,7 @@ def describe_body(paper: Paper) -> Row:
 
 
 class Content(NamedTuple):
-    """What a reader found in a file, before the metadata table changed any of it."""
+    """What the parser found in a file, before the metadata table changed any of it."""
 
     format: str | None
     title: str
@@ -38,19 +42,24 @@ class Content(NamedTuple):
         return cls._make(record[name] for name in cls._fields)
 
 
-def alike(one: str, other: str) -> bool:
+def are_similar(one: str, other: str) -> bool:
     """Return whether two titles or abstracts are nearly the same. An empty one is like no other."""
-    return bool(one) and fuzz.ratio(normalize_text(one[:600]), normalize_text(other[:600])) >= ALIKE
+    if not one:
+        return False
+    similarity = fuzz.ratio(normalize_text(one[:COMPARED_CHARS]), normalize_text(other[:COMPARED_CHARS]))
+    return similarity >= MIN_SIMILARITY
 
 
 def are_unrelated(one: Content, other: Content) -> bool:
     """Return whether two files of one name hold different papers."""
-    if alike(one.abstract, other.abstract):
+    if are_similar(one.abstract, other.abstract):
         return False
-    same_title = alike(one.title, other.title)
+    same_title = are_similar(one.title, other.title)
     if one.title and other.title:
-        # A guessed title may be the journal's name, and two readers may guess different titles for one paper.
-        is_guessed = one.format in _GUESSED_TITLES or other.format in _GUESSED_TITLES
+        # A guessed title may be the journal's name, and two parsers may guess different titles for one paper.
+        is_guessed = (
+            one.format in _FORMATS_WITH_GUESSED_TITLES or other.format in _FORMATS_WITH_GUESSED_TITLES
+        )
         if not is_guessed or (one.format == other.format and not same_title):
             return not same_title
     trigrams, other_trigrams = _trigrams(one), _trigrams(other)

@@ -1,6 +1,8 @@
-"""Link a reference to a corpus paper, by identifier or by title. No link is better than a wrong one.
+"""Link an entry of a reference list to a corpus paper, by its arXiv id or DOI, or else by fuzzy title match.
 
-A paper from after the citing one must neither win a link nor spoil it: that would be a leak.
+No link is better than a wrong one. A paper from after the citing one must neither win a link nor prevent it,
+because that would leak the future. Titles are compared as normalized text: lower-case letters and digits,
+without spaces. Positions count those characters, and similarity is RapidFuzz's ratio from 0 to 100.
 """
 
 import re
@@ -17,63 +19,93 @@ from citelens.corpus.titles import Title, TitleIndex
 from citelens.text.months import DateRange, date_of
 from citelens.text.names import normalize_text
 
-LONG_TITLE_LETTERS = 30  # a shorter title ("Deep learning") needs an author in common to be believed
-ALIKE, ALIKE_WITH_AUTHORS = 90, 85  # percent; the second where the first two authors and the year agree
-PREPRINT_YEARS = 3  # from a preprint to the publication that a reference may cite
-USUAL_ENTRY_CHARS = 230  # a longer entry may be several that ran together
-MAX_SEARCHED_CHARS = 20_000  # of an entry, since each title that may be in it is sought in all of it
-_STOPS = re.compile(r"[.?!,;“”\"()]|''|\b(?:19|20)\d\d[a-z]?\b| (?=In [A-Z]|Proc|Comput)")
-_OTHER_KIND = re.compile(r"(?i)\b(?:thesis|dissertation|tech(?:nical|\.) rep)")
+LONG_TITLE_CHARS = 30  # A shorter title, such as "Deep learning", needs an author in common to be linked.
+MIN_SIMILARITY = 90
+MIN_CORROBORATED_SIMILARITY = 85  # This applies where the first two authors and the year agree.
+DISTINCTIVE_SIMILARITY = 95  # A corroborated match of a long title needs only one boundary if this close.
+DISTINCTIVE_TITLE_CHARS = 40  # The title must be this long for that.
+PARTIAL_TITLE_PENALTY = 3  # It is taken off the similarity of a title's part before or after its colon.
+MIN_TITLE_SPAN_CHARS = 60  # A reference's title may begin this far from where its parsed title does.
+THESIS_GAP_CHARS = 25  # A word such as "thesis" within this distance after a title describes that title.
+PREPRINT_YEARS = 3  # A reference may cite a preprint's publication up to this many years later.
+USUAL_ENTRY_CHARS = 230  # A longer entry may be several that ran together.
+MAX_SEARCHED_CHARS = 20_000  # An entry is cut here, since each candidate title is sought in all of it.
+_TITLE_BOUNDARY = re.compile(r"[.?!,;“”\"()]|''|\b(?:19|20)\d\d[a-z]?\b| (?=In [A-Z]|Proc|Comput)")
+_THESIS_OR_REPORT = re.compile(r"(?i)\b(?:thesis|dissertation|tech(?:nical|\.) rep)")
 _NUMBERS = re.compile(r"\d+")
 
 
 class _Match(NamedTuple):
-    start: int  # in the entry's letters
+    """A corpus paper's title, found at `start:end` of a reference's normalized text."""
+
+    start: int
     end: int
-    rank: tuple[int, bool]
+    score: int
+    same_year: bool
+    shares_author: bool
     title: Title
-    shares_author: bool  # with the reference
 
     @property
     def paper(self) -> Row:
         return self.title.paper
 
+    @property
+    def rank(self) -> tuple[int, bool]:
+        """Return the key by which overlapping matches are compared. The greater one is better."""
+        return self.score, self.same_year
+
 
 class Linker:
+    """Finds the corpus papers that references name."""
+
     def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue, self._index = catalogue, TitleIndex(catalogue.papers)
+        self._catalogue = catalogue
+        self._index = TitleIndex(catalogue.papers)
 
     def link(self, reference: Row, citing: DateRange) -> list[tuple[Row, Row | None]]:
-        """The reference with its paper, then one without a key for each further paper that its text names.
+        """Return pairs of a reference and its paper, for a reference in a paper of the date `citing`.
 
-        A later paper comes back only where no earlier one fits, so that it can be counted as dropped.
+        The first pair is the given reference with its paper, or with None. Where entries ran together, each
+        further paper that the text names follows, with a copy of the reference that has no key.
+
+        A later paper is returned only where no earlier one fits, so that the caller can count it as dropped.
         """
         by_id = self._catalogue.find_all(reference["arxiv"]) + self._catalogue.find_all(reference["doi"])
         if earlier := [paper for paper in by_id if date_of(paper).earliest <= citing.latest]:
             return [(reference, min(earlier, key=is_supplement))]
-        entry, known, titles = _Entry(reference), self._index.known_by(citing.latest), self._index.titles
-        exact = {
-            index: found for index in self._index.exact(entry.title) if (found := entry.match(titles[index]))
-        }
-        matches = [match for index, match in exact.items() if index < known]
+
+        entry = _Entry(reference)
+        titles = self._index.titles
+        n_known = self._index.count_known_by(citing.latest)
+        exact = {}
+        for position in self._index.find_exact(entry.title):
+            if match := entry.match(titles[position]):
+                exact[position] = match
+        matches = [match for position, match in exact.items() if position < n_known]
         if not matches or len(reference["text"] or "") > USUAL_ENTRY_CHARS:
-            others = (titles[i] for i in self._index.sharing_a_piece(entry.letters, known) if i not in exact)
+            candidates = self._index.find_by_ngrams(entry.text, n_known)
+            others = (titles[position] for position in candidates if position not in exact)
             matches += filter(None, map(entry.match, others))
         if not matches:
-            return [(reference, next(iter(by_id + [match.paper for match in exact.values()]), None))]
-        matches = [match for match in matches if not any(_accompanies(match, other) for other in matches)]
-        own = None
+            later = by_id + [match.paper for match in exact.values()]
+            return [(reference, next(iter(later), None))]
+
+        cited = None
         further: list[tuple[Row, Row | None]] = []
-        for match in sorted(
-            filter(lambda match: _wins(match, matches), matches), key=lambda match: match.start
-        ):
-            if own is None and match.start <= entry.title_end:
-                own = match.paper
-            elif match.paper is not own:
-                further.append(
-                    (reference | {"key": None, "title": "", "authors": [], "year": None}, match.paper)
-                )
-        return [(reference, own or next(iter(by_id), None)), *further]
+        for match in _best_matches(matches):
+            if cited is None and match.start <= entry.title_end:
+                cited = match.paper
+            elif match.paper is not cited:
+                without_key: Row = reference | {"key": None, "title": "", "authors": [], "year": None}
+                further.append((without_key, match.paper))
+        return [(reference, cited or next(iter(by_id), None)), *further]
+
+
+def _best_matches(matches: list[_Match]) -> list[_Match]:
+    """Return the matches that are the clear best for their part of the entry, from left to right."""
+    papers = [match for match in matches if not any(_accompanies(match, other) for other in matches)]
+    winners = [match for match in papers if _beats_rivals(match, papers)]
+    return sorted(winners, key=lambda match: match.start)
 
 
 def _overlap(match: _Match, other: _Match) -> bool:
@@ -85,7 +117,7 @@ def _accompanies(match: _Match, other: _Match) -> bool:
     if completeness(match.paper) >= completeness(other.paper) or not _overlap(match, other):
         return False
     if is_supplement(match.paper) and not is_supplement(other.paper):
-        return match.title.letters in normalize_text(other.paper["title"]) or match.rank[0] <= other.rank[0]
+        return match.title.text in normalize_text(other.paper["title"]) or match.score <= other.score
     years = (match.paper["year"], other.paper["year"])
     same_authors = not match.title.surnames or not set(match.title.surnames).isdisjoint(other.title.surnames)
     return (
@@ -95,8 +127,8 @@ def _accompanies(match: _Match, other: _Match) -> bool:
     )
 
 
-def _wins(match: _Match, matches: list[_Match]) -> bool:
-    """Of papers that fit the same place, one must fit best."""
+def _beats_rivals(match: _Match, matches: list[_Match]) -> bool:
+    """Return whether the match is better than all that overlap it. In a tie of two papers, neither wins."""
     rivals = (other for other in matches if other is not match and _overlap(match, other))
     return all(
         match.rank > other.rank or (match.rank == other.rank and match.paper is other.paper)
@@ -105,78 +137,103 @@ def _wins(match: _Match, matches: list[_Match]) -> bool:
 
 
 class _Entry:
-    """A reference, whose parsed title may be misspelt or cut at the wrong place."""
+    """A reference that is being matched. Its parsed title may have typos, or be cut at the wrong place."""
 
     def __init__(self, reference: Row) -> None:
         self._reference = reference
         self._printed = (reference["text"] or reference["title"])[:MAX_SEARCHED_CHARS]
-        self.title, self.letters = normalize_text(reference["title"]), normalize_text(self._printed)
-        self._names = self.letters if reference["text"] else normalize_text(" ".join(reference["authors"]))
-        self._title_start = max(0, self.letters.find(self.title))
-        self.title_end = self._title_start + max(len(self.title), 60)
+        self.title = normalize_text(reference["title"])
+        self.text = normalize_text(self._printed)
+        self._authors = self.text if reference["text"] else normalize_text(" ".join(reference["authors"]))
+        self._title_start = max(0, self.text.find(self.title))
+        self.title_end = self._title_start + max(len(self.title), MIN_TITLE_SPAN_CHARS)
 
     def match(self, title: Title) -> _Match | None:
-        shared = [name in self._names for name in title.surnames]
-        if not any(shared) and title.letters not in self.letters:
+        """Return where and how well the entry names a corpus title, or None if it does not."""
+        has_surname = [surname in self._authors for surname in title.surnames]
+        shares_author = any(has_surname)
+        if not shares_author and title.text not in self.text:
             return None
-        same_year = (
-            title.paper["year"] == self._reference["year"] or str(title.paper["year"]) in self._printed
-        )
-        sure = same_year and bool(shared) and all(shared[:2])
-        if not (sure or title.is_whole):
+        year = title.paper["year"]
+        same_year = year == self._reference["year"] or str(year) in self._printed
+        corroborated = same_year and shares_author and all(has_surname[:2])
+        if not (corroborated or title.is_whole):
             return None
-        score, start, end = self._find(title.letters, sure)
-        if not score or not self._fits(title, any(shared), same_year, exact=score == 100, start=start):
+        similarity, start, end = self._locate(title.text, corroborated)
+        if not similarity:
             return None
-        return _Match(start, end, (round(score) - 3 * (not title.is_whole), same_year), title, any(shared))
+        if not self._metadata_agrees(title, shares_author, same_year, exact=similarity == 100, start=start):
+            return None
+        score = round(similarity)
+        if not title.is_whole:
+            score -= PARTIAL_TITLE_PENALTY
+        return _Match(start, end, score, same_year, shares_author, title)
 
-    def _find(self, letters: str, sure: bool) -> tuple[float, int, int]:
-        """The score and the place of a title. Stops must frame it, or it is part of a longer one."""
-        cutoff = ALIKE_WITH_AUTHORS if sure else ALIKE
-        if (score := fuzz.ratio(letters, self.title, score_cutoff=cutoff)) and _same_numbers(
-            letters, self.title
-        ):
-            return score, self._title_start, self._title_start + len(self.title)
-        found = len(letters) < len(self.letters) and fuzz.partial_ratio_alignment(
-            letters, self.letters, score_cutoff=cutoff
-        )
-        if not found or not _same_numbers(letters, self.letters[found.dest_start : found.dest_end]):
-            return 0, 0, 0
-        slack = 2 + round(len(letters) * (100 - found.score) / 100)
-        framed = [
-            any(abs(end - stop) <= slack for stop in self._stops)
-            for end in (found.dest_start, found.dest_end)
+    def _locate(self, title: str, corroborated: bool) -> tuple[float, int, int]:
+        """Return a title's similarity, start and end in the entry. The similarity is 0 if it is not there.
+
+        The parsed title is tried first, and then the whole text. There, the title must lie between two
+        boundaries such as full stops, or it is only part of a longer title.
+        """
+        not_found = (0, 0, 0)
+        cutoff = MIN_CORROBORATED_SIMILARITY if corroborated else MIN_SIMILARITY
+        similarity = fuzz.ratio(title, self.title, score_cutoff=cutoff)
+        if similarity and _same_numbers(title, self.title):
+            return similarity, self._title_start, self._title_start + len(self.title)
+        if len(title) >= len(self.text):
+            return not_found
+        alignment = fuzz.partial_ratio_alignment(title, self.text, score_cutoff=cutoff)
+        if not alignment:
+            return not_found
+        similarity, start, end = alignment.score, alignment.dest_start, alignment.dest_end
+        if not _same_numbers(title, self.text[start:end]):
+            return not_found
+
+        tolerance = 2 + round(len(title) * (100 - similarity) / 100)  # Each typo may shift an end by one.
+        at_boundary = [
+            any(abs(edge - boundary) <= tolerance for boundary in self._boundaries) for edge in (start, end)
         ]
-        distinctive = sure and found.score >= 95 and len(letters) >= 40
-        return found.score * (all(framed) or (distinctive and any(framed))), found.dest_start, found.dest_end
+        distinctive = (
+            corroborated and similarity >= DISTINCTIVE_SIMILARITY and len(title) >= DISTINCTIVE_TITLE_CHARS
+        )
+        if all(at_boundary) or (distinctive and any(at_boundary)):
+            return similarity, start, end
+        return not_found
 
     @cached_property
-    def _stops(self) -> list[int]:
-        """The places among the entry's letters where a title may begin or end."""
-        inner = (edge for stop in _STOPS.finditer(self._printed) for edge in stop.span())
+    def _boundaries(self) -> list[int]:
+        """Return the positions in the normalized text at which a title may begin or end."""
+        inner = (edge for boundary in _TITLE_BOUNDARY.finditer(self._printed) for edge in boundary.span())
         edges = [0, *inner, len(self._printed)]
-        return [0, *accumulate(len(normalize_text(self._printed[a:b])) for a, b in pairwise(edges))]
+        lengths = (len(normalize_text(self._printed[start:end])) for start, end in pairwise(edges))
+        return [0, *accumulate(lengths)]
 
-    def _fits(self, title: Title, shared: bool, same_year: bool, exact: bool, start: int) -> bool:
-        """Authors and year must agree too: titles recur, as a thesis, in a journal or a year later."""
-        unknown = not (title.surnames and self._names)
-        if not (shared or (exact and (unknown or len(title.letters) >= LONG_TITLE_LETTERS))):
+    def _metadata_agrees(
+        self, title: Title, shares_author: bool, same_year: bool, exact: bool, start: int
+    ) -> bool:
+        """Return whether the authors and the year fit the title that was found at `start`.
+
+        They must, because titles recur: as a thesis, in a journal, or a year later.
+        """
+        authors_unknown = not (title.surnames and self._authors)
+        title_suffices = exact and (authors_unknown or len(title.text) >= LONG_TITLE_CHARS)
+        if not (shares_author or title_suffices):
             return False
-        years = (self._reference["year"], title.paper["year"])
+        cited_year, paper_year = self._reference["year"], title.paper["year"]
+        year_unknown = cited_year is None or paper_year is None
         if title.is_preprint:
-            return None in years or -1 <= years[0] - years[1] <= PREPRINT_YEARS or (shared and exact)
-        other_kind = _OTHER_KIND.search(self._printed)
-        if (
-            other_kind
-            and 0
-            <= len(normalize_text(self._printed[: other_kind.start()])) - start - len(title.letters)
-            < 25
-        ):
-            return False
-        return None in years or same_year
+            return (
+                year_unknown or -1 <= cited_year - paper_year <= PREPRINT_YEARS or (shares_author and exact)
+            )
+        if thesis := _THESIS_OR_REPORT.search(self._printed):
+            thesis_start = len(normalize_text(self._printed[: thesis.start()]))
+            title_end = start + len(title.text)
+            if 0 <= thesis_start - title_end < THESIS_GAP_CHARS:
+                return False
+        return year_unknown or same_year
 
 
 def _same_numbers(title: str, other: str) -> bool:
-    """Titles that differ in a number, as Task 4 and Task 5 do, are different papers."""
+    """Return whether `other` has the title's numbers, if any. "Task 4" and "Task 5" are different papers."""
     numbers = _NUMBERS.findall(title)
     return not numbers or numbers == _NUMBERS.findall(other)

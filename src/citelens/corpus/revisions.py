@@ -1,4 +1,8 @@
-"""When a paper's text appeared. A revised text, and every link that it makes, is later than the paper."""
+"""Estimate when the stored text of each paper appeared.
+
+A paper is dated by its first version. If the stored text is a revision, then that text and every link that it
+makes came later, and using them earlier would leak the future. A month is `12 * year + month - 1`.
+"""
 
 from citelens.corpus.schema import Row
 from citelens.text.identifiers import arxiv_month
@@ -24,7 +28,7 @@ class NewestReferences:
             self.add(reference["paper_id"], DateRange.of(arxiv_month(reference["arxiv"])))
 
     def text_month(self, paper: Row) -> str | None:
-        """Return the month from which the paper's text is known, if that is after the paper's own date."""
+        """Return the month from which the paper's text is known, if that is after the paper's date."""
         if paper["version"] == 1:
             return None
         stated = paper["version_month"]

@@ -1,4 +1,12 @@
-"""The corpus tables' columns (docs/formats.md)."""
+"""Define the columns of the corpus's Parquet tables. docs/formats.md describes each column.
+
+- `papers` has one line per paper, ordered by date. Months are stored as "YYYY-MM".
+- `sections` has the text of each section, also with its citation markers masked.
+- `references` has each entry of a reference list, and the corpus paper that it was linked to, if any.
+- `mentions` has each citation marker in the text. `key` names its reference, and markers that stand side by
+  side, as in "[3, 7]", share the number of an `enumeration`.
+- `citations` has the dated links to corpus papers, from which labels are counted.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -6,83 +14,79 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-Row = dict[str, Any]
+Row = dict[str, Any]  # This is one line of a table, by column name.
 FORMAT_VERSION = 2
-_TEXT, _NUMBER, _NAMES = pa.string(), pa.int32(), pa.list_(pa.string())
+_STRING = pa.string()
+_INTEGER = pa.int32()
+_STRINGS = pa.list_(pa.string())
 
-IDENTIFYING_COLUMNS = [
-    "paper_id",
-    "title",
-    "authors",
-    "month",
-    "year",
-    "arxiv",
-    "doi",
-]  # the columns that tell a paper
+# These columns of the papers table are what a reference or a user can name a paper by.
+IDENTIFYING_COLUMNS = ["paper_id", "title", "authors", "month", "year", "arxiv", "doi"]
 SCHEMAS = {
     "papers": pa.schema(
         {
-            "paper_id": _TEXT,
-            "month": _TEXT,
-            "year": _NUMBER,
-            "version": _NUMBER,
-            "version_month": _TEXT,
-            "title": _TEXT,
-            "authors": _NAMES,
-            "abstract": _TEXT,
-            "arxiv": _TEXT,
-            "doi": _TEXT,
-            "format": _TEXT,
-            "file": _TEXT,
-            "source": _TEXT,
+            "paper_id": _STRING,
+            "month": _STRING,
+            "year": _INTEGER,
+            "version": _INTEGER,
+            "version_month": _STRING,
+            "title": _STRING,
+            "authors": _STRINGS,
+            "abstract": _STRING,
+            "arxiv": _STRING,
+            "doi": _STRING,
+            "format": _STRING,
+            "file": _STRING,
+            "source": _STRING,
             "labelled": pa.bool_(),
-            "completeness": _NUMBER,
-            "text_month": _TEXT,
+            "completeness": _INTEGER,
+            "text_month": _STRING,
         }
     ),
     "sections": pa.schema(
         {
-            "paper_id": _TEXT,
-            "section": _NUMBER,
-            "top_section": _NUMBER,
-            "level": _NUMBER,
+            "paper_id": _STRING,
+            "section": _INTEGER,
+            "top_section": _INTEGER,
+            "level": _INTEGER,
             "appendix": pa.bool_(),
-            "number": _TEXT,
-            "heading": _TEXT,
-            "text": _TEXT,
-            "masked_text": _TEXT,
+            "number": _STRING,
+            "heading": _STRING,
+            "text": _STRING,
+            "masked_text": _STRING,
         }
     ),
     "references": pa.schema(
         {
-            "paper_id": _TEXT,
-            "key": _TEXT,
-            "title": _TEXT,
-            "authors": _NAMES,
-            "year": _NUMBER,
-            "arxiv": _TEXT,
-            "doi": _TEXT,
-            "text": _TEXT,
-            "cited_id": _TEXT,
+            "paper_id": _STRING,
+            "key": _STRING,
+            "title": _STRING,
+            "authors": _STRINGS,
+            "year": _INTEGER,
+            "arxiv": _STRING,
+            "doi": _STRING,
+            "text": _STRING,
+            "cited_id": _STRING,
         }
     ),
     "mentions": pa.schema(
         {
-            "paper_id": _TEXT,
-            "section": _NUMBER,
-            "top_section": _NUMBER,
-            "start": _NUMBER,
-            "end": _NUMBER,
-            "key": _TEXT,
-            "sentence": _NUMBER,
-            "enumeration": _NUMBER,
-            "context": _TEXT,
-            "cited_id": _TEXT,
+            "paper_id": _STRING,
+            "section": _INTEGER,
+            "top_section": _INTEGER,
+            "start": _INTEGER,
+            "end": _INTEGER,
+            "key": _STRING,
+            "sentence": _INTEGER,
+            "enumeration": _INTEGER,
+            "context": _STRING,
+            "cited_id": _STRING,
         }
     ),
-    "citations": pa.schema({"citing_id": _TEXT, "cited_id": _TEXT, "month": _TEXT, "year": _NUMBER}),
+    "citations": pa.schema({"citing_id": _STRING, "cited_id": _STRING, "month": _STRING, "year": _INTEGER}),
 }
 
 
 def table_writer(folder: Path, name: str) -> pq.ParquetWriter:
+    """Open a writer for the corpus table of this name."""
     return pq.ParquetWriter(folder / f"{name}.parquet", SCHEMAS[name], compression="zstd")

@@ -1,4 +1,8 @@
-"""The few papers that some references could name. Linking to these alone gives what linking to all would."""
+"""Find the few corpus papers that some references could name, from a small index that is stored on disk.
+
+A query about an outside paper links that paper's references against this shortlist. It gets the same links as
+from the whole corpus, without loading and indexing every title. A row is a paper's position in the corpus.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,40 +14,45 @@ import pyarrow.parquet as pq
 
 from citelens.corpus.schema import IDENTIFYING_COLUMNS, Row
 from citelens.corpus.supplements import completeness
-from citelens.corpus.titles import TitleIndex, every_piece
+from citelens.corpus.titles import TitleIndex, all_ngrams
 from citelens.text.identifiers import canonical_id
 from citelens.text.names import normalize_text
+
+
+def index_papers(corpus_folder: Path) -> dict[str, np.ndarray]:
+    """Return the index, as three arrays.
+
+    `keys` has the sorted hashes of the papers' ids, titles and title n-grams, and `rows` has the paper of
+    each. `completeness` has each paper's rating, by which linking prefers a paper to its supplement.
+    """
+    table = pq.ParquetFile(corpus_folder / "papers.parquet").read([*IDENTIFYING_COLUMNS, "completeness"])
+    papers = [paper | {"row": row} for row, paper in enumerate(table.to_pylist())]
+    postings = [(key, paper) for paper in papers for key in _ids(paper, "paper_id", "arxiv", "doi")]
+    postings += TitleIndex(papers).postings()
+    keys, rows = np.array([(_hash(key), paper["row"]) for key, paper in postings], np.uint32).T
+    order = np.lexsort((rows, keys))
+    ratings = np.array([completeness(paper) for paper in papers], np.int8)
+    return {"keys": keys[order], "rows": rows[order], "completeness": ratings}
+
+
+def shortlist(index: dict[str, Any], references: Iterable[Row]) -> np.ndarray:
+    """Return the sorted rows of the papers that share an id, a title or a title n-gram with a reference."""
+    keys: set[str] = set()
+    for reference in references:
+        keys.update(_ids(reference, "arxiv", "doi"))
+        keys.add(normalize_text(reference["title"]))
+        keys.update(all_ngrams(normalize_text(reference["text"] or reference["title"])))
+    hashes = np.sort(np.fromiter(map(_hash, keys), np.uint32))
+    starts = np.searchsorted(index["keys"], hashes, "left")
+    ends = np.searchsorted(index["keys"], hashes, "right")
+    found = [index["rows"][starts[i] : ends[i]] for i in np.flatnonzero(ends > starts)]
+    return np.unique(np.concatenate([np.zeros(0, np.int64), *found]))
 
 
 def _hash(key: str) -> int:
     return crc32(key.encode())
 
 
-def _ids(record: Row, *names: str) -> list[str]:
-    return [canonical_id(record[name]) for name in names if record[name]]
-
-
-def index_papers(corpus_folder: Path) -> dict[str, np.ndarray]:
-    """Sorted hashes of ids, titles and their pieces, each with a paper's row, and each row's completeness."""
-    table = pq.ParquetFile(corpus_folder / "papers.parquet").read([*IDENTIFYING_COLUMNS, "completeness"])
-    papers = [paper | {"row": row} for row, paper in enumerate(table.to_pylist())]
-    named = [(key, paper) for paper in papers for key in _ids(paper, "paper_id", "arxiv", "doi")]
-    pairs = np.array(
-        [(_hash(key), own["row"]) for key, own in [*named, *TitleIndex(papers).leads()]], np.uint32
-    )
-    keys, rows = pairs[np.lexsort(pairs.T[::-1])].T.copy()
-    return {"keys": keys, "rows": rows, "completeness": np.array([*map(completeness, papers)], np.int8)}
-
-
-def shortlist(index: dict[str, Any], references: Iterable[Row]) -> np.ndarray:
-    keys: set[str] = set()
-    for own in references:
-        keys.update(
-            _ids(own, "arxiv", "doi"),
-            [normalize_text(own["title"])],
-            every_piece(normalize_text(own["text"] or own["title"])),
-        )
-    hashes = np.sort(np.fromiter(map(_hash, keys), np.uint32))
-    starts, ends = np.searchsorted(index["keys"], hashes), np.searchsorted(index["keys"], hashes, "right")
-    found = [index["rows"][starts[i] : ends[i]] for i in np.flatnonzero(ends > starts)]
-    return np.unique(np.concatenate([np.zeros(0, np.int64), *found]))
+def _ids(record: Row, *columns: str) -> list[str]:
+    """Return the record's ids from those of the columns that are filled, in canonical form."""
+    return [canonical_id(record[column]) for column in columns if record[column]]

@@ -1,4 +1,8 @@
-"""An index of the corpus's titles that finds them in damaged text without comparing all pairs."""
+"""Index the corpus's titles, so that a reference's candidates are found without comparing all pairs.
+
+Titles are held as normalized text: lower-case letters and digits, without spaces. Each is indexed whole and
+by its non-overlapping character n-grams, so a damaged title is found by any n-gram that is still intact.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -12,14 +16,16 @@ from citelens.text.identifiers import arxiv_month
 from citelens.text.months import date_of
 from citelens.text.names import normalize_text, surname
 
-MIN_LETTERS = 8
-MIN_PART_LETTERS = 20  # of a title before or after its colon, which references often give alone
-PIECE = 10  # letters. A damaged title is found by any whole piece that it keeps
-COMMON = 40  # titles. A piece that more of them share leads nowhere, and following it would be quadratic
+MIN_LETTERS = 8  # A shorter normalized title cannot identify a paper.
+MIN_PART_LETTERS = 20  # References often give only the part of a title before or after its colon.
+NGRAM_CHARS = 10
+MAX_TITLES_PER_NGRAM = 40  # A more common n-gram tells nothing, and following it would take quadratic time.
 
 
 class Title(NamedTuple):
-    letters: str
+    """A paper's normalized title, or its part before or after the colon, with what a match must agree on."""
+
+    text: str
     is_whole: bool
     surnames: list[str]
     is_preprint: bool
@@ -27,59 +33,70 @@ class Title(NamedTuple):
 
 
 class TitleIndex:
-    """Titles stand in order of date. A look-up takes the first `known`, so later ones cannot affect it."""
+    """An inverted index from whole titles and n-grams to positions in `titles`, which is ordered by date.
+
+    A look-up by n-grams sees only the first `n_known` titles, so later papers cannot affect its result.
+    """
 
     def __init__(self, papers: list[Row]) -> None:
-        self.titles = [
-            t for paper in sorted(papers, key=lambda p: date_of(p).earliest) for t in _titles(paper)
-        ]
-        self._dates = [date_of(title.paper).earliest for title in self.titles]
-        self._exact: dict[str, list[int]] = defaultdict(list)
-        self._pieces: dict[str, list[int]] = defaultdict(list)
-        for index, (letters, *_) in enumerate(self.titles):
-            self._exact[letters].append(index)
-            for piece in {
-                letters[-PIECE:],
-                *(letters[i : i + PIECE] for i in range(0, len(letters) - PIECE, PIECE)),
-            }:
-                self._pieces[piece].append(index)
+        by_date = sorted(papers, key=lambda paper: date_of(paper).earliest)
+        self.titles = [title for paper in by_date for title in _titles_of(paper)]
+        self._months = [date_of(title.paper).earliest for title in self.titles]
+        self._by_text: dict[str, list[int]] = defaultdict(list)
+        self._by_ngram: dict[str, list[int]] = defaultdict(list)
+        for position, title in enumerate(self.titles):
+            self._by_text[title.text].append(position)
+            for ngram in _covering_ngrams(title.text):
+                self._by_ngram[ngram].append(position)
 
-    def known_by(self, month: int) -> int:
-        return bisect_right(self._dates, month)
+    def count_known_by(self, month: int) -> int:
+        """Return how many of the titles may have appeared by the end of the month."""
+        return bisect_right(self._months, month)
 
-    def exact(self, letters: str) -> list[int]:
-        return self._exact.get(letters, [])
+    def find_exact(self, text: str) -> list[int]:
+        """Return the positions of the titles that equal the normalized text, whatever their date."""
+        return self._by_text.get(text, [])
 
-    def sharing_a_piece(self, letters: str, known: int) -> list[int]:
+    def find_by_ngrams(self, text: str, n_known: int) -> list[int]:
+        """Return the positions below `n_known` of the titles that share a rare n-gram with the text."""
         found: set[int] = set()
-        for sharing in filter(None, map(self._pieces.get, every_piece(letters))):
-            if (n := bisect_left(sharing, known)) <= COMMON:
-                found.update(sharing[:n])
+        for positions in filter(None, map(self._by_ngram.get, all_ngrams(text))):
+            n_titles = bisect_left(positions, n_known)
+            if n_titles <= MAX_TITLES_PER_NGRAM:
+                found.update(positions[:n_titles])
         return sorted(found)
 
-    def leads(self) -> Iterator[tuple[str, Row]]:
-        """Each title and piece, with every paper that can decide what a look-up of it finds."""
-        for index, most in ((self._exact, None), (self._pieces, COMMON + 1)):
-            yield from ((key, self.titles[i].paper) for key, own in index.items() for i in own[:most])
+    def postings(self) -> Iterator[tuple[str, Row]]:
+        """Yield each indexed title and n-gram with every paper that can affect what a look-up of it finds."""
+        for text, positions in self._by_text.items():
+            for position in positions:
+                yield text, self.titles[position].paper
+        for ngram, positions in self._by_ngram.items():
+            # One title beyond the limit is enough to show that the n-gram is too common.
+            for position in positions[: MAX_TITLES_PER_NGRAM + 1]:
+                yield ngram, self.titles[position].paper
 
 
-def every_piece(letters: str) -> list[str]:
-    return [letters[start : start + PIECE] for start in range(len(letters) - PIECE + 1)]
+def all_ngrams(text: str) -> list[str]:
+    """Return the n-gram at every position of the text."""
+    return [text[start : start + NGRAM_CHARS] for start in range(len(text) - NGRAM_CHARS + 1)]
 
 
-def _titles(paper: Row) -> list[Title]:
+def _covering_ngrams(text: str) -> set[str]:
+    """Return n-grams that cover the text. Only the last may overlap another."""
+    starts = range(0, len(text) - NGRAM_CHARS, NGRAM_CHARS)
+    return {text[-NGRAM_CHARS:], *(text[start : start + NGRAM_CHARS] for start in starts)}
+
+
+def _titles_of(paper: Row) -> list[Title]:
+    """Return the forms of the paper's title that a reference may give: the whole, and each long part."""
     whole = normalize_text(paper["title"])
     if len(whole) < MIN_LETTERS or whole.startswith("proceedingsof"):
         return []
     surnames = [name for name in map(surname, paper["authors"]) if len(name) > 1]
     on_biorxiv = re.match(biorxiv.DOI_PREFIX, paper["doi"] or "")
     is_preprint = bool(arxiv_month(paper["arxiv"] or paper["paper_id"]) or on_biorxiv)
-    parts = [
-        part
-        for part in map(normalize_text, re.split(r": | [-–—]+ ", paper["title"], maxsplit=1))
-        if len(part) >= MIN_PART_LETTERS
-    ]
-    return [
-        Title(letters, letters == whole, surnames, is_preprint, paper)
-        for letters in dict.fromkeys([whole, *parts])
-    ]
+    parts = map(normalize_text, re.split(r": | [-–—]+ ", paper["title"], maxsplit=1))
+    long_parts = [part for part in parts if len(part) >= MIN_PART_LETTERS]
+    forms = dict.fromkeys([whole, *long_parts])
+    return [Title(text, text == whole, surnames, is_preprint, paper) for text in forms]

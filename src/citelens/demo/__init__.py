@@ -1,1 +1,1 @@
-"""The synthetic corpus of the demo."""
+"""Generate the synthetic papers on which the demo and the tests run."""

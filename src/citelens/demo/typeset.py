@@ -1,9 +1,13 @@
-"""Set a synthetic paper as a LaTeXML-style page or a two-column PDF."""
+"""Typeset a synthetic paper as an HTML page or a two-column PDF, for the real parsers to read back.
+
+The page uses the classes of LaTeXML, the converter that makes arXiv's HTML. PDF sizes are in points.
+"""
 
 from html import escape
 from itertools import groupby
 from pathlib import Path
 
+from reportlab.lib.enums import TA_CENTER, TA_JUSTIFY
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import BaseDocTemplate, Frame, FrameBreak, NextPageTemplate, PageTemplate
 from reportlab.platypus import Paragraph as Block
@@ -11,15 +15,18 @@ from reportlab.platypus import Paragraph as Block
 from citelens.parsing.record import Paper, Paragraph, Reference
 
 
-def _entry(reference: Reference) -> str:
+def _format_reference(reference: Reference) -> str:
     return escape(f"{', '.join(reference.authors)}. {reference.year}. {reference.title}. Synthetic Letters.")
 
 
 def write_html(paper: Paper, path: Path) -> None:
+    """Write the paper as an HTML page in which each citation marker links to its reference."""
     numbers = {reference.key: number for number, reference in enumerate(paper.references, 1)}
 
-    def linked(paragraph: Paragraph) -> str:
-        html, position = "", 0
+    def paragraph_html(paragraph: Paragraph) -> str:
+        html = ""
+        position = 0
+        # A cite is (start, end, key). The cites of one marker, such as "[1, 2]", share their span.
         for (start, end), cites in groupby(paragraph.cites, lambda cite: cite[:2]):
             links = ", ".join(f'<a href="#bib.{key}">{numbers[key]}</a>' for _, _, key in cites)
             html += f'{escape(paragraph.text[position:start])}<cite class="ltx_cite">[{links}]</cite>'
@@ -38,25 +45,28 @@ def write_html(paper: Paper, path: Path) -> None:
     for section in paper.sections:
         heading = f'<span class="ltx_tag_section">{section.number} </span>{escape(section.heading)}'
         parts += [f'<section class="ltx_section"><h2 class="ltx_title_section">{heading}</h2>']
-        parts += [*map(linked, section.paragraphs), "</section>"]
+        parts += [*map(paragraph_html, section.paragraphs), "</section>"]
     parts += ['<section class="ltx_bibliography"><h2>References</h2><ol>']
     item = '<li class="ltx_bibitem" id="bib.{}"><span class="ltx_bibblock">{}</span></li>'
-    parts += [item.format(reference.key, _entry(reference)) for reference in paper.references]
+    parts += [item.format(reference.key, _format_reference(reference)) for reference in paper.references]
     path.write_text("\n".join([*parts, "</ol></section></article></html>"]), encoding="utf-8")
 
 
 def write_pdf(paper: Paper, path: Path) -> None:
-    text = ParagraphStyle("text", fontName="Times-Roman", fontSize=10, leading=12, alignment=4, spaceAfter=5)
+    """Write the paper as a PDF with a title block above two columns. Its bytes are reproducible."""
+    text = ParagraphStyle(
+        "text", fontName="Times-Roman", fontSize=10, leading=12, alignment=TA_JUSTIFY, spaceAfter=5
+    )
     heading = ParagraphStyle(
         "heading", fontName="Times-Bold", fontSize=12, spaceBefore=12, spaceAfter=8, keepWithNext=1
     )
     title = ParagraphStyle(
-        "title", fontName="Times-Bold", fontSize=15, leading=18, alignment=1, spaceAfter=14
+        "title", fontName="Times-Bold", fontSize=15, leading=18, alignment=TA_CENTER, spaceAfter=14
     )
     story = [
         NextPageTemplate("later"),
         Block(escape(paper.title), title),
-        Block(escape(", ".join(paper.authors)), ParagraphStyle("authors", text, alignment=1)),
+        Block(escape(", ".join(paper.authors)), ParagraphStyle("authors", text, alignment=TA_CENTER)),
         FrameBreak(),
         Block("Abstract", heading),
         Block(escape(paper.abstract), text),
@@ -67,7 +77,8 @@ def write_pdf(paper: Paper, path: Path) -> None:
     if paper.references:
         story.append(Block("References", heading))
         story += [
-            Block(f"[{number}] {_entry(entry)}", text) for number, entry in enumerate(paper.references, 1)
+            Block(f"[{number}] {_format_reference(entry)}", text)
+            for number, entry in enumerate(paper.references, 1)
         ]
 
     def columns(height: int) -> list[Frame]:

@@ -1,1 +1,1 @@
-"""Where papers come from: folders and the demo generator."""
+"""Download papers, citations and training data from public services, through one cached HTTP client."""

@@ -1,4 +1,8 @@
-"""Download the public label sets. They stay in the user's cache, under their authors' licences."""
+"""Download the public labelled data sets from which the facet classifiers learn.
+
+A facet is a paper's objective, method or result. `nlm` labels section headings, and the other sets label
+sentences that cite a paper. They stay in the user's cache, under their authors' licences.
+"""
 
 import shutil
 from pathlib import Path
@@ -8,10 +12,11 @@ from citelens.io.atomic import atomic_write
 from citelens.sources.crawl_report import CrawlReport
 from citelens.sources.web.archives import fetch_members
 from citelens.sources.web.cache import open_downloads
-from citelens.sources.web.client import Reply, body
+from citelens.sources.web.client import Reply, read_body
 from citelens.sources.web.errors import FailedError
 
-_ARCHIVES = {  # service, path, members
+# Each archive has its service, its path there, and a regex for the files to extract.
+_ARCHIVES = {
     "teufel": ("teufel", "", r"[^/]*xml"),
     "clscisumm": (
         "github",
@@ -23,25 +28,27 @@ _ARCHIVES = {  # service, path, members
 
 
 def fetch_label_set(name: str, settings: Crawl, cache: Path, out: Path) -> CrawlReport:
-    tally = CrawlReport(f"the {name} labels")
-    with tally.reporting(), open_downloads(cache, "labels", settings) as downloads:
+    """Copy the named set's files into the folder `out`, downloading them unless the cache has them."""
+    report = CrawlReport(f"the {name} labels")
+    with report.explain_stop(), open_downloads(cache, "labels", settings) as downloads:
         if name in _ARCHIVES:
-            files, _ = fetch_members(downloads, *_ARCHIVES[name], name)
+            service, url_path, pattern = _ARCHIVES[name]
+            files, _ = fetch_members(downloads, service, url_path, pattern, name)
         else:
             files = [downloads.folder / f"{name}.txt"]
             if not files[0].exists():
-                content = downloads.client(name).ask("", _read_list)
+                content = downloads.client(name).request("", _read_headings)
                 with atomic_write(files[0]) as file:
                     file.write(content)
     out.mkdir(parents=True, exist_ok=True)
     for path in files:
         shutil.copy(path, out)
-    tally.listed = tally.fetched = len(files)
-    return tally
+    report.listed = report.fetched = len(files)
+    return report
 
 
-def _read_list(reply: Reply) -> bytes:
-    content = body(reply)
+def _read_headings(reply: Reply) -> bytes:
+    content = read_body(reply)
     if b"|METHODS" not in content:
         raise FailedError("the reply is not the list of headings")
     return content

@@ -1,1 +1,1 @@
-"""Dated citations from Semantic Scholar or OpenAlex."""
+"""Fetch dated citations of a corpus's papers from Semantic Scholar or OpenAlex."""

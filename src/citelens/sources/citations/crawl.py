@@ -1,8 +1,14 @@
-"""Resolve a corpus's papers at one service, and fetch who cites each and when."""
+"""Fetch from one citation service who cites each paper of a corpus, and when.
+
+Each paper's ids are first resolved to "works", the service's records. A paper may have several, as a preprint
+and its publication do. Then each work's "citers", the papers that cite it, are fetched. Both steps are
+cached. A paper whose citations could not be had is recorded as a loss, so that it is not taken as uncited.
+"""
 
 import re
 import time
 from collections import Counter
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,20 +19,22 @@ import pyarrow.parquet as pq
 from citelens.config.crawl import SERVICES, CitationService, Crawl
 from citelens.errors import CitelensError
 from citelens.io.progress import track
-from citelens.sources.citations.citers import Work
 from citelens.sources.citations.openalex import OpenAlex
 from citelens.sources.citations.semantic_scholar import SemanticScholar
+from citelens.sources.citations.works import Work
 from citelens.sources.crawl_report import CrawlReport
-from citelens.sources.web.cache import DAY, Ledger, open_downloads, start_of
+from citelens.sources.web.cache import DAY_SECONDS, BatchCache, month_start_time, open_downloads
 from citelens.text.identifiers import canonical_id, is_arxiv_id
 from citelens.text.months import date_of, format_month, month_of, this_month
 
-_PROVIDERS: dict[str, type[SemanticScholar | OpenAlex]] = {
+_Provider = SemanticScholar | OpenAlex
+_PROVIDERS: dict[str, type[_Provider]] = {
     "semantic_scholar": SemanticScholar,
     "openalex": OpenAlex,
 }
 _ACL_ID = re.compile(r"[A-Z]\d\d-\d{4}|\d{4}\.[a-z0-9]+-[a-z0-9]+\.\d+")
-SETTLED_MONTHS = 15  # after a paper's month: its first year, and time for the service to catch up
+FINAL_AFTER_MONTHS = 15  # This covers a paper's first year, and time for the service to catch up.
+ROWS_PER_GROUP = 2**17  # A Parquet row group is written once it has this many citations.
 SCHEMA = pa.schema({"cited_id": pa.string(), "date": pa.string(), "citing_ids": pa.list_(pa.string())})
 
 
@@ -38,91 +46,124 @@ def crawl_citations(
     out: Path,
     attempt: str = "",
 ) -> CrawlReport:
-    provider = _PROVIDERS[service]
-    tally, ids = CrawlReport(SERVICES[service].title, attempt, len(papers)), _ids(papers, provider.ID_KINDS)
-    if not any(ids.values()):
+    """Write the papers' citations to the Parquet file `out`, and return what became of each paper.
+
+    `attempt` is stored in the report, where it identifies the earlier failures that this crawl retries.
+    """
+    provider_class = _PROVIDERS[service]
+    report = CrawlReport(SERVICES[service].title, attempt, listed=len(papers))
+    ids_by_paper = _external_ids(papers, provider_class.ID_KINDS)
+    if not any(ids_by_paper.values()):
         raise CitelensError(
-            f"No paper has an id that {tally.source} knows. Give DOIs or arXiv ids in a metadata table, "
+            f"No paper has an id that {report.source} knows. Give DOIs or arXiv ids in a metadata table, "
             "or set citation_service to none."
         )
-    # Answers are good for the month in which they came, or for ever once every first year is over.
-    since = start_of(min(this_month(), max(date_of(paper).latest for paper in papers) + SETTLED_MONTHS))
-    losses = CrawlReport(tally.source)
-    with tally.reporting(), open_downloads(cache, service, settings) as downloads:
-        client = provider(downloads, since)
-        works, citers = (Ledger(downloads.folder / name, since) for name in ("works", "citers"))
-        recheck = time.time() - settings.recheck_days * DAY
-        wanted = sorted({name for own in ids.values() for name in own})
-        new = [n for n in wanted if n not in works or (works[n].value is None and works[n].at < recheck)]
-        batches = client.id_batches(new)
-        for batch in track(batches, "batches of ids resolved", len(batches)):
-            with losses.trying(*batch):
-                for answers in client.resolve(batch):
-                    works.add(answers)
-        found = {name: Work(*works[name].value) for name in wanted if name in works and works[name].value}
-        cited = {work.id: work for work in found.values() if work.expected and work.id not in citers}
-        groups = client.work_batches(list(cited.values()))
-        for group in track(groups, "batches of citations", len(groups)):
-            with losses.trying(*(work.id for work in group)):
-                for lists in client.citers(group):
-                    citers.add(lists)
+    # Cached answers are valid for the month in which they came, or for ever once every first year is over.
+    newest_month = max(date_of(paper).latest for paper in papers)
+    since = month_start_time(min(this_month(), newest_month + FINAL_AFTER_MONTHS))
+    errors = CrawlReport(report.source)  # It holds the losses by external id or work id, and not by paper.
+    with report.explain_stop(), open_downloads(cache, service, settings) as downloads:
+        provider = provider_class(downloads, since)
+        resolved = BatchCache(downloads.folder / "works", since)
+        citers = BatchCache(downloads.folder / "citers", since)
+        all_ids = sorted({name for names in ids_by_paper.values() for name in names})
+        works = _resolve(provider, all_ids, resolved, settings.recheck_days, errors)
+        _fetch_citers(provider, works.values(), citers, errors)
 
-        reasons, counted = losses.unavailable | losses.failed, {}
-        for paper_id, names in ids.items():
-            own = {found[name].id: found[name] for name in names if name in found}
-            lists = {work: citers[work].value for work in own if work in citers}
-            lost = [name for name in names if name not in works]
-            lost += [work.id for work in own.values() if work.expected and work.id not in lists]
-            expected, received = sum(work.expected for work in own.values()), sum(map(len, lists.values()))
+        reasons = errors.unavailable | errors.failed
+        citers_by_paper = {}
+        total_stated = 0
+        for paper_id, names in ids_by_paper.items():
+            paper_works = {works[name].id: works[name] for name in names if name in works}.values()
+            lost = [name for name in names if name not in resolved]
+            lost += [work.id for work in paper_works if work.citation_count and work.id not in citers]
+            n_stated = sum(work.citation_count for work in paper_works)
+            served = [citer for work in paper_works if work.id in citers for citer in citers[work.id].value]
             if lost:
-                tally.failed[paper_id] = reasons[lost[0]]
-            elif not own:
-                tally.unavailable[paper_id] = "unknown to the service" if names else "it has no id to ask by"
-            elif 2 * received + 2 < expected:
-                tally.unavailable[paper_id] = f"only {received} of its {expected} citations are served"
+                report.failed[paper_id] = reasons[lost[0]]
+            elif not paper_works:
+                report.unavailable[paper_id] = "unknown to the service" if names else "it has no id to ask by"
+            elif 2 * len(served) + 2 < n_stated:  # Clearly fewer than half are served.
+                report.unavailable[paper_id] = f"only {len(served)} of its {n_stated} citations are served"
             else:
-                counted[paper_id] = (expected, lists)
-        tally.fetched = len(counted)
-        tally.judge(settings)
-    retrieved = datetime.fromtimestamp(min(works[name].at for name in found), UTC)
-    tally.complete_until = format_month(month_of(retrieved) - 1)
-    expected, received = (
-        sum(n for n, _ in counted.values()),
-        _write({p: own for p, (_, own) in counted.items()}, out),
+                citers_by_paper[paper_id] = served
+                total_stated += n_stated
+        report.fetched = len(citers_by_paper)
+        report.check_losses(settings)
+    retrieved = datetime.fromtimestamp(min(resolved[name].at for name in works), UTC)
+    report.complete_until = format_month(month_of(retrieved) - 1)
+    total_served = _write_citations(citers_by_paper, out)
+    report.notes.append(
+        f"It counts {total_stated:,} citations and served {total_served:,}, from {retrieved:%Y-%m-%d} on."
     )
-    tally.notes.append(
-        f"It counts {expected:,} citations and served {received:,}, from {retrieved:%Y-%m-%d} on."
-    )
-    return tally
+    return report
 
 
-def _ids(papers: list[dict[str, Any]], kinds: tuple[str, ...]) -> dict[str, list[str]]:
-    """A preprint and its publication may be two works, so both are asked for."""
+def _external_ids(papers: list[dict[str, Any]], kinds: tuple[str, ...]) -> dict[str, list[str]]:
+    """Return each paper's ids of the given kinds, in forms such as "ARXIV:2004.07180" and "DOI:10.1/x".
+
+    A preprint and its publication may be two works, so the ids of both are included.
+    """
     ids = {}
     for paper in papers:
+        paper_id = paper["paper_id"]
         names = [canonical_id(paper.get(key) or "") for key in ("paper_id", "arxiv", "doi", "published")]
-        own = [f"ARXIV:{name}" for name in names if is_arxiv_id(name)]
-        own += [f"DOI:{name}" for name in names if re.match(r"10\.\d+/\S+$", name)]
-        own += [f"ACL:{paper['paper_id']}"] * bool(_ACL_ID.fullmatch(paper["paper_id"]))
-        ids[paper["paper_id"]] = [name for name in dict.fromkeys(own) if name.partition(":")[0] in kinds]
+        prefixed = [f"ARXIV:{name}" for name in names if is_arxiv_id(name)]
+        prefixed += [f"DOI:{name}" for name in names if re.match(r"10\.\d+/\S+$", name)]
+        if _ACL_ID.fullmatch(paper_id):
+            prefixed.append(f"ACL:{paper_id}")
+        ids[paper_id] = [name for name in dict.fromkeys(prefixed) if name.partition(":")[0] in kinds]
     # An id that several papers claim, such as a volume's DOI, would give each the citations of all.
-    claims = Counter(name for own in ids.values() for name in own)
-    return {paper_id: [name for name in own if claims[name] == 1] for paper_id, own in ids.items()}
+    n_claims = Counter(name for names in ids.values() for name in names)
+    return {paper_id: [name for name in names if n_claims[name] == 1] for paper_id, names in ids.items()}
 
 
-def _write(citers: dict[str, dict[str, list[str]]], out: Path) -> int:
-    rows: dict[str, list[object]] = {name: [] for name in SCHEMA.names}
-    written = 0
+def _resolve(
+    provider: _Provider, ids: list[str], resolved: BatchCache, recheck_days: float, errors: CrawlReport
+) -> dict[str, Work]:
+    """Return the work of each id that the service knows, and add the new answers to `resolved`.
+
+    An unknown id is cached as None, and is asked for again after `recheck_days`.
+    """
+    recheck_before = time.time() - recheck_days * DAY_SECONDS
+
+    def needs_request(name: str) -> bool:
+        entry = resolved.get(name)
+        return entry is None or (entry.value is None and entry.at < recheck_before)
+
+    batches = provider.id_batches(list(filter(needs_request, ids)))
+    for batch in track(batches, "batches of ids resolved", len(batches)):
+        with errors.record_errors(*batch):
+            for answers in provider.resolve(batch):
+                resolved.add(answers)
+    return {name: Work(*resolved[name].value) for name in ids if name in resolved and resolved[name].value}
+
+
+def _fetch_citers(
+    provider: _Provider, works: Iterable[Work], citers: BatchCache, errors: CrawlReport
+) -> None:
+    """Add to `citers` the citing papers of each cited work that it does not hold yet."""
+    missing = {work.id: work for work in works if work.citation_count and work.id not in citers}
+    batches = provider.work_batches(list(missing.values()))
+    for batch in track(batches, "batches of citations", len(batches)):
+        with errors.record_errors(*(work.id for work in batch)):
+            for answers in provider.citers(batch):
+                citers.add(answers)
+
+
+def _write_citations(citers_by_paper: dict[str, list[str]], out: Path) -> int:
+    """Write one row per citation, and return their number. A citer is its date and ids, tab-separated."""
+    columns: dict[str, list[object]] = {name: [] for name in SCHEMA.names}
+    n_written = 0
     with pq.ParquetWriter(out, SCHEMA, compression="zstd") as writer:
-        for done, (paper_id, lists) in enumerate(citers.items(), 1):
-            for place, row in enumerate(sorted(row for own in lists.values() for row in own)):
-                date, *ids = row.split("\t")
-                for name, value in zip(
-                    rows, (paper_id, date, ids or [f"unnamed:{paper_id}:{place}"]), strict=True
-                ):
-                    rows[name].append(value)
-            if len(rows["date"]) >= 2**17 or done == len(citers):
-                writer.write_table(pa.table(rows, SCHEMA))
-                written += len(rows["date"])
-                rows = {name: [] for name in rows}
-    return written
+        for n_papers, (paper_id, citers) in enumerate(citers_by_paper.items(), 1):
+            for position, citer in enumerate(sorted(citers)):
+                date, *ids = citer.split("\t")
+                columns["cited_id"].append(paper_id)
+                columns["date"].append(date)
+                columns["citing_ids"].append(ids or [f"unnamed:{paper_id}:{position}"])
+            if len(columns["date"]) >= ROWS_PER_GROUP or n_papers == len(citers_by_paper):
+                writer.write_table(pa.table(columns, SCHEMA))
+                n_written += len(columns["date"])
+                columns = {name: [] for name in columns}
+    return n_written

@@ -1,1 +1,1 @@
-"""arXiv, bioRxiv and the ACL Anthology, each crawled into a folder of papers."""
+"""Crawl arXiv, bioRxiv or the ACL Anthology into a folder of papers."""

@@ -1,4 +1,8 @@
-"""Which papers an arXiv category has, by OAI-PMH."""
+"""List the papers of arXiv categories through OAI-PMH, arXiv's protocol for harvesting metadata.
+
+A listing comes in pages, each with a resumption token that asks for the next. Pages are cached, so a stopped
+harvest goes on, unless its token has expired by then. Months are strings, as in "2020-06".
+"""
 
 from email.utils import parsedate_to_datetime
 from itertools import count
@@ -10,80 +14,92 @@ from lxml import etree
 from citelens.config.corpora import Arxiv
 from citelens.errors import CitelensError
 from citelens.io.progress import track
-from citelens.sources.web.cache import Downloads, settled
-from citelens.sources.web.client import Reply, body
-from citelens.sources.web.errors import DoubtfulError, FailedError
+from citelens.sources.web.cache import Downloads, listing_valid_since
+from citelens.sources.web.client import Reply, read_body
+from citelens.sources.web.errors import FailedError, SuspectReplyError
 from citelens.text.months import parse_month
 
-_OWN_GROUP = ("cs", "econ", "eess", "math", "q-bio", "q-fin", "stat")  # other archives are under physics
-RESTARTS = 3
+# These archives are top-level sets in OAI-PMH. All others are under "physics".
+_TOP_LEVEL_ARCHIVES = ("cs", "econ", "eess", "math", "q-bio", "q-fin", "stat")
+MAX_HARVESTS = 3  # A category is harvested at most this many times if its tokens keep expiring.
 
 
 class Record(NamedTuple):
+    """One paper of a listing. It is cached as a JSON list, so the order of the fields must not change."""
+
     id: str
-    month: str  # of version 1
-    versions: int
-    doi: str | None  # of the publication
-    latest_month: str | None = None  # of the latest version. A listing in an older cache lacks it
+    month: str  # This is the month of version 1.
+    versions: int  # This is the number of the latest version.
+    doi: str | None  # This is the DOI of the published paper.
+    latest_month: str | None = None  # This is the month of the latest version. Older caches lack it.
 
 
-class _ExpiredError(Exception):
-    pass
+class _ExpiredTokenError(Exception):
+    """arXiv no longer accepts a resumption token, so the harvest must start again."""
 
 
 def list_records(downloads: Downloads, settings: Arxiv) -> list[Record]:
+    """Return the papers that were first submitted in the settings' period and categories, by id."""
     found: dict[str, Record] = {}
     for category in settings.categories:
-        since = settled(parse_month(settings.until))
-        for _ in range(RESTARTS):
+        since = listing_valid_since(parse_month(settings.until))
+        for _ in range(MAX_HARVESTS):
             try:
                 records = _harvest(downloads, category, settings.since, since)
                 break
-            except _ExpiredError:
-                since = time()
+            except _ExpiredTokenError:
+                since = time()  # This makes all cached pages stale.
         else:
-            raise FailedError(f"arXiv's OAI-PMH keeps refusing its own resumption tokens for {category}")
-        own = {record.id: record for record in records if settings.since <= record.month <= settings.until}
-        if not own:
+            raise FailedError(f"arXiv's OAI-PMH keeps refusing its resumption tokens for {category}")
+        in_period = {
+            record.id: record for record in records if settings.since <= record.month <= settings.until
+        }
+        if not in_period:
             raise CitelensError(
                 f"arXiv lists no paper in {category} from {settings.since} to {settings.until}. "
                 "Check the category's spelling and the dates."
             )
-        found |= own
+        found |= in_period
     return sorted(found.values())
 
 
 def _harvest(downloads: Downloads, category: str, first_month: str, since: float) -> list[Record]:
+    """Return the category's papers changed from `first_month` on. Pages cached before `since` are stale."""
     archive = category.partition(".")[0]
-    group = archive if archive in _OWN_GROUP else "physics"
+    group = archive if archive in _TOP_LEVEL_ARCHIVES else "physics"
     # The dates filter by last change. That is never before submission, so only `from` can be used.
     params = {
         "metadataPrefix": "arXivRaw",
         "set": f"{group}:{category.replace('.', ':')}",
         "from": f"{first_month}-01",
     }
-    records, tokens = [], set()
+    records = []
+    tokens = set()
     for _ in track(count(), f"pages of {category} listed"):
         # No page may be older than the one before it, or it would belong to another harvest.
-        since, (rows, token) = downloads.page("arxiv_oai", "", _read, {"verb": "ListRecords"} | params, since)
+        since, (rows, token) = downloads.page(
+            "arxiv_oai", "", _read_page, {"verb": "ListRecords"} | params, since
+        )
         records += [Record(*row) for row in rows]
         if not token:
             break
         if token in tokens:
-            raise _ExpiredError
+            raise _ExpiredTokenError
         tokens.add(token)
         params = {"resumptionToken": token}
     return records
 
 
-def _read(reply: Reply) -> tuple[list[Record], str]:
-    root = etree.fromstring(body(reply), etree.XMLParser(resolve_entities=False))
+def _read_page(reply: Reply) -> tuple[list[Record], str]:
+    """Return a page's records and its resumption token, which is empty on the last page."""
+    root = etree.fromstring(read_body(reply), etree.XMLParser(resolve_entities=False))
     if (error := root.find("{*}error")) is not None:
-        code, continued = error.get("code"), "resumptionToken=" in reply.url
+        code = error.get("code")
+        continued = "resumptionToken=" in reply.url
         if code == "badResumptionToken" or (continued and code in ("noRecordsMatch", "badArgument")):
-            raise _ExpiredError
+            raise _ExpiredTokenError
         if code == "noRecordsMatch":
-            raise DoubtfulError(code, ([], ""))
+            raise SuspectReplyError(code, ([], ""))
         raise FailedError(f"{code} ({error.text}); check the categories")
     if root.find("{*}ListRecords/{*}record") is None:
         raise FailedError("an empty page")
@@ -92,9 +108,16 @@ def _read(reply: Reply) -> tuple[list[Record], str]:
 
 
 def _record(raw: Any) -> Record:
+    """Convert an arXivRaw XML element to a record."""
     dates = {
         int(version.get("version")[1:]): version.findtext("{*}date") for version in raw.iterfind("{*}version")
     }
-    doi = next(iter(raw.findtext("{*}doi", "").replace(",", " ").split()), None)
-    first, latest = (f"{parsedate_to_datetime(dates[version]):%Y-%m}" for version in (min(dates), max(dates)))
-    return Record(raw.findtext("{*}id").strip(), first, max(dates), doi, latest)
+    dois = raw.findtext("{*}doi", "").replace(",", " ").split()
+    first, latest = min(dates), max(dates)
+    return Record(
+        id=raw.findtext("{*}id").strip(),
+        month=f"{parsedate_to_datetime(dates[first]):%Y-%m}",
+        versions=latest,
+        doi=dois[0] if dois else None,
+        latest_month=f"{parsedate_to_datetime(dates[latest]):%Y-%m}",
+    )

@@ -1,8 +1,12 @@
-"""bioRxiv preprints at version 1. The API is listed month by month, so that new dates cost only new pages."""
+"""List bioRxiv's preprints at version 1, each with the way to get its full text.
+
+The API is listed month by month, so that a longer period costs only the new months' pages. A month is the
+integer `12 * year + month - 1`.
+"""
 
 import json
 from calendar import monthrange
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 from typing import Any
@@ -12,79 +16,107 @@ from citelens.config.corpora import Biorxiv
 from citelens.errors import CitelensError
 from citelens.io.progress import track
 from citelens.sources.crawl_report import CrawlReport
-from citelens.sources.repositories.meca import Archives
-from citelens.sources.repositories.texts import Listed, Route, first_text, lose
-from citelens.sources.web.cache import Downloads, settled
-from citelens.sources.web.client import Reply, body
-from citelens.sources.web.errors import DoubtfulError, FailedError, UnavailableError
+from citelens.sources.repositories.meca import MecaArchives
+from citelens.sources.repositories.texts import FullText, ListedPaper, Route, first_text, raise_error
+from citelens.sources.web.cache import Downloads, listing_valid_since
+from citelens.sources.web.client import Reply, read_body
+from citelens.sources.web.errors import FailedError, SuspectReplyError, UnavailableError
 from citelens.text.months import format_month, parse_month, this_month
 
-FIRST_MONTH = parse_month("2013-11")
-_KEPT = ("doi", "title", "authors", "date", "version", "category", "jatsxml", "abstract", "published")
+FIRST_MONTH = parse_month("2013-11")  # bioRxiv opened in this month.
+_CACHED_FIELDS = (
+    "doi",
+    "title",
+    "authors",
+    "date",
+    "version",
+    "category",
+    "jatsxml",
+    "abstract",
+    "published",
+)
 
 
-def list_papers(downloads: Downloads, settings: Biorxiv, tally: CrawlReport) -> list[Listed]:
+def list_papers(downloads: Downloads, settings: Biorxiv, report: CrawlReport) -> list[ListedPaper]:
+    """Return the preprints that were first posted in the settings' period and categories, by DOI."""
     last = min(parse_month(settings.until), this_month())
     months = range(max(FIRST_MONTH, parse_month(settings.since)), last + 1)
     listings = list(product(settings.categories or [""], months))
     rows = {}
     for category, month in track(listings, "months listed", len(listings)):
-        for row in _rows(downloads, category, month, tally):
+        for row in _list_month(downloads, category, month, report):
             wanted = category in ("", row["category"].lower()) and row["date"][:7] == format_month(month)
             if wanted and str(row["version"]) == "1":
                 rows[row["doi"]] = row
-    for category in set(settings.categories) - {row["category"].lower() for row in rows.values()}:
+    empty_categories = set(settings.categories) - {row["category"].lower() for row in rows.values()}
+    if empty_categories:
         raise CitelensError(
-            f"bioRxiv lists no paper in '{category}' from {settings.since} to {settings.until}. "
+            f"bioRxiv lists no paper in '{min(empty_categories)}' from {settings.since} to {settings.until}. "
             "Check the category's spelling and the dates."
         )
-    archives = Archives(downloads, settings.meca) if settings.meca else None
+    archives = MecaArchives(downloads, settings.meca) if settings.meca else None
     papers = []
     for doi, row in sorted(rows.items()):
         month = row["date"][:7]
-        if archives:
-            text = partial(archives.text, doi, month)
-        elif settings.text == "html":
-            route = Route("biorxiv", f"/content/{quote(doi)}v1.full", "html", 1)
-            text = partial(first_text, downloads, doi, month, [route])
-        elif path := urlsplit(row["jatsxml"] or "").path.lstrip(
-            "/"
-        ):  # the host is ours to choose, not the reply's
-            text = partial(first_text, downloads, doi, month, [Route("biorxiv", f"/{path}", "xml", 1)])
-        else:
-            text = partial(lose, UnavailableError("the listing gives no JATS address"))
-        fields = {name: row[name] for name in ("title", "abstract", "doi")}
-        authors = row["authors"].split(";")
-        papers.append(
-            Listed(doi, fields | {"month": month, "authors": authors, "published": row["published"]}, text)
-        )
+        text = partial(archives.text, doi, month) if archives else _downloader(downloads, row, settings.text)
+        metadata = {
+            "title": row["title"],
+            "abstract": row["abstract"],
+            "doi": doi,
+            "month": month,
+            "authors": row["authors"].split(";"),
+            "published": row["published"],  # This is the DOI of the journal's version.
+        }
+        papers.append(ListedPaper(doi, metadata, text))
     return papers
 
 
-def _rows(downloads: Downloads, category: str, month: int, tally: CrawlReport) -> Iterator[dict[str, Any]]:
-    spelled, days = format_month(month), monthrange(month // 12, month % 12 + 1)[1]
+def _downloader(downloads: Downloads, row: dict[str, Any], text_format: str) -> Callable[[], FullText]:
+    """Return a function that downloads a listed paper, as HTML or as JATS XML."""
+    doi = row["doi"]
+    if text_format == "html":
+        route = Route("biorxiv", f"/content/{quote(doi)}v1.full", "html", version=1)
+    else:
+        # Only the path is taken from the listing, so that a reply cannot choose the host.
+        path = urlsplit(row["jatsxml"] or "").path.lstrip("/")
+        if not path:
+            return partial(raise_error, UnavailableError("the listing gives no JATS address"))
+        route = Route("biorxiv", f"/{path}", "xml", version=1)
+    return partial(first_text, downloads, doi, row["date"][:7], [route])
+
+
+def _list_month(
+    downloads: Downloads, category: str, month: int, report: CrawlReport
+) -> Iterator[dict[str, Any]]:
+    """Yield the API's row for each version posted in the month. An empty category means all of them."""
+    year_month = format_month(month)
+    _, n_days = monthrange(month // 12, month % 12 + 1)
     params = {"category": category.replace(" ", "_")} if category else {}
-    cursor, total, since = 0, 1, settled(month)
+    cursor = 0
+    total = 1  # The first page states the real number of rows.
+    since = listing_valid_since(month)
     while cursor < total:
-        path = f"/details/biorxiv/{spelled}-01/{spelled}-{days}/{cursor}/json"
-        since, (rows, stated) = downloads.page("biorxiv_api", path, _read, params, since)
+        path = f"/details/biorxiv/{year_month}-01/{year_month}-{n_days}/{cursor}/json"
+        # Each page's time becomes `since`, so that no page is older than the one before it.
+        since, (rows, stated_total) = downloads.page("biorxiv_api", path, _read_page, params, since)
         if not rows:
             if cursor:
-                tally.notes.append(
-                    f"{spelled} {category}: bioRxiv announced {total} rows and served {cursor}."
+                report.notes.append(
+                    f"{year_month} {category}: bioRxiv announced {total} rows and served {cursor}."
                 )
             return
         yield from rows
-        cursor, total = cursor + len(rows), stated  # pages are of no fixed size
+        cursor += len(rows)  # Pages have no fixed size.
+        total = stated_total
 
 
-def _read(reply: Reply) -> tuple[list[dict[str, Any]], int]:
-    page = json.loads(body(reply))
+def _read_page(reply: Reply) -> tuple[list[dict[str, Any]], int]:
+    """Return a page's rows, and the stated number of rows in the whole listing."""
+    page = json.loads(read_body(reply))
     message = page["messages"][0]
     if message["status"] == "no posts found":
-        raise DoubtfulError("no posts found", ([], 0))
+        raise SuspectReplyError("no posts found", ([], 0))
     if message["status"] != "ok" or not page["collection"]:
         raise FailedError(f"an empty page with status '{message['status']}'")
-    return [{name: row.get(name) or "" for name in _KEPT} for row in page["collection"]], int(
-        message["total"]
-    )
+    rows = [{name: row.get(name) or "" for name in _CACHED_FIELDS} for row in page["collection"]]
+    return rows, int(message["total"])

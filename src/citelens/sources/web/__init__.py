@@ -1,1 +1,1 @@
-"""The one HTTP layer, and the cache behind it."""
+"""The HTTP client that all downloads use, with its rate limit and its cache."""

@@ -1,4 +1,4 @@
-"""Download a tar archive, and keep only the files that are wanted."""
+"""Download a gzipped tar archive, and extract only the wanted files into the download cache."""
 
 import re
 import shutil
@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 
 from citelens.io.atomic import atomic_write
 from citelens.io.progress import log
-from citelens.sources.web.cache import Downloads, copy_body, keep, recall
+from citelens.sources.web.cache import Downloads, copy_body, read_entry, write_entry
 from citelens.sources.web.client import Reply
 from citelens.sources.web.errors import FailedError
 
@@ -17,7 +17,11 @@ from citelens.sources.web.errors import FailedError
 def fetch_members(
     downloads: Downloads, service: str, path: str, pattern: str, name: str, since: float = 0
 ) -> tuple[list[Path], str | None]:
-    """The members whose paths end in the pattern, and the commit if the archive is of a repository."""
+    """Return the files whose paths end in the regex `pattern`, and the archive's Git commit, if any.
+
+    The archive is at `path` of the service, and its files go into the cache's folder `name`. It is downloaded
+    again if a file is missing, or if it was downloaded before the Unix time `since`.
+    """
     folder = downloads.folder / name
 
     def read(reply: Reply) -> tuple[list[str], str | None]:
@@ -28,11 +32,14 @@ def fetch_members(
             try:
                 with tarfile.open(fileobj=packed, mode="r:gz") as archive:
                     for member in archive:
-                        own = Path(member.name).name  # so no member can be written outside the folder
-                        if member.isfile() and own[0] != "." and re.search(f"/{pattern}$", f"/{member.name}"):
-                            with atomic_write(folder / own) as file:
+                        # Only the base name is used, so that no member can be written outside the folder.
+                        base_name = Path(member.name).name
+                        if not member.isfile() or base_name[0] == ".":
+                            continue
+                        if re.search(f"/{pattern}$", f"/{member.name}"):
+                            with atomic_write(folder / base_name) as file:
                                 shutil.copyfileobj(archive.extractfile(member), file)  # type: ignore[arg-type]
-                            names.add(own)
+                            names.add(base_name)
             except (tarfile.TarError, EOFError, zlib.error) as error:
                 raise FailedError(f"a damaged archive ({error})") from None
         if not names:
@@ -40,8 +47,9 @@ def fetch_members(
         return sorted(names), archive.pax_headers.get("comment")
 
     index = downloads.folder / f"{name}.json"
-    kept = recall(index, since)
-    if not kept or not all((folder / own).exists() for own in kept.value[0]):
+    if entry := read_entry(index, since):
+        names, commit = entry.value
+    if not entry or not all((folder / file).exists() for file in names):
         log.info("downloading the archive of %s", name)
-        kept = keep(index, downloads.client(service).ask(path, read))
-    return [folder / own for own in kept.value[0]], kept.value[1]
+        names, commit = write_entry(index, downloads.client(service).request(path, read)).value
+    return [folder / file for file in names], commit

@@ -1,4 +1,7 @@
-"""How a request can end without its answer."""
+"""Define the ways in which an HTTP request can end without its answer.
+
+A "reader" is the function that a caller gives the HTTP client to parse a reply.
+"""
 
 from typing import Any
 
@@ -6,15 +9,15 @@ from citelens.errors import CitelensError
 
 
 class UnavailableError(Exception):
-    """The service does not have the thing, and says so."""
+    """The service says that it does not have the item, so retrying would not help."""
 
 
 class FailedError(Exception):
-    """No answer came. From a reader, it asks for another attempt; from the client, none is left."""
+    """No usable reply came. A reader raises it to get a retry, and the client when no retry is left."""
 
 
-class DoubtfulError(FailedError):
-    """The reply may be cut short. It is believed once it has come back the same several times."""
+class SuspectReplyError(FailedError):
+    """The reply may be truncated. Its parsed `value` is accepted once it has come back several times."""
 
     def __init__(self, cause: str, value: Any) -> None:
         super().__init__(cause)
@@ -22,4 +25,4 @@ class DoubtfulError(FailedError):
 
 
 class StoppedError(CitelensError):
-    """No further request may be sent: a block, a refused key, or a spent budget."""
+    """No further request may be sent, because of a block, a refused key or a spent budget."""

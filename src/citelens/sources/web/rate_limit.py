@@ -1,6 +1,7 @@
-"""One request at a time to each host, with a pause between them, across all of a user's jobs and runs.
+"""Allow one request at a time to each host, with a pause in between, across all of a user's jobs and runs.
 
-The state is a locked file in the user's cache folder, which the nodes of a cluster usually share.
+The state is a locked file in the user's cache folder, which the nodes of a cluster usually share. It holds
+"open" or "blocked", and the Unix time before which no request may be sent.
 """
 
 import fcntl
@@ -16,18 +17,22 @@ from platformdirs import user_cache_path
 from citelens.io.progress import log
 from citelens.sources.web.errors import StoppedError
 
-QUIET_SECONDS = 10  # a longer wait is announced
+QUIET_SECONDS = 10  # A longer wait is logged.
 
 
 @dataclass
 class Turn:
-    pause: float  # before anyone's next request
-    blocked: bool = False  # if so, requests during the pause are refused instead of delayed
+    """The exclusive right to send one request to a host. Its holder may change what follows the request."""
+
+    pause: float  # This many seconds must pass before anyone's next request.
+    blocked: bool = False  # If so, requests during the pause are refused instead of delayed.
 
 
 @contextmanager
 def take_turn(url: str, interval: float) -> Iterator[Turn]:
-    host = re.sub(r".*\.(?=arxiv\.org$)", "", urlsplit(url).netloc)  # arXiv sets one limit for all its hosts
+    """Wait until the URL's host may be asked, and hold its lock. `interval` is the usual pause in seconds."""
+    # arXiv sets one limit for all of its hosts.
+    host = re.sub(r".*\.(?=arxiv\.org$)", "", urlsplit(url).netloc)
     folder = user_cache_path("citelens") / "hosts"
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / quote(host, safe="")).open("a+b", buffering=0) as file:
@@ -46,4 +51,5 @@ def take_turn(url: str, interval: float) -> Iterator[Turn]:
         try:
             yield turn
         finally:
-            file.write(f"{'blocked' if turn.blocked else 'open'} {time.time() + turn.pause:.6f}".encode())
+            status = "blocked" if turn.blocked else "open"
+            file.write(f"{status} {time.time() + turn.pause:.6f}".encode())
