@@ -24,11 +24,12 @@ arguments = options.parse_args()
 
 papers = pd.read_parquet(arguments.corpus / "papers.parquet").set_index("paper_id")
 references = pd.read_parquet(arguments.corpus / "references.parquet")
+references["text"] = references.text.fillna(references.title)
 links = references.dropna(subset="cited_id").drop_duplicates(["paper_id", "cited_id"])
 table = pd.read_parquet(arguments.corpus / "citations.parquet")
 listed = set(zip(table.citing_id, table.cited_id, strict=True))
 found = set(zip(links.paper_id, links.cited_id, strict=True))
-printed = references.text.fillna(references.title).groupby(references.paper_id).agg(list)
+printed = references.text.groupby(references.paper_id).agg(list)
 normalized_lists = printed.map(lambda entries: normalize_text(" ".join(entries))).to_dict()
 titles = papers.title.map(normalize_text).to_dict()
 exact = {(citing, cited) for citing, cited in listed if titles[cited] in normalized_lists.get(citing, "")}
@@ -46,7 +47,7 @@ def describe(paper_id: str) -> str:
 
 
 for link in links.sample(arguments.sample, random_state=arguments.seed).itertuples():
-    print(f"{link.paper_id}: {link.text or link.title}\n  -> {describe(link.cited_id)}")
+    print(f"{link.paper_id}: {link.text}\n  -> {describe(link.cited_id)}")
 for citing, cited in pd.Series(sorted(listed - found)).sample(arguments.missed, random_state=arguments.seed):
     entries = printed.get(citing, [])
     words = set(map(normalize_text, papers.title[cited].split()))
