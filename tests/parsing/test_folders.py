@@ -1,4 +1,4 @@
-"""Files as a folder or a command brings them."""
+"""Test parsing many files: isolation of crashes, the cache, duplicates, and `citelens parse`."""
 
 import json
 import os
@@ -36,7 +36,7 @@ def test_a_file_that_hangs_or_crashes_costs_only_itself(write, monkeypatch):
     monkeypatch.setattr(workers, "MAX_SECONDS", 3)
     files = [(name, write(f"{name}.pdf", 50)) for name in ("first", "hangs", "crashes", "last")]
     first, hangs, crashes, last = workers.parse_files(files, "pdfium", 2)
-    assert [json.loads(outcome.record)["id"] for outcome in (first, last)] == ["first", "last"]
+    assert [json.loads(result.record)["id"] for result in (first, last)] == ["first", "last"]
     assert "took more than 3 s" in hangs.error
     assert "crashed" in crashes.error
 
@@ -81,7 +81,7 @@ def test_the_metadata_table_can_give_a_file_its_id(tmp_path, write):
     ]
 
 
-def test_parse_prints_records_and_names_faults_with_status_1(tmp_path, write):
+def test_parse_prints_records_and_errors_with_status_1(tmp_path, write):
     good = [str(write("a.pdf", 50)), str(write("b.html", 51))]
     assert CliRunner().invoke(app, ["parse", *good]).exit_code == 0
     result = CliRunner().invoke(app, ["parse", good[0], str(tmp_path / "absent.pdf"), good[1]])

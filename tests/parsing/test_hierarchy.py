@@ -1,3 +1,5 @@
+"""Test how sections get their levels, and the top-level sections that they belong to."""
+
 from citelens.parsing.hierarchy import place_sections
 from citelens.parsing.record import Section
 

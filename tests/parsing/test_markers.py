@@ -1,3 +1,5 @@
+"""Test the masking of citation markers, and the grouping of adjacent ones into enumerations ("[3, 7]")."""
+
 import pytest
 from builders import paragraph
 from hypothesis import given

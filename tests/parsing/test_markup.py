@@ -1,3 +1,5 @@
+"""Test the HTML and XML readers on small documents, and the reasons that they give for refusing a file."""
+
 import gzip
 import zipfile
 

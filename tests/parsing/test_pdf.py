@@ -1,3 +1,5 @@
+"""Test the PDF reader on PDFs that are generated here, so that their text and layout are known."""
+
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 

@@ -1,3 +1,5 @@
+"""Test what the PDF and plain-text readers share: reference lists, citation markers, repairs and headings."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,8 +7,8 @@ from hypothesis import strategies as st
 from citelens.parsing.prose.bibliography import split_entries
 from citelens.parsing.prose.cites import link_markers
 from citelens.parsing.prose.entries import read_entry
-from citelens.parsing.prose.numbering import Candidate, count_upwards
-from citelens.parsing.prose.repair import LOWERED, RAISED, Joiner, repair
+from citelens.parsing.prose.numbering import Candidate, select_headings
+from citelens.parsing.prose.repair import SUPERSCRIPT_END, SUPERSCRIPT_START, Joiner, repair
 from citelens.parsing.text import read_text
 
 TITLE = "Parsing with trees: a naive approach"
@@ -81,15 +83,21 @@ def test_author_year_markers():
     ]
 
 
-@pytest.mark.parametrize("marker", ["[3, 5–7]", f"{RAISED}3,5-7{LOWERED}", "(3, 5-7)", "[3], [5]–[7]"])
+@pytest.mark.parametrize(
+    "marker", ["[3, 5–7]", f"{SUPERSCRIPT_START}3,5-7{SUPERSCRIPT_END}", "(3, 5-7)", "[3], [5]–[7]"]
+)
 def test_numeric_markers_with_ranges(marker):
-    found = linked(f"Trees{' ' * (marker[0] != RAISED)}{marker} lie in [0, 1].", ["x"] * 7, list("1234567"))
+    found = linked(
+        f"Trees{' ' * (marker[0] != SUPERSCRIPT_START)}{marker} lie in [0, 1].", ["x"] * 7, list("1234567")
+    )
     assert [key for _, key in found] == ["b2", "b4", "b5", "b6"]
 
 
 def test_a_footnote_mark_is_no_citation():
     (paragraph,) = link_markers(
-        [f"Trees{RAISED}1{LOWERED} grow [2]."], [read_entry("x", k) for k in "ab"], ["1", "2"]
+        [f"Trees{SUPERSCRIPT_START}1{SUPERSCRIPT_END} grow [2]."],
+        [read_entry("x", k) for k in "ab"],
+        ["1", "2"],
     )
     assert (paragraph.text, paragraph.cites) == ("Trees grow [2].", [(11, 14, "b")])
 
@@ -103,9 +111,9 @@ def test_hyphens_ligatures_and_accents():
     assert Joiner("It is well-known.")(lines) == "a well-known parser of pre- and non-English"
 
 
-def test_headings_are_the_numbers_that_count_upwards():
+def test_headings_are_the_numbers_that_select_headings():
     numbers = ["1", "17", "2", "2.1", "1", "2.2", "3", "2"]
-    assert count_upwards([Candidate(i, n, 1) for i, n in enumerate(numbers)]) == {
+    assert select_headings([Candidate(i, n, 1) for i, n in enumerate(numbers)]) == {
         0: 1,
         2: 1,
         3: 2,
@@ -114,7 +122,7 @@ def test_headings_are_the_numbers_that_count_upwards():
     }
     numbers = ["I", "II", "A", "B", "III"]
     assert list(
-        dict(sorted(count_upwards([Candidate(i, n, 3) for i, n in enumerate(numbers)]).items())).values()
+        dict(sorted(select_headings([Candidate(i, n, 3) for i, n in enumerate(numbers)]).items())).values()
     ) == [1, 1, 2, 2, 1]
 
 

@@ -1,3 +1,5 @@
+"""Test the parser of reference entries on generated entries and on arbitrary text."""
+
 from hypothesis import given
 from hypothesis import strategies as st
 

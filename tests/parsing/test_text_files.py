@@ -1,4 +1,4 @@
-"""Which text files are papers, and that a paper gives all that it holds."""
+"""Test which text files are accepted as papers, and that an accepted one is read completely."""
 
 import gzip
 import json
@@ -96,7 +96,7 @@ def test_an_oversize_record_costs_only_itself(tmp_path, monkeypatch, size):
     monkeypatch.setattr(jsonl, "MAX_TEXT_BYTES", 1000)
     lines = [json.dumps({"id": "a"}), "x" * size, json.dumps({"id": "b"}), "x" * 2000]
     (tmp_path / "p.jsonl.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
-    outcomes = list(jsonl.read_records("p", tmp_path / "p.jsonl.gz"))
-    assert [outcome.place for outcome in outcomes] == ["p:1", "p:2", "p:3", "p:4"]
-    assert json.loads(outcomes[2].record) == {"id": "b"}
-    assert all("larger than" in outcome.error for outcome in outcomes[1::2])
+    results = list(jsonl.read_records("p", tmp_path / "p.jsonl.gz"))
+    assert [result.place for result in results] == ["p:1", "p:2", "p:3", "p:4"]
+    assert json.loads(results[2].record) == {"id": "b"}
+    assert all("larger than" in result.error for result in results[1::2])

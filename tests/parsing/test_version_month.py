@@ -1,4 +1,4 @@
-"""The month in which a file's version of the text appeared."""
+"""Test that the readers find the month in which a file's version of the paper appeared."""
 
 import pytest
 
@@ -30,12 +30,12 @@ def test_jats_gives_the_date_of_its_version(tmp_path, doi, version, dates, expec
     assert (paper.month, paper.version_month) == expected
 
 
-def test_the_arxiv_stamp_gives_the_date_of_its_version(tmp_path):
-    stamp = '<div id="watermark-tr">arXiv:2309.08461v3 [cs.CV] 07 Feb 2024</div>'
+def test_the_arxiv_watermark_gives_the_date_of_its_version(tmp_path):
+    watermark = '<div id="watermark-tr">arXiv:2309.08461v3 [cs.CV] 07 Feb 2024</div>'
     section = (
         '<section class="ltx_section"><h2 class="ltx_title_section">A</h2><p class="ltx_p">B.</p></section>'
     )
-    paper = read(tmp_path, f'<html>{stamp}<article class="ltx_document">{section}</article></html>')
+    paper = read(tmp_path, f'<html>{watermark}<article class="ltx_document">{section}</article></html>')
     assert (paper.version, paper.version_month) == (3, "2024-02")
 
 

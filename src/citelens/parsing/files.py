@@ -1,4 +1,9 @@
-"""Read one paper's file. The reader is chosen by the content, never by the name."""
+"""Read one paper's file into a paper record, which holds its metadata, sections and references.
+
+The reader is chosen by the file's content: PDF, HTML, XML, a MECA archive (the zip in which bioRxiv ships an
+article), or plain text. Only plain text is also judged by its name. Each reader returns the record's fields
+as a dict, which is validated here.
+"""
 
 import re
 from pathlib import Path
@@ -23,41 +28,53 @@ from citelens.parsing.record import Paper
 from citelens.parsing.screening import check_is_paper
 from citelens.parsing.text import read_text
 
-_ENDINGS = re.compile(r"(?i)(?:\.(?:pdf|x?html?|n?xml|tei|grobid|full|source|meca|zip|txt|gz|bz2|xz))+$")
+# This matches all the extensions at the end of a file's name, such as ".tei.xml.gz".
+_EXTENSIONS = re.compile(r"(?i)(?:\.(?:pdf|x?html?|n?xml|tei|grobid|full|source|meca|zip|txt|gz|bz2|xz))+$")
+# This splits a name such as "2004.07180v2" into the id and the version.
 _VERSIONED = re.compile(r"(.*\d)v(\d{1,2})")
+# This matches a tag of a web page, such as "<html>", or a LaTeXML class, such as class="ltx_page".
 _HTML = re.compile(rb"(?i)<(?:!doctype html|html|head|body|div)[\s>]|class=.ltx_")
+# This matches the root of a TEI file or the front matter of a JATS file.
 _XML = re.compile(rb"<(?:TEI|front)[\s>]")
-MIN_TEXT_CHARS = 200
+# This matches an extension other than .txt and .text, such as ".csv". The ".07180" of an arXiv id is none.
+_OTHER_EXTENSION = re.compile(r"\.(?!te?xt$)[a-z][a-z0-9]{0,4}")
+_ZIP_SIGNATURE = b"PK\x03\x04"
+MIN_TEXT_CHARS = 200  # A shorter plain text is no paper.
 
 
 def read_file(path: Path, pdf_library: PdfLibrary = "pdfium") -> Paper:
-    """The id is the file's name, without its endings and a version such as v2."""
+    """Return the file's paper record, or raise an UnreadableError that says why there is none.
+
+    The paper's id is the file's name, without its extensions and a version such as v2.
+    """
+    fields: dict[str, Any]
     try:
         with open_bytes(path) as file:
-            is_archive = file.read(4) == b"PK\x03\x04"
+            is_archive = file.read(4) == _ZIP_SIGNATURE
             file.seek(0)
-            # An archive may be far larger than its article, so it is not read whole.
-            fields = (
-                read_xml(meca_article(file)) | {"format": "xml"}
-                if is_archive
-                else _read(file.read(MAX_FILE_BYTES + 1), uncompressed_name(path), pdf_library)
-            )
+            if is_archive:
+                # An archive may be far larger than its article, so it is not read whole.
+                fields = read_xml(meca_article(file)) | {"format": "xml"}
+            else:
+                fields = _read_fields(file.read(MAX_FILE_BYTES + 1), uncompressed_name(path), pdf_library)
     except READ_ERRORS as error:
         raise UnreadableError(
             f"the file cannot be read: {getattr(error, 'strerror', None) or error}"
         ) from None
-    name = _ENDINGS.sub("", path_as_text(Path(path.name)))
+    name = _EXTENSIONS.sub("", path_as_text(Path(path.name)))
     if versioned := _VERSIONED.fullmatch(name):
-        name, fields["version"] = versioned[1], fields.get("version") or versioned[2]
+        name = versioned[1]
+        fields["version"] = fields.get("version") or versioned[2]
     try:
         return Paper(id=name, **fields)
     except ValidationError as error:
         raise UnreadableError(format_validation_error(error)) from None
 
 
-def _read(content: bytes, name: Path, pdf_library: PdfLibrary) -> dict[str, Any]:
+def _read_fields(content: bytes, name: Path, pdf_library: PdfLibrary) -> dict[str, Any]:
+    """Detect the format of the content, and return the fields that its reader finds."""
     check_size(len(content), MAX_FILE_BYTES)
-    head = content[:8192].lstrip(b"\xef\xbb\xbf \t\r\n")
+    head = content[:8192].lstrip(b"\xef\xbb\xbf \t\r\n")  # A byte-order mark and white space may come first.
     if not head:
         raise UnreadableError("the file is empty; download it again")
     if b"%PDF-" in head[:1024]:
@@ -69,8 +86,13 @@ def _read(content: bytes, name: Path, pdf_library: PdfLibrary) -> dict[str, Any]
         if _HTML.search(head) and not _XML.search(head):
             return read_html(content) | {"format": "html"}
         return read_xml(content.lstrip()) | {"format": "xml"}
+    return _read_plain_text(content, name) | {"format": "text"}
+
+
+def _read_plain_text(content: bytes, name: Path) -> dict[str, Any]:
+    """Return the fields of a paper in plain text, after checking that it is one."""
     # Plain text alone has no signature, so a folder's notes and tables must be told from papers by name.
-    if re.fullmatch(r"\.(?!te?xt$)[a-z][a-z0-9]{0,4}", name.suffix) or name.stem in ("readme", "license"):
+    if _OTHER_EXTENSION.fullmatch(name.suffix) or name.stem in ("readme", "license"):
         raise UnreadableError("not a paper: neither PDF, HTML, XML nor MECA, and not named as text (.txt)")
     check_size(len(content), MAX_PLAIN_BYTES)
     text = content.decode("utf-8-sig", "replace")
@@ -80,4 +102,4 @@ def _read(content: bytes, name: Path, pdf_library: PdfLibrary) -> dict[str, Any]
         raise UnreadableError(f"too short to be a paper: '{' '.join(text.split())[:60]}'")
     fields = read_text(text)
     check_is_paper(text, fields, name)
-    return fields | {"format": "text"}
+    return fields

@@ -1,4 +1,8 @@
-"""A folder of papers: which files hold papers, which are its tables, and how to open them."""
+"""List a user's folder of papers: the files that should hold papers, and its two optional tables.
+
+The tables stand at the top of the folder. `metadata.csv` gives titles, authors and dates, and `citations.csv`
+gives the papers' citations. Either may also be TSV or JSON lines, and compressed.
+"""
 
 import os
 from pathlib import Path
@@ -12,29 +16,38 @@ _TABLE_FORMATS = (".csv", ".tsv", ".jsonl")
 
 
 class Listing(NamedTuple):
+    """The files of a folder of papers, sorted by their use. A table that the folder lacks is None."""
+
     papers: list[Path]
     metadata: Path | None
     citations: Path | None
 
 
 def list_folder(folder: Path, results: Path | None = None) -> Listing:
-    """List the folder, passing over hidden files and what citelens wrote, to `results` or in other runs."""
+    """List the folder and its subfolders, following links and entering each folder once.
+
+    Hidden files are left out, and so is what citelens wrote, to `results` or in other runs.
+    """
     files: list[Path] = []
-    seen, outputs = set(), OutputFinder(results)
+    visited = set()
+    outputs = OutputFinder(results)
     errors: list[OSError] = []
     for parent, folders, names in os.walk(folder, onerror=errors.append, followlinks=True):
-        seen.add(Path(parent).resolve())
+        visited.add(Path(parent).resolve())
         written = outputs.written_in(Path(parent), folders, names)
-        folders[:] = (name for name in folders if name not in written)
-        folders[:] = sorted(f for f in folders if f[0] != "." and Path(parent, f).resolve() not in seen)
+        wanted = [name for name in folders if name[0] != "." and name not in written]
+        # os.walk enters only the folders that are left in this list.
+        folders[:] = sorted(name for name in wanted if Path(parent, name).resolve() not in visited)
         files += [Path(parent, name) for name in sorted(names) if name[0] != "." and name not in written]
-    files += [Path(error.filename) for error in errors]  # so that a locked folder is named as skipped
-    tables = find_tables(folder)
-    return Listing([path for path in files if path not in tables], *tables)
+    # A folder that cannot be opened is listed as a file, so that it is later reported as skipped.
+    files += [Path(error.filename) for error in errors]
+    metadata, citations = find_tables(folder)
+    papers = [path for path in files if path not in (metadata, citations)]
+    return Listing(papers, metadata, citations)
 
 
 def find_tables(folder: Path) -> list[Path | None]:
-    """The metadata table and the citations table."""
+    """Return the paths of the metadata table and the citations table, with None for one that is missing."""
     top = sorted(path for path in folder.iterdir() if uncompressed_name(path).suffix in _TABLE_FORMATS)
     tables = []
     for stem in ("metadata", "citations"):

@@ -1,4 +1,8 @@
-"""Paper records as JSON lines: the form in which they are given, cached and printed."""
+"""Read and write paper records as JSON lines, one paper to a line.
+
+A paper record holds a paper's metadata, sections and references. Users may supply records in this form
+instead of PDFs, and it is also the form in which parsed papers are cached and printed.
+"""
 
 import codecs
 from collections.abc import Iterator
@@ -14,20 +18,26 @@ from citelens.parsing.record import Paper
 
 
 class ParseResult(NamedTuple):
-    """A record, or the fault that there is none."""
+    """The result of reading one paper: its record as JSON, or the error that explains why there is none."""
 
-    place: str  # the file, with the line if it holds many records
+    place: str  # the file's name, with the line number if it holds many records
     record: bytes = b""
     error: str | None = None
-    lasting: bool = True  # whether another try would end the same
+    lasting: bool = True  # whether another try would give the same result, so that this one may be cached
 
 
 def holds_records(path: Path) -> bool:
+    """Return whether the file is named as JSON lines, compressed or not."""
     return uncompressed_name(path).suffix == ".jsonl"
 
 
 def read_records(name: str, path: Path) -> Iterator[ParseResult]:
-    number, empty = 0, True
+    """Yield each non-blank line of a JSON-lines file, not yet validated, with "name:line" as its place.
+
+    A line that is too long, an empty file and a failure to read are yielded as errors.
+    """
+    number = 0
+    empty = True
     try:
         with open_bytes(path) as file:
             while line := file.readline(MAX_TEXT_BYTES + 1):
@@ -35,6 +45,7 @@ def read_records(name: str, path: Path) -> Iterator[ParseResult]:
                 if len(line) > MAX_TEXT_BYTES:
                     empty = False
                     yield ParseResult(f"{name}:{number}", error=too_large(MAX_TEXT_BYTES))
+                    # Skip the rest of the line without holding it in memory.
                     while line and not line.endswith(b"\n"):
                         line = file.readline(MAX_TEXT_BYTES)
                 elif record := line.removeprefix(codecs.BOM_UTF8).strip():
@@ -47,6 +58,7 @@ def read_records(name: str, path: Path) -> Iterator[ParseResult]:
 
 
 def validate_record(record: bytes) -> Paper:
+    """Return the paper that a line of JSON describes, or raise an UnreadableError if it is invalid."""
     try:
         return Paper.model_validate_json(record)
     except ValidationError as error:
@@ -54,4 +66,5 @@ def validate_record(record: bytes) -> Paper:
 
 
 def dump_record(paper: Paper) -> bytes:
+    """Return the paper as one line of JSON, without a line break."""
     return paper.model_dump_json().encode()

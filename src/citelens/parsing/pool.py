@@ -1,4 +1,8 @@
-"""Worker processes that print nothing when the run is interrupted, and that end with their parent."""
+"""Run a pool of worker processes that end with their parent, and print nothing when it is interrupted.
+
+Papers are parsed and staged in such a pool. It is Pebble's, which can time out or lose one worker and go on
+with the others.
+"""
 
 import ctypes
 import os
@@ -17,7 +21,9 @@ _INTERRUPTS = {signal.SIGINT, signal.SIGTERM}
 def worker_pool(workers: int) -> Iterator[ProcessPool]:
     """Yield a running pool, and stop its workers at the end without waiting for their tasks."""
     # Spawned workers would run the calling Snakemake script again.
-    pool = ProcessPool(workers, initializer=_prepare, initargs=[os.getpid()], context=get_context("fork"))
+    pool = ProcessPool(
+        workers, initializer=_initialize_worker, initargs=[os.getpid()], context=get_context("fork")
+    )
     try:
         # A new worker has its parent's signal handlers, so signals must wait until it has replaced them.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTS)
@@ -31,7 +37,7 @@ def worker_pool(workers: int) -> Iterator[ProcessPool]:
         pool.join()
 
 
-def _prepare(parent: int) -> None:
+def _initialize_worker(parent: int) -> None:
     """Have the kernel end this worker when its parent ends. Pebble has already made it ignore Ctrl-C."""
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:

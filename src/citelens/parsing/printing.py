@@ -1,4 +1,8 @@
-"""`citelens parse`: records on standard output, faults on standard error."""
+"""Implement `citelens parse`, which prints paper records to standard output and errors to standard error.
+
+A paper record is one line of JSON with a paper's metadata, sections and references. Queries also use
+`read_files` for papers from outside the corpus. Nothing here is cached.
+"""
 
 import os
 import sys
@@ -17,37 +21,41 @@ from citelens.parsing.workers import parse_files
 
 
 def print_records(paths: list[Path], pdf_library: PdfLibrary, cores: int | None) -> bool:
-    """Return whether every file gave its record."""
+    """Print the record of each file, or of each file in a folder, and return whether all were readable."""
     show_on_terminal()
     files = [file for path in paths for file in (list_folder(path).papers if path.is_dir() else [path])]
-    whole = True
-    for outcome in read_files(files, pdf_library, cores):
-        if outcome.error:
-            whole = False
-            print(printable(f"{outcome.place}: {outcome.error}"), file=sys.stderr)
+    all_readable = True
+    for result in read_files(files, pdf_library, cores):
+        if result.error:
+            all_readable = False
+            print(printable(f"{result.place}: {result.error}"), file=sys.stderr)
         else:
-            sys.stdout.buffer.write(outcome.record + b"\n")
-    return whole
+            sys.stdout.buffer.write(result.record + b"\n")
+    return all_readable
 
 
 def read_files(files: list[Path], pdf_library: PdfLibrary, cores: int | None) -> Iterator[ParseResult]:
+    """Yield a record or an error for each paper in the files, in order.
+
+    JSON-lines files are validated line by line. Other files are parsed on `cores` processes, or on all
+    available cores if that is None.
+    """
     cores = cores or len(os.sched_getaffinity(0))
     for are_records, paths in groupby(files, holds_records):
         named = [(path_as_text(path), path) for path in paths]
         if are_records:
-            yield from (_checked(outcome) for file in named for outcome in read_records(*file))
+            for name, path in named:
+                yield from map(_validated, read_records(name, path))
         else:
-            yield from track(
-                parse_files(named, pdf_library, min(cores, len(named))), "files parsed", len(named)
-            )
+            results = parse_files(named, pdf_library, min(cores, len(named)))
+            yield from track(results, "files parsed", len(named))
 
 
-def _checked(outcome: ParseResult) -> ParseResult:
+def _validated(result: ParseResult) -> ParseResult:
+    """Return the result with its record in canonical form, or with an error if the record is invalid."""
+    if result.error:
+        return result
     try:
-        return (
-            outcome
-            if outcome.error
-            else outcome._replace(record=dump_record(validate_record(outcome.record)))
-        )
+        return result._replace(record=dump_record(validate_record(result.record)))
     except UnreadableError as error:
-        return outcome._replace(error=str(error))
+        return result._replace(error=str(error))

@@ -1,4 +1,9 @@
-"""The paper record, which every reader produces."""
+"""The paper record: one paper's metadata, sections and reference list, as pydantic models.
+
+Every file reader produces this record, and nothing downstream depends on the format that it came from. Users
+may also supply records as JSON lines. A record needs only an id and some text. Months are written as
+"YYYY-MM".
+"""
 
 import re
 from typing import Annotated, Any, Self
@@ -10,19 +15,25 @@ from citelens.text import months
 Year = Annotated[int, Field(ge=1000, le=9000)]
 
 
-def _text_id(value: Any) -> Any:
+def _refuse_float_id(value: Any) -> Any:
+    """Refuse an id that was written as a decimal number, since 2004.10000 would be read as 2004.1."""
     if isinstance(value, float):
         raise ValueError("an id with a decimal point must be in quotes, or its last zeros are lost")
     return value
 
 
 def _plausible_year(value: Any) -> int | None:
-    """A reference's year is often noise ("2010a", "in press"), which should not cost the whole paper."""
+    """Return the year that the value begins with, or None.
+
+    A reference's year is often noise ("2010a", "in press"), which should not invalidate the whole paper.
+    """
     year = re.match(r"[12]\d{3}(?!\d)", str(value))
     return int(year[0]) if year else None
 
 
-class Part(BaseModel):
+class RecordModel(BaseModel):
+    """The base of the record's models. It accepts numbers as strings, and treats null as a missing field."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
@@ -32,11 +43,14 @@ class Part(BaseModel):
 
 
 class Paragraph(BaseModel):
-    model_config = Part.model_config
+    """A paragraph's text, with the spans of its citation markers, such as "[3]" or "Okoro (2010)"."""
+
+    model_config = RecordModel.model_config
 
     text: str
-    cites: list[tuple[int, int, str | None]] = []  # start, end, the reference's key
-    aside: bool = False  # a caption, table or footnote, kept only for its citations
+    # Each is (start, end, key): text[start:end] cites the reference with that key, or an unknown one if None.
+    cites: list[tuple[int, int, str | None]] = []
+    aside: bool = False  # An aside is a caption, table or footnote, which is stored only for its citations.
 
     @model_validator(mode="after")
     def _markers_inside_text(self) -> Self:
@@ -46,15 +60,19 @@ class Paragraph(BaseModel):
         return self
 
 
-class Section(Part):
+class Section(RecordModel):
+    """A heading and the paragraphs under it. Subsections follow as further items of a flat list."""
+
     heading: str = ""
-    number: str | None = None
-    level: int | None = Field(default=None, ge=1, le=100)
+    number: str | None = None  # as printed, such as "2.1" or "A"
+    level: int | None = Field(default=None, ge=1, le=100)  # 1 at the top; None if the number must tell
     appendix: bool = False
     paragraphs: list[Paragraph] = []
 
 
-class Reference(Part):
+class Reference(RecordModel):
+    """One entry of a paper's reference list. Citation markers point to it by its `key`."""
+
     key: str | None = None
     title: str = ""
     authors: list[str] = []
@@ -65,8 +83,12 @@ class Reference(Part):
     text: str | None = None  # the entry as printed, where the fields were read from it
 
 
-class Paper(Part):
-    id: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), BeforeValidator(_text_id)]
+class Paper(RecordModel):
+    """One paper, as it was read from a file. `month` and `year` tell when its first version appeared."""
+
+    id: Annotated[
+        str, StringConstraints(strip_whitespace=True, min_length=1), BeforeValidator(_refuse_float_id)
+    ]
     month: str | None = Field(default=None, pattern=months.PATTERN)
     year: Year | None = None
     version: int | None = Field(default=None, ge=0, le=10_000)
@@ -76,7 +98,7 @@ class Paper(Part):
     abstract: str = ""
     arxiv: str | None = None
     doi: str | None = None
-    format: str | None = None
+    format: str | None = None  # The readers set "pdf", "html", "xml" or "text".
     sections: list[Section] = []
     references: list[Reference] = []
 

@@ -1,9 +1,11 @@
-"""Parse files in worker processes, so that one which hangs or crashes a library costs only itself."""
+"""Parse files in worker processes, so that a file that hangs or crashes a library fails alone.
+
+Each file gives a `ParseResult`, which holds the paper's record as JSON, or else an error message.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from itertools import chain
 from pathlib import Path
 
 from pebble import ProcessExpired
@@ -14,27 +16,32 @@ from citelens.parsing.jsonl import ParseResult, dump_record
 from citelens.parsing.limits import MAX_SECONDS, UnreadableError
 from citelens.parsing.pool import worker_pool
 
-IN_FLIGHT = 32  # files per worker: enough that one slow file leaves no worker idle for long
+# This many files are queued for each worker, so that one slow file leaves no worker idle for long.
+IN_FLIGHT = 32
 
 
 def parse_files(
     files: Iterable[tuple[str, Path]], pdf_library: PdfLibrary, workers: int
 ) -> Iterator[ParseResult]:
-    """One outcome for each (name, path), in their order."""
+    """Yield one result for each (name, path), in the order given."""
     pending: deque[tuple[str, Future[ParseResult]]] = deque()
     with worker_pool(workers) as pool:
-        for file in chain(files, [None]):
-            if file:
-                pending.append((file[0], pool.schedule(_parse, [*file, pdf_library], timeout=MAX_SECONDS)))
-            while len(pending) > (IN_FLIGHT * workers if file else 0):
+        for name, path in files:
+            pending.append((name, pool.schedule(_parse, [name, path, pdf_library], timeout=MAX_SECONDS)))
+            while len(pending) > IN_FLIGHT * workers:
                 yield _wait(*pending.popleft())
+        while pending:
+            yield _wait(*pending.popleft())
 
 
 def _parse(name: str, path: Path, pdf_library: PdfLibrary) -> ParseResult:
+    """Parse one file in a worker, and turn any exception into an error message."""
     try:
         return ParseResult(name, dump_record(read_file(path, pdf_library)))
     except UnreadableError as error:
-        return ParseResult(name, error=str(error), lasting=not isinstance(error.__context__, OSError))
+        # An error of the operating system, such as a missing permission, may be gone at the next try.
+        is_transient = isinstance(error.__context__, OSError)
+        return ParseResult(name, error=str(error), lasting=not is_transient)
     except Exception as error:
         return ParseResult(
             name, error=f"the reader failed on it ({error!r}); try another format of the paper"
@@ -42,6 +49,7 @@ def _parse(name: str, path: Path, pdf_library: PdfLibrary) -> ParseResult:
 
 
 def _wait(name: str, future: Future[ParseResult]) -> ParseResult:
+    """Wait for a worker's result, and turn a timeout or a crash into an error that is worth another try."""
     try:
         return future.result()
     except TimeoutError:

@@ -1,4 +1,9 @@
-"""Split a list of authors into names, whether it is written as prose, as a citation style, or as data."""
+"""Split the cell of authors in a user's metadata table into single names.
+
+The list may be written as prose ("Ada Okoro and Bo Lind"), in a citation style ("Okoro, A., & Lind, B."), or
+as data (JSON, or a list as Python or R prints it). A name is called inverted if its family name comes first,
+before a comma. The hard part is to tell that comma from one between two names.
+"""
 
 import ast
 import html
@@ -12,21 +17,30 @@ from typing import Any
 
 from citelens.text.names import SUFFIX, is_initials, is_institution, name_words, normalize_text
 
-# The keys of an author as an object, folded, in order of preference.
+# These are the keys that an author may have as a JSON object, normalised and in order of preference.
 _WHOLE_NAME = ("name", "fullname", "displayname", "literal", "author", "authors", "authorname", "text")
 _GIVEN = ("given", "givenname", "givennames", "first", "firstname", "forename", "forenames", "initials")
 _FAMILY = ("family", "familyname", "familynames", "last", "lastname", "surname", "keyname")
 _NAME_PARTS = (_GIVEN, ("middle", "middlename"), ("droppingparticle",), ("nondroppingparticle",), _FAMILY)
 
+# This matches what always separates two names, such as ";", "|" or " / ".
 _SEPARATOR = re.compile(r"[;|；、·•\t]| / ")
+# This matches and captures " and " or " & ".
 _AND = re.compile(r"((?:^| )(?:and|AND|und|&)(?: |$))")
+# This matches what stands for omitted authors, such as "et al.", "and 3 more" or "...".
 _ET_AL = re.compile(r"\b(?:et\.? al\b\.?|and (?:\d+ )?(?:others|more)\b)|\.\.\.|…|\. \. \.", re.IGNORECASE)
+# This matches what is attached to a name, such as "(MIT)", "<ada@example.org>", "†", or the digits of
+# "Okoro1,2".
 _ANNOTATION = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]|[*†‡¹²³⁰⁴-⁹]|(?<=[a-z])\d\b(?:,\d+)*")
+# This matches an accented letter in LaTeX, such as \"o or \c{c}. Group 1 is the accent, and group 2 or 3 the
+# letter.
 _LATEX_ACCENT = re.compile(r"""\\(["'`^~]|[cv](?=[{ ])) ?(?:\{\\?(\w)\}|\\?(\w))""")
 _ACCENTS = dict(zip("\"'`^~cv", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c", strict=True))
-# With a capital, most particles are also given names: Di Wu, Le Song.
+# This matches a particle of a family name, such as "van" or "de". Most count only in lower case, since with a
+# capital they are also given names: Di Wu, Le Song.
 _PARTICLE = re.compile(r"v[ao]n|de[lnr]?|della|d[aiou]s?|l[aeo]s?|te[nr]|al|el|bin|V[ao]n|De[lnr]|Dos")
 _HAN_NAME = re.compile(r"[\u4e00-\u9fff\uac00-\ud7a3]{2,4}")  # a whole Chinese or Korean name
+# This matches an ending that suggests part of an institution's name, as in "Life Sciences" or "Biology".
 _ABSTRACT_NOUN = re.compile(r"(?:ces|ses|tions?|ence|ment|ology|ics|ering|search|ity|Health|Medicine)$")
 
 
@@ -49,49 +63,65 @@ def split_authors(text: str, family_first: bool = False) -> list[str]:
     `family_first` settles whether two full names around a comma are one person.
     """
     text = text.strip()
-    if re.match(r"[\[{(\"']|(?:c|list|array)\(", text):
+    if re.match(r"[\[{(\"']|(?:c|list|array)\(", text):  # It may be data, such as ["Ada"] or c("Ada").
         with suppress(ValueError, SyntaxError, RecursionError):
             value = _parse_literal(text)
             if not isinstance(value, str):
                 return names_in(value)
             text = value
+        # A list that cannot be parsed loses its brackets and quotes, but not the apostrophe of "O'Neil".
         if text.startswith("[") and text.count("[") == 1:
             text = re.sub(r"""(?<!\w)['"]|['"](?!\w)""", "", text.strip("[]"))
     if all(map(_is_one_name, text.splitlines())):
         text = ";".join(text.splitlines())
     entries = [_clean(entry) for entry in _SEPARATOR.split(_without_annotations(text))]
     names = [name for entry in entries for name in _split_entry(entry, family_first or len(entries) > 1)]
-    return _finished(names)
+    return _tidy_names(names)
 
 
 def names_in(value: Any) -> list[str]:
     """Return the names in parsed JSON: a name, an author as an object, or a list of either."""
     if isinstance(value, str):
-        return _finished([_clean(_without_annotations(value))])
+        return _tidy_names([_clean(_without_annotations(value))])
     if isinstance(value, dict):
-        fields = {normalize_text(str(key)): field for key, field in value.items() if field}
-        parts = [next((fields[key] for key in keys if key in fields), None) for keys in _NAME_PARTS]
-        whole = next((fields[key] for key in (*_WHOLE_NAME, "rawauthorname") if key in fields), None)
-        if whole and not (parts[0] and parts[-1]):
-            return names_in(whole)
-        return names_in(" ".join(name for part in [*parts, fields.get("suffix")] for name in names_in(part)))
+        return _names_in_object(value)
+    if not isinstance(value, list):
+        return []
     names = []
-    for entry in value if isinstance(value, list) else []:
+    for entry in value:
         if isinstance(entry, list) and all(isinstance(part, str) for part in entry):
-            entry = " ".join([*entry[1:2], *entry[:1], *filter(SUFFIX.fullmatch, entry[2:3])])  # as arXiv's
+            # arXiv gives an author as [family, given, suffix].
+            family, given, suffix = entry[:1], entry[1:2], entry[2:3]
+            entry = " ".join([*given, *family, *filter(SUFFIX.fullmatch, suffix)])
         names += names_in(entry)
     return names
+
+
+def _names_in_object(author: dict[Any, Any]) -> list[str]:
+    """Return the name from an object's given and family names or, if it lacks either, from its whole name."""
+    fields = {normalize_text(str(key)): field for key, field in author.items() if field}
+
+    def first_present(keys: tuple[str, ...]) -> Any:
+        return next((fields[key] for key in keys if key in fields), None)
+
+    whole_name = first_present((*_WHOLE_NAME, "rawauthorname"))
+    if whole_name and not (first_present(_GIVEN) and first_present(_FAMILY)):
+        return names_in(whole_name)
+    parts = [*map(first_present, _NAME_PARTS), fields.get("suffix")]
+    return names_in(" ".join(name for part in parts for name in names_in(part)))
 
 
 def _parse_literal(text: str) -> Any:
     """Parse JSON, or a list as Python, NumPy or R prints it. Nothing is evaluated."""
     with suppress(ValueError):
         return json.loads(text)
-    with warnings.catch_warnings(action="ignore"):  # about the backslashes of LaTeX
-        return _literal(ast.parse(re.sub(r"""(['"])\s+(['"])""", r"\1, \2", text), mode="eval").body)
+    with warnings.catch_warnings(action="ignore"):  # Python would warn about the backslashes of LaTeX.
+        with_commas = re.sub(r"""(['"])\s+(['"])""", r"\1, \2", text)  # NumPy prints ['Ada' 'Bo'].
+        return _literal(ast.parse(with_commas, mode="eval").body)
 
 
 def _literal(node: ast.expr | None) -> Any:
+    """Return the value of a syntax tree, in which a call such as c("Ada", "Bo") stands for its arguments."""
     match node:
         case ast.Constant(value):
             return value
@@ -120,16 +150,18 @@ def _is_one_name(line: str) -> bool:
 
 
 def _without_annotations(text: str) -> str:
+    """Decode HTML entities and LaTeX accents, and remove affiliations, footnote marks and any "et al"."""
     text = _LATEX_ACCENT.sub(lambda match: (match[2] or match[3]) + _ACCENTS[match[1]], html.unescape(text))
-    text = _ANNOTATION.sub("", _ANNOTATION.sub("", text))  # twice, for brackets within brackets
+    text = _ANNOTATION.sub("", _ANNOTATION.sub("", text))  # The second pass takes brackets within brackets.
     return _ET_AL.sub(",", unicodedata.normalize("NFC", text.replace("，", ",").replace("\\&", "&")))
 
 
 def _clean(text: str) -> str:
+    """Collapse white space, and strip spaces and commas from the ends."""
     return " ".join(text.split()).strip(" ,")
 
 
-def _finished(names: list[str]) -> list[str]:
+def _tidy_names(names: list[str]) -> list[str]:
     """Drop BibTeX's braces, and the full stop that closes a list."""
     names = [re.sub(r"[{}]|(?<=\w\w)(?<![JS]r)(?<!Inc|Ltd)\.$", "", name) for name in names]
     return [name for name in names if normalize_text(name) not in ("", "others")]
@@ -139,17 +171,20 @@ def _split_entry(entry: str, family_first: bool) -> list[str]:
     """Split text that holds no separator but "and" and commas."""
     groups = [_split_at_commas(group) for group in _split_at_and(entry)]
     parts = [part for group in groups for part in group]
+    # An odd number of single words, as in "Okoro, Lind and Wu", cannot be pairs of family and given names.
     single_words = all(len(part.split()) == 1 and not is_initials(part) for part in parts)
     if single_words and len(parts) % 2 and len(groups) <= 2 and all(len(group) == 1 for group in groups[1:]):
-        return parts  # family names alone
+        return parts
+
     if all(map(_HAN_NAME.fullmatch, parts)):
         return parts
     people = [group for group in groups if not is_institution(group[0])]
-    pairs = sum(len(group) == 2 for group in people)
-    as_bibtex = pairs > 1 and all(len(group) <= 2 for group in people)
+    # BibTeX writes "Okoro, Ada and Lind, Bo", in which each group is one inverted name.
+    n_pairs = sum(len(group) == 2 for group in people)
+    is_bibtex_style = n_pairs > 1 and all(len(group) <= 2 for group in people)
     names = []
     for group in groups:
-        one_name = len(group) == 2 and (as_bibtex or (family_first and len(groups) == 1))
+        one_name = len(group) == 2 and (is_bibtex_style or (family_first and len(groups) == 1))
         if one_name and not _ends_in_initials(group[0]):
             names.append(", ".join(group))
         else:
@@ -171,6 +206,7 @@ def _split_at_and(entry: str) -> list[str]:
 
 
 def _is_one_institution(left: str, right: str) -> bool:
+    """Return whether the texts on either side of an "and" are one institution's name."""
     if left.endswith("}") or right.startswith("{"):
         return False
     if is_institution(right.split(",")[0]):
@@ -204,7 +240,7 @@ def _join_inverted(parts: list[str]) -> list[str]:
             inverted = False
         elif is_initials(" ".join(words)):
             inverted = True
-        elif names and "," not in names[-1]:  # among names in natural order, a single word is a whole name
+        elif names and "," not in names[-1]:  # Among names in natural order, one word is a whole name.
             inverted = False
         elif _is_family_name(family):
             inverted = True
@@ -217,6 +253,7 @@ def _join_inverted(parts: list[str]) -> list[str]:
 
 
 def _is_family_name(part: str) -> bool:
+    """Return whether the text is one word after any particles, as "Okoro" and "van der Lind" are."""
     return all(map(_PARTICLE.fullmatch, name_words(part)[:-1]))
 
 

@@ -1,4 +1,8 @@
-"""Dates in users' tables, in whatever spelling, to the month or the year."""
+"""Read the dates in a user's tables of metadata and citations, in whatever format they are written.
+
+A date is read to the month or, if it gives none, to the year. The result is a `DateRange`, the first and last
+month that it may mean. A date that could mean two things is an error, and is never guessed.
+"""
 
 import re
 from datetime import datetime
@@ -10,16 +14,20 @@ from dateutil import parser
 from citelens.errors import CitelensError
 from citelens.text.months import DateRange, this_month
 
+# This matches "2020", "2020-03", "2020/3/25", "2020年3月" or "20200325". Group 2 or 3 is the month.
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.,; 年]+(\d{1,2})(?:[-/.,; 月T].*)?|(\d\d)(?:\d\d)?)?")
+# This matches three numbers of which the last may be the year, such as "25/03/2020" or "3-25-20 10:00".
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)(?:[ T,].*)?")
+# This matches a month that looks like a decimal number, such as "2020.03" or "2020,1".
 _DECIMAL = re.compile(r"(\d{4})[.,](\d\d?)")
 _MONTH_NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# This matches a span of months, such as "Jan-Feb" or "Spring".
 _SEVERAL_MONTHS = re.compile(
     rf"(?i)\b(?:{_MONTH_NAME} ?[-/–] ?{_MONTH_NAME}|(?:spr|sum|fal|aut|win)[a-z]*)\b"
 )
 _UNDATED = {"n.d.", "n.d", "no date", "undated", "unknown", "in press", "forthcoming", "nat"}
 
-# The names of columns, in order of preference and without their underscores.
+# These are the names of columns, in order of preference and without their underscores.
 _DATE_COLUMNS = (
     *("date", "citingdate", "citationdate", "publicationdate", "pubdate", "datepublished", "publisheddate"),
     *("publishdate", "dateofpublication", "published", "publishedat", "publishedon", "publishtime"),
@@ -37,18 +45,18 @@ _SUBMISSION_COLUMNS = ("submitted", "submitteddate", "datesubmitted", "submissio
 
 
 def date_text(row: dict[str, str]) -> str:
-    """Return the row's date as one string, from its columns of dates, months and years."""
+    """Return the row's date as one string, from its columns of dates, months and years. It may be empty."""
     cells = {name.replace("_", ""): cell for name, cell in row.items() if cell.lower() not in _UNDATED}
-    if "published" in cells and not is_date(cells["published"]):  # it may be a DOI
+    if "published" in cells and not is_date(cells["published"]):  # It may be a DOI.
         del cells["published"]
-    dates, months, years = (
-        [_plain(cells[name]) for name in names if name in cells]
-        for names in (_DATE_COLUMNS, _MONTH_COLUMNS, _YEAR_COLUMNS)
-    )
-    date, month, year = (found[0] if found else "" for found in (dates, months, years))
-    if re.fullmatch(r"\d{4}", date):
-        year, date = date, next((other for other in dates if date in other and other != date), "")
-    if year and re.fullmatch(r"[A-Za-z/-]+(?: \d\d?)?", date):  # Web of Science writes MAR 15
+    dates = _cells_of(cells, _DATE_COLUMNS)
+    date = dates[0] if dates else ""
+    month = next(iter(_cells_of(cells, _MONTH_COLUMNS)), "")
+    year = next(iter(_cells_of(cells, _YEAR_COLUMNS)), "")
+    if re.fullmatch(r"\d{4}", date):  # The date is only a year, but another column may be more exact.
+        year = date
+        date = next((other for other in dates if year in other and other != year), "")
+    if year and re.fullmatch(r"[A-Za-z/-]+(?: \d\d?)?", date):  # Web of Science writes "MAR 15".
         date = f"{date} {year}"
     if year and month and not re.search(r"\d{4}", month):
         month = f"{year}-{month}" if month[0].isdigit() else f"{month} {year}"
@@ -56,57 +64,69 @@ def date_text(row: dict[str, str]) -> str:
     return date or month or year or next(filter(is_date, submitted), "")
 
 
+def _cells_of(cells: dict[str, str], columns: tuple[str, ...]) -> list[str]:
+    """Return the unwrapped cells of those of the columns that the row has, in the order of `columns`."""
+    return [_unwrap(cells[name]) for name in columns if name in cells]
+
+
 def is_date(cell: str) -> bool:
     """Tell whether a cell reads as a date, in a column that may hold other things."""
     try:
-        _read(_plain(cell), day_first=False)
+        _parse_date(_unwrap(cell), day_first=False)
     except (ValueError, OverflowError):
         return False
+    # What starts with "10." is a DOI, unless it is like "10.03.2020" or "10.2020".
     return not cell.startswith("10.") or bool(_YEAR_LAST.fullmatch(cell) or re.fullmatch(r"10\.\d{4}", cell))
 
 
-def _plain(cell: str) -> str:
+def _unwrap(cell: str) -> str:
     """Unwrap a date from CSL's `date-parts`, and a whole number from its decimal point."""
-    if parts := re.search(r"date-parts\W+?\[ ?\[([^\]]*)", cell):
+    if parts := re.search(r"date-parts\W+?\[ ?\[([^\]]*)", cell):  # {"date-parts": [[2020, 3, 25]]}
         return "-".join(re.findall(r"\d+", parts[1]))
     return cell.removesuffix(".0")
 
 
 def read_dates(lines: dict[str, int], path: Path) -> dict[str, DateRange]:
-    """Read a table's distinct spellings, each given with a line that has it.
+    """Return the range of months for each distinct date in the table at `path`, or raise a CitelensError.
 
-    They are read together because 25/03/2020 in one row tells what 04/03/2020 means in another.
+    `lines` maps each date's text to the number of a line that has it. The dates are read together because
+    25/03/2020 in one row tells what 04/03/2020 means in another.
     """
     triples = [[*map(int, match.groups())] for match in map(_YEAR_LAST.fullmatch, lines) if match]
     year_first = any(first > 31 for first, _, _ in triples)
-    day_first, month_first = any(a > 12 for a, _, _ in triples), any(b > 12 for _, b, _ in triples)
+    day_first = any(first > 12 for first, _, _ in triples)
+    month_first = any(second > 12 for _, second, _ in triples)
+    # If the table does not settle whether the day comes first, both orders are tried and must agree.
     orders = [day_first] if day_first != month_first else [True, False]
-    # As the last number, 30 would be a year of the last century, though the first ones are all recent years.
+    # In 20-03-30, the 30 would be a year of the last century. That is doubtful if every first number could
+    # be a recent year.
     next_year = (this_month() // 12 + 1) % 100
-    maybe_year_first = all(a <= next_year and b <= 12 and c <= 31 for a, b, c in triples)
+    maybe_year_first = all(year <= next_year and month <= 12 and day <= 31 for year, month, day in triples)
     decimals = {match[2] for match in map(_DECIMAL.fullmatch, lines) if match}
     dates = {}
     for text, line in lines.items():
-        spelling, triple = text, _YEAR_LAST.fullmatch(text)
-        if (decimal := _DECIMAL.fullmatch(text)) and decimal[2] == "1":
-            spelling = _january_or_october(decimal[1], decimals, f"{path}, line {line}: '{text}'")
+        rewritten = text
+        triple = _YEAR_LAST.fullmatch(text)
+        decimal = _DECIMAL.fullmatch(text)
+        if decimal and decimal[2] == "1":
+            rewritten = _january_or_october(decimal[1], decimals, f"{path}, line {line}: '{text}'")
         elif triple and year_first and len(triple[3]) == 2:
-            spelling = f"{_past_year(2000 + int(triple[1]))}-{triple[2]}"
+            rewritten = f"{_past_year(2000 + int(triple[1]))}-{triple[2]}"
         elif triple and maybe_year_first and int(triple[3]) > next_year:
             raise CitelensError(
                 f"{path}, line {line}: '{text}' could start or end with the year. Write dates as YYYY-MM-DD."
             )
         try:
-            readings = {_read(spelling, order) for order in orders}
+            parsed = {_parse_date(rewritten, order) for order in orders}
         except (ValueError, OverflowError):
             raise CitelensError(
                 f"{path}, line {line}: '{text}' is no date. Write it as YYYY-MM-DD."
             ) from None
-        if len(readings) > 1:
+        if len(parsed) > 1:
             raise CitelensError(
                 f"{path}, line {line}: '{text}' could be day/month or month/day. Write dates as YYYY-MM-DD."
             )
-        dates[text] = readings.pop()
+        dates[text] = parsed.pop()
     return dates
 
 
@@ -127,12 +147,13 @@ def _past_year(year: int) -> int:
 
 
 @cache
-def _read(text: str, day_first: bool) -> DateRange:
+def _parse_date(text: str, day_first: bool) -> DateRange:
+    """Parse one date to its month or year, or raise a ValueError. An empty text is an unknown date."""
     if not text:
         return DateRange.of(None)
     if match := _YEAR_FIRST.fullmatch(text):
         month = match[2] or match[3]
-        year = datetime(int(match[1]), int(month or 1), 1).year
+        year = datetime(int(match[1]), int(month or 1), 1).year  # This refuses a month such as 13.
         if year > 2200:
             raise ValueError
         return DateRange.of(f"{year}-{int(month):02d}" if month else None, year)

@@ -1,4 +1,9 @@
-"""One spelling for each id, however a table or a reference writes it."""
+"""Normalise papers' ids, so that each has one form however a table, a link or a reference writes it.
+
+An id is an arXiv id, a DOI, or any other string. An arXiv id since April 2007 has the form YYMM.NNNN, with
+five digits after the point from 2015 on. Spreadsheets take it for a number and damage it, which is repaired
+or detected here.
+"""
 
 import re
 import unicodedata
@@ -7,22 +12,29 @@ from pathlib import Path
 
 from citelens.errors import CitelensError
 
+# This matches an arXiv id with any prefix and version, such as "arxiv:2004.07180v2" or
+# "https://arxiv.org/pdf/hep-th/9901001.pdf". The group is the bare id.
 _ARXIV = re.compile(
     r"(?:arxiv:\s*|abs/|10\.48550/arxiv\.|(?:https?://)?(?:[\w.]+\.)?arxiv\.org/(?:abs|pdf|html)/)?"
     r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})(?:v\d+)?(?:\.pdf|/)?"
 )
+# This matches what may stand before a DOI, such as "doi: " or "https://doi.org/".
 _DOI_PREFIX = re.compile(r"^(?:doi:\s*|(?:https?://)?(?:dx\.)?doi\.org/)")
+# This matches an id such as "2004.07180". The groups are its year and month.
 _NEW_ARXIV = re.compile(r"(\d\d)(0[1-9]|1[0-2])\.\d{4,5}")
+# This matches what a spreadsheet leaves of an arXiv id, such as "704.1" or "2004,0718".
 _NUMBER = re.compile(r"(\d{3,4})[.,](\d{1,5})")
 
 
 def canonical_id(identifier: str) -> str:
+    """Return the id in lower case, without the prefix of a link, and without an arXiv id's version."""
     text = _DOI_PREFIX.sub("", unicodedata.normalize("NFKC", identifier).lower().strip().rstrip("."))
     arxiv = _ARXIV.fullmatch(text)
     return arxiv[1] if arxiv else text
 
 
 def is_arxiv_id(identifier: str) -> bool:
+    """Return whether a lower-case id is an arXiv id, with or without a prefix and a version."""
     return bool(_ARXIV.fullmatch(identifier))
 
 
@@ -32,25 +44,37 @@ def restore_zeros(identifier: str) -> str:
     if not number:
         return identifier
     month = number[1].zfill(4)
-    return f"{month}.{number[2].rstrip('0').ljust(5 if month >= '1501' else 4, '0')}"
+    n_digits = 5 if month >= "1501" else 4
+    return f"{month}.{number[2].rstrip('0').ljust(n_digits, '0')}"
 
 
 def refuse_rounded(lines: Mapping[str, int], is_id: Callable[[str], object], path: Path) -> None:
-    """Of one column's cells. Zeros can be restored, but digits that a number format rounded off cannot.
+    """Raise a CitelensError if a column of the table at `path` holds arXiv ids that a spreadsheet rounded.
 
-    Such a format shows in a short id that ends in 0, or in ids of which none is whole.
+    `lines` maps each of the column's cells to its line number, and `is_id` tells whether a cell is a known
+    paper's id as it stands. Dropped zeros can be restored, but digits that a number format rounded off
+    cannot. Such a format shows in a short id that ends in 0, or in five or more ids with none complete.
     """
-    short: dict[int, list[str]] = {4: [], 5: []}  # by the digits that a whole id has
-    whole = set()
+    # Ids are grouped by the number of digits that they should have after the point.
+    short_cells: dict[int, list[str]] = {4: [], 5: []}
+    has_complete_id = {4: False, 5: False}
     for cell in lines:
-        if (number := _NUMBER.fullmatch(cell)) and arxiv_month(restored := restore_zeros(cell)):
-            digits = len(restored) - len("YYMM.")
-            if len(number[2]) >= digits or is_id(cell):
-                whole.add(digits)
-            else:
-                short[digits].append(cell)
-    for digits, cells in short.items():
-        suspects = cells if digits not in whole and len(cells) >= 5 else [c for c in cells if c[-1] == "0"]
+        number = _NUMBER.fullmatch(cell)
+        if not number:
+            continue
+        restored = restore_zeros(cell)
+        if not arxiv_month(restored):
+            continue
+        n_digits = len(restored) - len("YYMM.")
+        if len(number[2]) >= n_digits or is_id(cell):
+            has_complete_id[n_digits] = True
+        else:
+            short_cells[n_digits].append(cell)
+    for n_digits, cells in short_cells.items():
+        if len(cells) >= 5 and not has_complete_id[n_digits]:
+            suspects = cells
+        else:
+            suspects = [cell for cell in cells if cell.endswith("0")]
         if suspects:
             raise CitelensError(
                 f"{path}, line {lines[suspects[0]]}: '{suspects[0]}' looks like an arXiv id that a "
@@ -59,5 +83,6 @@ def refuse_rounded(lines: Mapping[str, int], is_id: Callable[[str], object], pat
 
 
 def arxiv_month(identifier: str) -> str | None:
+    """Return the month in an arXiv id from April 2007 on, as "2020-04" for 2004.07180, or else None."""
     match = _NEW_ARXIV.fullmatch(canonical_id(identifier))
     return f"20{match[1]}-{match[2]}" if match and match[0] >= "0704" else None

@@ -1,13 +1,20 @@
-"""Names and titles, reduced to what survives different spellings."""
+"""Normalise authors' names and papers' titles, so that different ways of writing them compare equal.
+
+References are linked to papers by these forms, and an author is recognised across papers by them. A name may
+come as "Ada Okoro", "Okoro, Ada" or "Okoro AB".
+"""
 
 import re
 import unicodedata
 from functools import lru_cache
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
+# This matches a word that cannot be a surname, such as "AB", "Jr" or a single letter.
 _NO_SURNAME = re.compile(r"[A-Z]{1,3}|Jr|Sr|\w")
+# This matches a generation or a degree after a name, such as "Jr.", "III" or "PhD".
 SUFFIX = re.compile(r"(?:[JS]n?r|jr|JR(?=\.)|II|III|IV|2nd|3rd|4th|Ph\.?D|MSc|MPH|Esq)\.?")
 _HONORIFIC = re.compile(r"(?:Prof|Professor|Dr|Mr|Mrs|Ms|Sir)\.?")
+# This matches a word that marks an organisation, such as "Consortium" or "University".
 _INSTITUTION = re.compile(
     r"\b(?:academy|administration|agency|alliance|association|bureau|cent(?:er|re)s?|collaborat\w+|college|"
     r"commission|committee|consortium|corporation|council|department|foundation|gmbh|group|inc|initiative|"
@@ -15,12 +22,12 @@ _INSTITUTION = re.compile(
     r"society|team|universit\w+)\b",
     re.IGNORECASE,
 )
-# Family names that are often printed in capitals, and would then pass for initials.
+# These family names are often printed in capitals, and would then pass for initials.
 _SHORT_FAMILY_NAMES = {"GAO", "GUO", "HU", "KIM", "LEE", "LI", "LIN", "LIU", "LU", "SUN", "WU", "XU", "YU"}
 
 
 def normalize_text(text: str) -> str:
-    """Lower-case letters and digits, without accents or spaces."""
+    """Return only the text's letters and digits, in lower case and without accents."""
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
@@ -43,14 +50,18 @@ def given_and_family(name: str) -> tuple[list[str], list[str]]:
     Honorifics and suffixes such as "Jr." are left out.
     """
     parts = [words for words in map(name_words, name.split(",")) if words]
-    if len(parts) > 1 and not (parts[1] == ["MD"] and len(parts[0]) > 1 and parts[0][0].istitle()):
-        return parts[1], parts[0]
+    if len(parts) > 1:
+        # "MD" is a degree in "Ada Okoro, MD", but initials in "Okoro, MD".
+        ends_in_degree = parts[1] == ["MD"] and len(parts[0]) > 1 and parts[0][0].istitle()
+        if not ends_in_degree:
+            return parts[1], parts[0]  # Okoro, Ada
     words = parts[0] if parts else []
-    end = len(words)
+    end = len(words)  # This becomes the index of the first of any trailing initials.
     while end > 1 and is_initials(words[end - 1]):
         end -= 1
-    spelled_in_capitals = name.isupper() and re.fullmatch(r"\w[AEIOU]\w", words[-1] if words else "")
-    if end < len(words) and not spelled_in_capitals and not re.fullmatch(r"(?:\w\.-?)+", words[end - 1]):
+    # In "ADA ROY" the last word is a family name. So it is in "A. B. NG", where only initials come before it.
+    ends_in_short_name = name.isupper() and re.fullmatch(r"\w[AEIOU]\w", words[-1] if words else "")
+    if end < len(words) and not ends_in_short_name and not re.fullmatch(r"(?:\w\.-?)+", words[end - 1]):
         return words[end:], words[:end]  # Okoro AB
     if len(words) > 1 and words[0].isupper() and not is_initials(words[0]) and words[-1].istitle():
         return words[1:], words[:1]  # OKORO Ada
@@ -60,9 +71,9 @@ def given_and_family(name: str) -> tuple[list[str], list[str]]:
 def name_words(text: str) -> list[str]:
     """Split part of a name into words, without honorifics and suffixes."""
     words = text.replace(",", " ").split()
-    if words[1:] != ["IV"]:  # after a family name alone, these are initials
+    if words[1:] != ["IV"]:  # After a family name alone, as in "Okoro IV", these are initials.
         words = [word for word in words if not SUFFIX.fullmatch(word) and not _HONORIFIC.fullmatch(word)]
-    return re.sub(r"\.(?=\w\w)", ". ", " ".join(words)).split()
+    return re.sub(r"\.(?=\w\w)", ". ", " ".join(words)).split()  # "A.Okoro" becomes "A." and "Okoro".
 
 
 @lru_cache(maxsize=2**16)
@@ -77,6 +88,7 @@ def author_key(name: str) -> str:
         return normalize_text(re.sub(r"(?i)^the ", "", name))
     given, family = given_and_family(name)
     first = given[0] if given else ""
+    # Of several initials only the first counts. In "ADA OKORO", three letters with a vowel are a given name.
     if is_initials(first) and not (name.isupper() and re.fullmatch(r"(?=.*[AEIOU])\w{3}", first)):
         first = first[0]
     return normalize_text(first + "".join(family[-1:]))
@@ -84,8 +96,9 @@ def author_key(name: str) -> str:
 
 @lru_cache(maxsize=2**16)
 def surname(name: str) -> str:
-    """The folded last word of the family name in "Ada Okoro", "Okoro, A." or "Okoro AB"."""
+    """Return the family name's last word, normalised: "okoro" for "Ada Okoro", "Okoro, A." or "Okoro AB"."""
     words = name.split(",")[0].replace(".", " ").split()
-    return normalize_text(
-        next((w for w in reversed(words) if not _NO_SURNAME.fullmatch(w)), words[-1] if words else "")
-    )
+    for word in reversed(words):
+        if not _NO_SURNAME.fullmatch(word):
+            return normalize_text(word)
+    return normalize_text(words[-1]) if words else ""

@@ -1,4 +1,7 @@
-"""What a bioRxiv DOI says."""
+"""Read what a bioRxiv or medRxiv DOI tells about a paper: that it is a preprint, and when it appeared.
+
+A preprint's DOI looks like 10.1101/2020.03.25.008805, or like 10.1101/339747 before December 2019.
+"""
 
 import re
 
@@ -11,6 +14,9 @@ def is_preprint(doi: str | None) -> bool:
 
 
 def first_month(doi: str | None) -> str | None:
-    """Since December 2019 it holds the day on which version 1 was accepted, whichever version this is."""
+    """Return the month of the first version as "YYYY-MM", or None if the DOI holds no date.
+
+    Since December 2019 the DOI holds the day on which version 1 was accepted, whichever version this is.
+    """
     dated = re.match(DOI_PREFIX + r"(\d{4})\.(0[1-9]|1[0-2])\.\d\d\.\d", doi or "")
     return f"{dated[1]}-{dated[2]}" if dated else None

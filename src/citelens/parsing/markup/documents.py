@@ -1,4 +1,9 @@
-"""Parse HTML, XML and MECA archives safely, and choose the reader by what they hold."""
+"""Parse HTML, XML and MECA archives safely, and pass each document to the reader for its format.
+
+The formats are LaTeXML (arXiv's HTML), HighWire (bioRxiv's HTML), JATS (publishers' XML) and TEI (GROBID's
+XML). A MECA archive is the zip in which bioRxiv ships a JATS article. Each reader returns the fields of a
+paper record as a dict. No DTD, external entity or network address is ever loaded.
+"""
 
 import zipfile
 import zlib
@@ -15,12 +20,13 @@ from citelens.parsing.markup.latexml import read_latexml
 from citelens.parsing.markup.tei import read_tei
 from citelens.parsing.markup.walk import Element
 
-_PLAIN = {"remove_comments": True, "remove_pis": True, "no_network": True}
+_PARSER_OPTIONS = {"remove_comments": True, "remove_pis": True, "no_network": True}
 _TOO_DEEP = f"elements are nested more than {MAX_DEPTH} deep, which no paper needs"
 
 
 def read_html(content: bytes) -> dict[str, Any]:
-    parser = html.HTMLParser(encoding="utf-8", **_PLAIN)
+    """Return the record's fields for an arXiv or HighWire page. Any other page raises an UnreadableError."""
+    parser = html.HTMLParser(encoding="utf-8", **_PARSER_OPTIONS)
     page = etree.fromstring(content, parser)
     if any("depth" in error.message for error in parser.error_log):
         raise UnreadableError(_TOO_DEEP)
@@ -39,27 +45,30 @@ def read_html(content: bytes) -> dict[str, Any]:
 
 
 def read_xml(content: bytes) -> dict[str, Any]:
+    """Return the record's fields for a JATS or TEI document. Any other XML raises an UnreadableError."""
     try:
         root = etree.fromstring(
-            content, etree.XMLParser(resolve_entities=False, load_dtd=False, collect_ids=False, **_PLAIN)
+            content,
+            etree.XMLParser(resolve_entities=False, load_dtd=False, collect_ids=False, **_PARSER_OPTIONS),
         )
     except etree.XMLSyntaxError as error:
         cause = _TOO_DEEP if "depth" in error.msg else f"the XML is damaged ({error.msg}); download it again"
         raise UnreadableError(cause) from None
     _replace_entities(root)
     for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
+        element.tag = element.tag.rpartition("}")[2]  # Drop the namespace.
     if root.tag == "TEI":
         return read_tei(root)
-    if (article := next(root.iter("article"), None)) is not None and article.find("front") is not None:
+    article = next(root.iter("article"), None)
+    if article is not None and article.find("front") is not None:
         return read_jats(article)
     raise UnreadableError(f"the XML is neither JATS nor TEI (its root is <{root.tag}>); use the paper's PDF")
 
 
 def _replace_entities(root: Element) -> None:
-    """An entity is never loaded. One that HTML also names, such as &alpha;, becomes its character."""
+    """Replace each entity that HTML also names, such as &alpha;, by its character, and drop the others."""
     for parent in {entity.getparent() for entity in root.iter(etree.Entity)}:
-        # Neighbours are joined here, since lxml takes quadratic time over many adjacent pieces of text.
+        # Neighbours are joined here, since lxml takes quadratic time over many adjacent text nodes.
         for are_entities, children in groupby(parent, lambda child: child.tag is etree.Entity):
             if not are_entities:
                 continue
@@ -72,7 +81,7 @@ def _replace_entities(root: Element) -> None:
 
 
 def meca_article(package: IO[bytes]) -> bytes:
-    """The article is read in memory, so nothing is ever unpacked."""
+    """Return the article's XML from a MECA archive. It is read in memory, and nothing is unpacked to disk."""
     try:
         with zipfile.ZipFile(package) as archive:
             for name in archive.namelist():

@@ -1,4 +1,8 @@
-"""JATS XML, as bioRxiv and journals publish it."""
+"""Read JATS XML, the format in which bioRxiv and journals publish articles, into a paper record.
+
+The metadata comes from <article-meta>. The sections come from the shared tree walk, for which this module
+gives each element a role, such as heading, paragraph or citation marker. Months are written as "YYYY-MM".
+"""
 
 import re
 from typing import Any
@@ -10,45 +14,47 @@ from citelens.parsing.prose.entries import find_identifiers, read_entry
 from citelens.parsing.record import Reference
 from citelens.text import months
 
-_ROLES = {
-    tag: role
-    for role, tags in {
-        Role.SKIP: "ref-list object-id glossary",
-        Role.SECTION: "sec ack",
-        Role.APPENDIX: "app",
-        Role.ASIDE: "fig fig-group table-wrap fn supplementary-material boxed-text",
-        Role.PARAGRAPH: "p",
-        Role.FORMULA: "inline-formula disp-formula",
-        Role.SPACE: "td th break surname given-names",
-    }.items()
-    for tag in tags.split()
+_TAGS_BY_ROLE = {
+    Role.SKIP: "ref-list object-id glossary",
+    Role.SECTION: "sec ack",
+    Role.APPENDIX: "app",
+    Role.ASIDE: "fig fig-group table-wrap fn supplementary-material boxed-text",
+    Role.PARAGRAPH: "p",
+    Role.FORMULA: "inline-formula disp-formula",
+    Role.SPACE: "td th break surname given-names",
 }
+_ROLES = {tag: role for role, tags in _TAGS_BY_ROLE.items() for tag in tags.split()}
 
 
 def _role(element: Element) -> Role | None:
+    """Return the element's role in the walk, or None if it only holds text."""
     if element.tag == "xref" and element.get("ref-type") == "bibr":
         return Role.MARKER
     if element.tag in ("title", "label"):
-        own = element.getparent().tag in ("sec", "ack", "app")
-        return Role.SPACE if not own else Role.HEADING if element.tag == "title" else Role.NUMBER
+        if element.getparent().tag not in ("sec", "ack", "app"):  # It belongs to a figure, say.
+            return Role.SPACE
+        return Role.HEADING if element.tag == "title" else Role.NUMBER
     return _ROLES.get(element.tag)
 
 
 def _formula(formula: Element) -> str:
+    """Return a formula as TeX between dollar signs or, if it has no TeX, as the text of its MathML."""
     source = formula.findtext(".//tex-math") or ""
     tex = source.rpartition(r"\begin{document}")[2].replace(r"\end{document}", "")
     return f"${tex.strip().strip('$')}$" if tex else "".join(formula.xpath(".//math//text()"))
 
 
-FORMAT = Format(_role, lambda marker: marker.get("rid", "").split() or [None], _formula)
+FORMAT = Format(role=_role, keys=lambda marker: marker.get("rid", "").split() or [None], formula=_formula)
 
 
 def _name(person: Element) -> str:
+    """Return an author's given names and surname, or the name of a collaboration."""
     parts = (plain_text(person.find(f".//{tag}"), FORMAT) for tag in ("given-names", "surname"))
     return " ".join(filter(None, parts)) or plain_text(person.find(".//collab"), FORMAT)
 
 
 def read_jats(article: Element) -> dict[str, Any]:
+    """Return the record's fields for an <article>, or raise an UnreadableError if it has no body."""
     meta = article.find("front/article-meta")
     references = [_reference(ref) for ref in article.xpath("(body|back)//ref")]
     # Methods often stand in the back matter, and are body all the same.
@@ -57,6 +63,7 @@ def read_jats(article: Element) -> dict[str, Any]:
         raise UnreadableError("the JATS file has no body; use the paper's full text or its PDF")
     doi = meta.findtext("article-id[@pub-id-type='doi']")
     years = [date.findtext("year", "") for date in meta.findall("pub-date")]
+    # The second version is written as "2" or as "1.2".
     version = re.fullmatch(r"(?:1\.)?(\d{1,9})", meta.findtext(".//article-version", "").strip())
     abstracts = meta.xpath("abstract[not(@abstract-type)]") or meta.findall("abstract") or [None]
     return {
@@ -91,17 +98,16 @@ def _version_month(meta: Element, doi: str | None, is_revised: bool) -> str | No
 
 
 def _reference(ref: Element) -> Reference:
+    """Read a <ref> from its tagged parts or, if no title is tagged, by parsing its text."""
     citation = next(iter(ref.xpath(".//mixed-citation|.//element-citation|.//citation|.//nlm-citation")), ref)
-    title = next(
-        iter(citation.xpath(".//article-title|.//chapter-title") or citation.findall(".//source")), None
-    )
+    titles = citation.xpath(".//article-title|.//chapter-title") or citation.findall(".//source")
     text = plain_text(citation, FORMAT)
-    if title is None:
+    if not titles:
         return read_entry(text, ref.get("id"))
     identifiers = find_identifiers(" ".join(citation.itertext()))
     return Reference(
         key=ref.get("id"),
-        title=plain_text(title, FORMAT),
+        title=plain_text(titles[0], FORMAT),
         authors=[name for name in map(_name, citation.iter("name", "string-name")) if name],
         year=citation.findtext(".//year"),
         arxiv=identifiers["arxiv"],

@@ -1,35 +1,45 @@
-"""arXiv and ar5iv HTML, as LaTeXML writes it."""
+"""Read the HTML of arXiv and ar5iv, which LaTeXML converts from LaTeX, into a paper record.
+
+LaTeXML marks the parts of a paper with CSS classes that begin with "ltx_". From these, this module gives each
+element a role, such as heading, paragraph or citation marker, and the shared tree walk builds the sections.
+"""
 
 import re
 from typing import Any
 
 from citelens.parsing.limits import UnreadableError
-from citelens.parsing.markup.walk import Element, Format, Role, plain_text, read_sections
+from citelens.parsing.markup.walk import Element, Format, Role, link_target, plain_text, read_sections
 from citelens.parsing.prose.entries import read_entry
 from citelens.parsing.record import Reference
 
-_ROLES = {
-    f"ltx_{name}": role
-    for role, names in {
-        Role.SKIP: "ERROR abstract bibliography authors dates keywords classification TOC note_mark "
-        "tag_note tag_bibitem tag_equation bib_cited author_notes title_abstract title_document page_footer",
-        Role.SECTION: "part chapter section subsection subsubsection paragraph subparagraph",
-        Role.APPENDIX: "appendix",
-        Role.ASIDE: "figure table float tabular note picture listing",
-        Role.PARAGRAPH: "para p",
-        Role.SPACE: "break td bibblock eqn_cell tag_item",
-    }.items()
-    for name in names.split()
+_CLASSES_BY_ROLE = {
+    Role.SKIP: "ERROR abstract bibliography authors dates keywords classification TOC note_mark "
+    "tag_note tag_bibitem tag_equation bib_cited author_notes title_abstract title_document page_footer",
+    Role.SECTION: "part chapter section subsection subsubsection paragraph subparagraph",
+    Role.APPENDIX: "appendix",
+    Role.ASIDE: "figure table float tabular note picture listing",
+    Role.PARAGRAPH: "para p",
+    Role.SPACE: "break td bibblock eqn_cell tag_item",
 }
+_ROLES = {f"ltx_{name}": role for role, names in _CLASSES_BY_ROLE.items() for name in names.split()}
+# This matches the class of a heading, such as "ltx_title_subsection", or of its number, "ltx_tag_section".
 _SECTION_TITLE = re.compile(r"ltx_(title|tag)_(?:part|chapter|appendix|(?:sub)*(?:section|paragraph))\b")
-_STAMP = re.compile(r"(?:arXiv:|arxiv\.org/(?:html|abs|pdf)/|^/html/)(\d{4}\.\d{4,5})(?:v(\d+))?")
+# This finds the id and version in "arXiv:2004.07180v2" or in an address such as "arxiv.org/abs/2004.07180".
+_ARXIV_ID = re.compile(r"(?:arXiv:|arxiv\.org/(?:html|abs|pdf)/|^/html/)(\d{4}\.\d{4,5})(?:v(\d+))?")
 _MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_STAMP_DATE = re.compile(rf"arXiv:\S{{1,40}}\s+\[[\w.-]+\]\s+\d\d?\s+({'|'.join(_MONTH_NAMES)})\s+(\d{{4}})")
-MIN_BODY_CHARS = 1000
+# This finds the month and year in arXiv's watermark, such as "arXiv:2004.07180v2 [cs.CL] 20 May 2020".
+_WATERMARK_DATE = re.compile(
+    rf"arXiv:\S{{1,40}}\s+\[[\w.-]+\]\s+\d\d?\s+({'|'.join(_MONTH_NAMES)})\s+(\d{{4}})"
+)
+# This matches what separates authors: a comma, "and", a wide space, or a footnote mark such as "1" or "†".
+_BETWEEN_NAMES = re.compile(r"[,;&\d∗*†‡§\u2003]|\band\b")
+MIN_BODY_CHARS = 1000  # A page with no heading and less text than this is a fragment.
 
 
 def _role(element: Element) -> Role | None:
-    tag, classes = element.tag, element.get("class", "")
+    """Return the element's role in the walk, or None if it only holds text."""
+    tag = element.tag
+    classes = element.get("class", "")
     if tag == "math":
         return Role.FORMULA
     if tag in ("script", "style", "button", "nav"):
@@ -44,51 +54,53 @@ def _role(element: Element) -> Role | None:
     return Role.SPACE if inside else role
 
 
-def _keys(marker: Element) -> list[str | None]:
-    return [marker.get("href", "").partition("#")[2] or None]
-
-
 def _formula(math: Element) -> str:
+    """Return a formula as TeX between dollar signs."""
     tex = math.get("alttext") or math.findtext(".//annotation") or "".join(math.itertext())
     return f"${tex.replace('%' + chr(10), '').strip()}$"
 
 
-FORMAT = Format(_role, _keys, _formula)
+FORMAT = Format(role=_role, keys=link_target, formula=_formula)
 
 
 def _first(root: Element, name: str) -> Element | None:
+    """Return the first element of this CSS class, or None."""
     return next(iter(root.find_class(name)), None)
 
 
 def read_latexml(page: Element) -> dict[str, Any]:
+    """Return the record's fields, or raise an UnreadableError if the conversion left no paper."""
     if page.find_class("ar5iv-severity-fatal"):
         raise UnreadableError("the conversion to HTML failed; use the paper's PDF")
     document = _first(page, "ltx_document")
     assert document is not None
     references = [_reference(item) for item in document.find_class("ltx_bibitem")]
     sections = read_sections([document], FORMAT, [reference.key for reference in references])
-    prose = sum(len(p.text) for section in sections for p in section.paragraphs if not p.aside)
+    n_body_chars = sum(len(p.text) for section in sections for p in section.paragraphs if not p.aside)
     title = plain_text(_first(document, "ltx_title_document"), FORMAT)
-    if not any(section.heading for section in sections) and (prose < MIN_BODY_CHARS or not title):
+    if not any(section.heading for section in sections) and (n_body_chars < MIN_BODY_CHARS or not title):
         raise UnreadableError("the page holds no paper, only a fragment; use the paper's PDF")
+    # A little text before the first heading is front matter that LaTeXML did not recognise. Only its
+    # paragraphs with citations stay.
     if (
         len(sections) > 1
         and not sections[0].heading
         and sum(len(p.text) for p in sections[0].paragraphs) < 300
     ):
-        stray = sections.pop(0)  # front matter that LaTeXML did not know
-        sections[0].paragraphs[:0] = [p for p in stray.paragraphs if p.cites]
+        front_matter = sections.pop(0)
+
+        sections[0].paragraphs[:0] = [p for p in front_matter.paragraphs if p.cites]
     addresses = page.xpath(
         "//*[@id='watermark-tr']//text() | //base/@href | //meta[@property='og:url']/@content"
     )
-    stamp = next(filter(None, map(_STAMP.search, addresses)), None)
-    date = next(filter(None, map(_STAMP_DATE.search, addresses)), None)
+    arxiv_id = next(filter(None, map(_ARXIV_ID.search, addresses)), None)
+    date = next(filter(None, map(_WATERMARK_DATE.search, addresses)), None)
     return {
         "title": title,
         "authors": [name for person in document.find_class("ltx_personname") for name in _names(person)],
         "abstract": plain_text(_first(document, "ltx_abstract"), FORMAT),
-        "arxiv": stamp and stamp[1],
-        "version": stamp and stamp[2],
+        "arxiv": arxiv_id and arxiv_id[1],
+        "version": arxiv_id and arxiv_id[2],
         "version_month": date and f"{date[2]}-{_MONTH_NAMES.index(date[1]) + 1:02d}",
         "sections": sections,
         "references": references,
@@ -96,7 +108,7 @@ def read_latexml(page: Element) -> dict[str, Any]:
 
 
 def _names(person: Element) -> list[str]:
-    """What stands before the first line break, without the marks of affiliations."""
+    """Return the names before the element's first line break, without the marks of affiliations."""
     parts = [person.text or ""]
     has_text = bool(parts[0].strip())
     for child in person:
@@ -106,16 +118,17 @@ def _names(person: Element) -> list[str]:
         parts.append(("," if is_mark else child.text_content()) + (child.tail or ""))
         has_text = has_text or bool(parts[-1].strip())
     text = "".join(parts)
-    names = (" ".join(name.split()) for name in re.split(r"[,;&\d∗*†‡§\u2003]|\band\b", text))
+    names = (" ".join(name.split()) for name in _BETWEEN_NAMES.split(text))
     return [name for name in names if " " in name and not re.search("@|Member|Fellow", name)]
 
 
 def _reference(item: Element) -> Reference:
+    """Read one item of the bibliography by parsing its text, but prefer the title in the markup."""
     blocks = [plain_text(block, FORMAT) for block in item.find_class("ltx_bibblock")]
     links = " ".join(href for href in item.xpath(".//a/@href") if re.search(r"doi\.org|arxiv\.org/abs", href))
     reference = read_entry(f"{' '.join(blocks)} {links}", item.get("id"))
     if title := plain_text(_first(item, "ltx_bib_title"), FORMAT):
         reference.title = title
-    elif len(blocks) > 2 and blocks[1].endswith((".", "?", "!")):  # BibTeX sets the title as a block
+    elif len(blocks) > 2 and blocks[1].endswith((".", "?", "!")):  # BibTeX sets the title as a block.
         reference.title = blocks[1].removesuffix(".")
     return reference

@@ -1,4 +1,8 @@
-"""Lines from pdfminer.six."""
+"""Extract each page's lines of text, with their fonts and positions, by the pdfminer.six library.
+
+This is the slower, pure-Python alternative to the PDFium backend, and gives lines of the same form. Distances
+are in points.
+"""
 
 import io
 import logging
@@ -15,59 +19,83 @@ from pdfminer.psexceptions import PSException
 
 from citelens.parsing.limits import MAX_PAGES, UnreadableError
 from citelens.parsing.pdf.lines import CORRUPT, ENCRYPTED, WIDE_GAP, Line, check_pages
-from citelens.parsing.prose.repair import LOWERED, RAISED
+from citelens.parsing.prose.repair import SUPERSCRIPT_END, SUPERSCRIPT_START
+
+# pdfminer writes a character that has no Unicode mapping as its code, such as "(cid:12)".
+_UNMAPPED = re.compile(r"\(cid:(\d+)\)")
+# This matches numbers that may be a citation, such as "3, 5-7".
+_NUMBERS = re.compile(r"\d[\d, –-]*")
 
 logging.getLogger("pdfminer").setLevel(logging.ERROR)
 
 
 def read_pages(content: bytes) -> list[list[Line]]:
+    """Return the lines of each page, or raise an UnreadableError if the PDF is encrypted or corrupt."""
     try:
         check_pages(sum(1 for _ in islice(PDFPage.get_pages(io.BytesIO(content)), MAX_PAGES + 1)))
         pages = extract_pages(io.BytesIO(content), laparams=LAParams(boxes_flow=None, all_texts=True))
-        return [[line for box in _text_lines(page) if (line := _line(box, page.height))] for page in pages]
+        return [_page_lines(page) for page in pages]
     except PDFEncryptionError:
         raise UnreadableError(ENCRYPTED) from None
     except PSException:
         raise UnreadableError(CORRUPT) from None
 
 
+def _page_lines(page: Any) -> list[Line]:
+    lines = (_line(items, page.height) for items in _text_lines(page))
+    return [line for line in lines if line]
+
+
 def _text_lines(item: Any) -> Iterator[list[Any]]:
-    """Each line's characters, cut at wide gaps."""
+    """Yield the characters of each line within a layout item, splitting lines at wide gaps."""
     if isinstance(item, LTTextLine):
-        piece: list[Any] = []
+        part: list[Any] = []
         right = item.x0
         for char in item:
             if isinstance(char, LTChar) and char.get_text().strip():
                 if char.x0 - right > WIDE_GAP:
-                    yield piece
-                    piece = []
+                    yield part
+                    part = []
                 right = char.x1
-            piece.append(char)
-        yield piece
+            part.append(char)
+        yield part
     elif isinstance(item, LTContainer):
         for child in item:
             yield from _text_lines(child)
 
 
-def _line(box: list[Any], height: float) -> Line | None:
-    chars = [char for char in box if isinstance(char, LTChar) and char.get_text().strip()]
+def _line(items: list[Any], height: float) -> Line | None:
+    """Return the characters as a line on a page of this height, or None if all are blank.
+
+    Superscript numbers are put between marker characters.
+    """
+    chars = [char for char in items if isinstance(char, LTChar) and char.get_text().strip()]
     if not chars:
         return None
-    usual = sorted(chars, key=lambda char: (round(char.size), char.fontname))[len(chars) // 2]
+    median = sorted(chars, key=lambda char: (round(char.size), char.fontname))[len(chars) // 2]
 
     def is_raised(char: Any) -> bool:
-        return isinstance(char, LTChar) and char.size < 0.85 * usual.size and char.y0 > usual.y0 + 2
+        return isinstance(char, LTChar) and char.size < 0.85 * median.size and char.y0 > median.y0 + 2
 
     text = ""
-    for raised, run in groupby(box, is_raised):
-        part = re.sub(
-            r"\(cid:(\d+)\)", lambda m: chr(min(int(m[1]), 255)), "".join(c.get_text() for c in run)
-        )
-        text += f"{RAISED}{part}{LOWERED}" if raised and text and re.fullmatch(r"\d[\d, –-]*", part) else part
-    fonts = (char.fontname.rpartition("+")[2] for char in (usual, chars[0]))
-    size = usual.size if usual.size > 2 else 0
-    line = Line(
-        text.strip(" \n"), chars[0].x0, chars[-1].x1, height - usual.matrix[5], size, next(fonts), next(fonts)
+    for raised, run in groupby(items, is_raised):
+        part = "".join(char.get_text() for char in run)
+        part = _UNMAPPED.sub(lambda code: chr(min(int(code[1]), 255)), part)
+        if raised and text and _NUMBERS.fullmatch(part):
+            part = f"{SUPERSCRIPT_START}{part}{SUPERSCRIPT_END}"
+        text += part
+    return Line(
+        text=text.strip(" \n"),
+        left=chars[0].x0,
+        right=chars[-1].x1,
+        y=height - median.matrix[5],
+        size=median.size if median.size > 2 else 0,  # Bitmap fonts have no size.
+        font=_font_name(median),
+        first_font=_font_name(chars[0]),
+        upright=abs(median.matrix[0]) > abs(median.matrix[1]),
     )
-    line.upright = abs(usual.matrix[0]) > abs(usual.matrix[1])
-    return line
+
+
+def _font_name(char: LTChar) -> str:
+    """Return the font's name without the prefix of an embedded subset: "CMR10" for "ABCDEF+CMR10"."""
+    return char.fontname.rpartition("+")[2]

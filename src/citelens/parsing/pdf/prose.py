@@ -1,4 +1,9 @@
-"""Running text: keep it apart from captions, tables, formulas and footnotes, and rejoin its paragraphs."""
+"""Separate a PDF's running text from captions, tables, formulas and footnotes, and rejoin its paragraphs.
+
+The lines come in reading order. A block is a run of lines with no extra space between them. `style` gives the
+body text's font size and leading, which is the distance between its baselines. A line is full if it reaches
+its column's right edge. Distances are in points.
+"""
 
 import math
 import re
@@ -6,24 +11,26 @@ from collections.abc import Iterator
 
 from citelens.parsing.pdf.lines import Line
 from citelens.parsing.pdf.style import Style, is_full
-from citelens.parsing.prose.repair import LOWERED
+from citelens.parsing.prose.repair import SUPERSCRIPT_END
 
+# This matches the start of a caption, such as "Figure 2:" or "TABLE IV", but not "Table 2 shows".
 CAPTION = re.compile(
     r"(?:Fig(?:ure|\.)|FIG(?:URE|\.)|Table|TABLE|Algorithm|Listing) ?[A-Z]?[\dIVX]+(?:\.\d+)?"
     r"(?: ?[:|]|\.(?: |$)|$| [A-Z][a-z])"
 )
 _WORD = re.compile(r"[a-z]{3,}")
-_SENTENCE_END = (".", "?", "!", ":", ".)", ".”", LOWERED)
+# A superscript citation may follow the full stop, so the end of a superscript counts too.
+_SENTENCE_END = (".", "?", "!", ":", ".)", ".”", SUPERSCRIPT_END)
 
 
-def blocks(lines: list[Line], style: Style) -> Iterator[list[Line]]:
-    """Runs of lines with no extra space between them."""
+def split_blocks(lines: list[Line], style: Style) -> Iterator[list[Line]]:
+    """Yield the blocks of lines. A smaller gap is enough to end one where the type changes size."""
     block: list[Line] = []
     for line in lines:
         if block:
             above = block[-1]
-            shrinks = style.is_small(line) != style.is_small(above) and line.gap > 1.05 * style.leading
-            if line.gap > 1.3 * style.leading * max(1, line.size / style.size) or shrinks:
+            changes_size = style.is_small(line) != style.is_small(above) and line.gap > 1.05 * style.leading
+            if line.gap > 1.3 * style.leading * max(1, line.size / style.size) or changes_size:
                 yield block
                 block = []
         block.append(line)
@@ -32,48 +39,48 @@ def blocks(lines: list[Line], style: Style) -> Iterator[list[Line]]:
 
 
 def is_caption(block: list[Line]) -> bool:
+    """Return whether the block is the caption of a figure, table, algorithm or listing."""
     return bool(CAPTION.match(block[0].text))
 
 
 def _is_prose(block: list[Line], style: Style) -> bool:
+    """Return whether the block is running text: mostly words, in type that is not small."""
     if is_caption(block) or 2 * sum(map(style.is_small, block)) > len(block):
         return False
+    sample = block[:12]
+    # A word is counted as seven characters.
     wordy = [
         line
-        for line in block[:12]
+        for line in sample
         if 7 * len(_WORD.findall(line.text)) > 0.45 * len(line.text) or "et al" in line.text
     ]
     # Table rows reach across the column too, but with far fewer characters.
-    dense = sum(
+    has_dense_line = any(
         is_full(line) and len(line.text) * line.size > 1.6 * (line.right - line.left) for line in wordy
     )
-    if dense and 3 * len(wordy) >= len(block[:12]):
+    if has_dense_line and 3 * len(wordy) >= len(sample):
         return True
-    last = block[-1]
-    flush = block[0].left < block[0].margin + 30
-    return (
-        flush
-        and (last.text.endswith(_SENTENCE_END) or len(last.text) > 25)
-        and 2 * len(wordy) > len(block[:12])
-    )
+    starts_at_margin = block[0].left < block[0].margin + 30
+    ends_like_text = block[-1].text.endswith(_SENTENCE_END) or len(block[-1].text) > 25
+    return starts_at_margin and ends_like_text and 2 * len(wordy) > len(sample)
 
 
-def paragraphs(lines: list[Line], style: Style) -> Iterator[list[str]]:
-    """An unfinished sentence goes on after a figure, a formula, a column or a page."""
+def split_paragraphs(lines: list[Line], style: Style) -> Iterator[list[str]]:
+    """Yield each paragraph of running text as the texts of its lines.
+
+    An unfinished sentence goes on after a figure, a formula, or the end of a column or page.
+    """
     paragraph: list[str] = []
     above = None
-    for block in blocks(lines, style):
+    for block in split_blocks(lines, style):
         if not _is_prose(block, style):
             continue
         for line in block:
             if above and above.text.endswith(_SENTENCE_END) and not line.text[0].islower():
                 indent = line.left - (line.margin if line is block[0] else above.left)
-                spaced = style.stands_apart(line) and line.gap < math.inf
-                if (
-                    indent > 0.6 * style.size
-                    or spaced
-                    or (not is_full(above) and above.right < line.right - 60)
-                ):
+                has_space_above = style.stands_apart(line) and line.gap < math.inf
+                follows_short_line = not is_full(above) and above.right < line.right - 60
+                if indent > 0.6 * style.size or has_space_above or follows_short_line:
                     yield paragraph
                     paragraph = []
             paragraph.append(line.text)

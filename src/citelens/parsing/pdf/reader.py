@@ -1,4 +1,10 @@
-"""From a PDF's lines to the paper record's fields."""
+"""Read a paper's PDF into the fields of a paper record: title, authors, abstract, sections and references.
+
+This module runs the steps in order. It extracts and repairs the lines, puts them in reading order, cuts off
+the reference list, finds the headings and the front matter, and groups the rest into paragraphs. `style`
+describes the body text's type, and `join` joins lines and removes the hyphens at their ends. A `Draft`
+collects the sections and reference entries, and links the citation markers at the end.
+"""
 
 import re
 from copy import copy
@@ -7,87 +13,117 @@ from typing import Any
 
 from citelens.config.parsing import PdfLibrary
 from citelens.parsing.limits import UnreadableError
-from citelens.parsing.pdf.front import below_authors, find_title, read_front, read_stamp
+from citelens.parsing.pdf.front import below_authors, find_title, read_arxiv_watermark, read_front
 from citelens.parsing.pdf.headings import Heading, find_headings
 from citelens.parsing.pdf.lines import Line
 from citelens.parsing.pdf.pages import reading_order
-from citelens.parsing.pdf.prose import paragraphs
+from citelens.parsing.pdf.prose import split_paragraphs
 from citelens.parsing.pdf.reference_list import cut_references, read_entries
 from citelens.parsing.pdf.style import Style
 from citelens.parsing.prose.draft import Draft
-from citelens.parsing.prose.numbering import APPENDIX, USUAL
+from citelens.parsing.prose.numbering import APPENDIX, STANDARD_HEADING
 from citelens.parsing.prose.repair import SUPERSCRIPT, Joiner, repair
 
-MIN_CHARS_A_PAGE = 100
-MIN_OPENING_LINES = 12
+MIN_CHARS_PER_PAGE = 100  # A PDF with fewer characters, on average, is a scan without text.
+MIN_OPENING_LINES = 12  # More lines than this between the abstract and the first heading may be body text.
 
 
 def read_pdf(content: bytes, library: PdfLibrary) -> dict[str, Any]:
+    """Return the record's fields, or raise an UnreadableError if the PDF has no usable text."""
     pages = import_module(f"citelens.parsing.pdf.{library}").read_pages(content)
-    pieces = [line for page in pages for line in page]
-    text = "\n".join(line.text for line in pieces)
-    _check_text(text, len(pages))
-    text = repair(text)
-    for line, repaired in zip(pieces, text.split("\n"), strict=True):
-        line.text = repaired.strip()
+    join = Joiner(_repair_lines(pages))
+    # Putting lines in order merges those at one height, but authors side by side must stay apart.
     first_page = [copy(line) for line in pages[0] if line.upright]
     lines = reading_order(pages)
     if not lines:
         raise UnreadableError("the PDF's text is all sideways; rotate its pages")
-    style, join, draft, title = Style.of(lines), Joiner(text), Draft(), find_title(first_page)
-    body, listed, after = cut_references(lines, style)
-    draft.entries = read_entries(listed, style, join)
-    body, is_marked = below_authors(body, title)
-    skipped = int(is_marked)  # the abstract's own heading
-    headings = {skipped + i: heading for i, heading in find_headings(body[skipped:], style).items()}
-    first = _first_heading(headings, body, is_marked)
-    front, rest = read_front(body[:first], first_page, title, style, join)
-    # What stands between the abstract and the first heading is keywords and notes, or an unheaded opening.
-    introduced = first in headings and headings[first].words[0].lower().startswith("intro")
-    if first == len(body) or (len(rest) > MIN_OPENING_LINES and not introduced):
-        for paragraph in paragraphs(rest, style):
+    style = Style.of(lines)
+    title = find_title(first_page)
+
+    draft = Draft()
+    body, reference_lines, back_matter = cut_references(lines, style)
+    draft.entries = read_entries(reference_lines, style, join)
+
+    body, has_abstract_heading = below_authors(body, title)
+    offset = 1 if has_abstract_heading else 0  # The abstract's heading opens no section.
+    headings = {offset + index: heading for index, heading in find_headings(body[offset:], style).items()}
+    first = _first_heading(headings, body, has_abstract_heading)
+    front, opening = read_front(body[:first], first_page, title, style, join)
+
+    # Between the abstract and the first heading stand keywords and notes, or an opening without a heading.
+    has_introduction = first in headings and headings[first].texts[0].lower().startswith("intro")
+    if first == len(body) or (len(opening) > MIN_OPENING_LINES and not has_introduction):
+        for paragraph in split_paragraphs(opening, style):
             draft.add_paragraph(join(paragraph))
-    _add_sections(draft, body, {i: h for i, h in headings.items() if i >= first}, style, join, appendix=False)
-    _add_sections(draft, after, find_headings(after, style, appendix=True), style, join, appendix=True)
-    return read_stamp(pages[0]) | front | draft.fields()
+    body_headings = {index: heading for index, heading in headings.items() if index >= first}
+    _add_sections(draft, body, body_headings, style, join, after_references=False)
+    back_headings = find_headings(back_matter, style, appendix=True)
+    _add_sections(draft, back_matter, back_headings, style, join, after_references=True)
+    return read_arxiv_watermark(pages[0]) | front | draft.fields()
 
 
-def _first_heading(headings: dict[int, Heading], body: list[Line], is_marked: bool) -> int:
-    """Where the body begins. Authors and affiliations can look like headings too."""
+def _repair_lines(pages: list[list[Line]]) -> str:
+    """Check that the lines hold text, fix their ligatures and accents in place, and return the whole text."""
+    lines = [line for page in pages for line in page]
+    text = "\n".join(line.text for line in lines)
+    _check_text(text, len(pages))
+    text = repair(text)
+    for line, repaired in zip(lines, text.split("\n"), strict=True):
+        line.text = repaired.strip()
+    return text
+
+
+def _first_heading(headings: dict[int, Heading], body: list[Line], has_abstract_heading: bool) -> int:
+    """Return the index of the line that opens the first section, or the number of lines if none does.
+
+    Authors and affiliations can look like headings too, so a doubtful heading counts only after page one.
+    """
     for index, heading in headings.items():
-        sure = heading.number or USUAL.match(heading.words[0]) or (is_marked and heading.level == 1)
-        if sure and body[index].page < 3:
+        is_certain = (
+            heading.number
+            or STANDARD_HEADING.match(heading.texts[0])
+            or (has_abstract_heading and heading.level == 1)
+        )
+        if is_certain and body[index].page < 3:
             return index
-    return next((index for index in headings if body[index].page), len(body))
+    return next((index for index in headings if body[index].page > 0), len(body))
 
 
 def _check_text(text: str, n_pages: int) -> None:
-    if len(text) < MIN_CHARS_A_PAGE * max(1, n_pages):
+    """Raise an UnreadableError if the PDF has almost no text, or if its text is mostly not letters."""
+    if len(text) < MIN_CHARS_PER_PAGE * max(1, n_pages):
         raise UnreadableError("the PDF has no text, only pictures of pages; run OCR on it")
     sample = text[:: max(1, len(text) // 500)]
-    readable = sum((c.isalpha() and not "\x7f" < c < "\u0100") or c == " " for c in sample)
-    if readable < 0.5 * len(sample):
+    # Garbled fonts give many accented Latin-1 letters, so those do not count.
+    n_readable = sum((char.isalpha() and not "\x7f" < char < "\u0100") or char == " " for char in sample)
+    if n_readable < 0.5 * len(sample):
         raise UnreadableError("the PDF's fonts are garbled and give no readable text; run OCR on it")
 
 
 def _add_sections(
-    draft: Draft, lines: list[Line], headings: dict[int, Heading], style: Style, join: Joiner, appendix: bool
+    draft: Draft,
+    lines: list[Line],
+    headings: dict[int, Heading],
+    style: Style,
+    join: Joiner,
+    after_references: bool,
 ) -> None:
-    """With `appendix`, these are the lines after the references."""
-    after_references = appendix
-    for (start, heading), end in zip(headings.items(), [*headings, len(lines)][1:], strict=True):
-        words = SUPERSCRIPT.sub("", join(heading.words))
+    """Add a section to the draft for each heading, with the paragraphs up to the next heading."""
+    appendix = after_references
+    ends = [*headings, len(lines)][1:]
+    for (start, heading), end in zip(headings.items(), ends, strict=True):
+        words = SUPERSCRIPT.sub("", join(heading.texts))
         if heading.level == 1:
-            lettered = heading.number == "A" or (appendix and heading.number is not None)
-            # Some journals put the methods after the references.
-            usual = heading.number is None and re.search(r"(?i)methods$|^acknowledg", words)
+            is_lettered = heading.number == "A" or (appendix and heading.number is not None)
+            # Some journals put the methods after the references, where they are still part of the body.
+            is_body = heading.number is None and re.search(r"(?i)methods$|^acknowledg", words)
             appendix = bool(
-                lettered or APPENDIX.match(words) or ((appendix or after_references) and not usual)
+                is_lettered or APPENDIX.match(words) or ((appendix or after_references) and not is_body)
             )
         draft.open_section(words, heading.number, heading.level, appendix)
-        own = lines[start + heading.n_lines : end]
-        if heading.runs_on:
-            lines[start].text = heading.runs_on
-            own.insert(0, lines[start])
-        for paragraph in paragraphs(own, style):
+        section_lines = lines[start + heading.n_lines : end]
+        if heading.run_in_text:
+            lines[start].text = heading.run_in_text
+            section_lines.insert(0, lines[start])
+        for paragraph in split_paragraphs(section_lines, style):
             draft.add_paragraph(join(paragraph))

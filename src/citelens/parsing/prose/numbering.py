@@ -1,61 +1,88 @@
-"""Tell headings from other lines that start with a number: the real ones count upwards."""
+"""Tell numbered headings from other lines that start with a number, such as list items and table rows.
+
+Real headings count upwards. The PDF and text readers give each candidate line a weight, and dynamic
+programming finds the chain of rising numbers with the greatest total weight, less a penalty for each number
+that it skips. The patterns for well-known headings are here too.
+"""
 
 import re
+from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
+# This matches the number before a heading's words, such as "2.1 ", "IV. " or "A.1 ".
 NUMBERED = re.compile(r"((?:\d{1,2}|[IVX]{1,5}|[A-Z])(?:\.\d{1,2}){0,3})(?:\.\s*|\s+)(?=[\"“‘(]?\d?[^\W\d_])")
+# This matches the heading of a reference list, such as "7. References" or "Literature Cited".
 REFERENCES = re.compile(
     r"(?i)\W*(?:[\dIVX]+\W*)?(?:r ?e ?f ?e ?r ?e ?n ?c ?e ?s?(?: cited| and notes)?|bibliography"
     r"|(?:literature|works) cited|bibliographical references|références)\W*"
 )
+# This matches the start of an appendix's heading, such as "A Appendix" or "Supplementary Material".
 APPENDIX = re.compile(r"(?i)(?:[A-Z]\.? )?(?:appendi(?:x|ces)|supplementa(?:ry|l) (?:material|information))")
-USUAL = re.compile(
+# This matches headings that many papers have, such as "Introduction" or "Materials and Methods".
+STANDARD_HEADING = re.compile(
     r"(?i)(?:introduction|background|(?:related|previous|future) works?|(?:materials? and )?methods?"
     r"|methodology|experiments?|evaluation|results(?: and discussion)?|discussion|summary"
     r"|conclusions?(?: and future work)?|acknowledge?ments?|limitations)\b"
 )
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII", "XIII", "XIV", "XV"]
-SKIP_COST = 1.5
-MAX_CHAINS = 300  # that are followed at once; a paper has fewer distinct heading numbers
+SKIP_COST = 1.5  # A chain loses this much weight for each heading that it skips.
+MAX_SKIPPED = 4  # At most this many headings may be missing in a row.
+MAX_CHAINS = 300  # This many chains are followed at once. A paper has fewer distinct heading numbers.
 
 
 class Candidate(NamedTuple):
-    place: int
-    number: str
-    weight: float  # how much it looks like a heading; about 1 to 4
+    """A line that starts with a number, and may be a heading."""
+
+    line: int  # the line's index
+    number: str  # as printed, such as "2.1"
+    weight: float  # how much it looks like a heading, from about 1 to 4
 
 
 class _Chain(NamedTuple):
-    """Rising headings as a linked list, so that a chain is extended without being copied."""
+    """A chain of rising headings, as a linked list, so that it is extended without being copied."""
 
-    weight: float
-    place: int = 0
-    level: int = 0
+    weight: float  # of the whole chain
+    line: int = 0  # of its last heading
+    level: int = 0  # of its last heading
     before: "_Chain | None" = None
 
 
-def count_upwards(candidates: list[Candidate], lettered: bool = False) -> dict[int, int]:
-    """The level at each place of the weightiest rising chain: 1, 2, 2.1; I, A, B, II; or A, A.1."""
+def select_headings(candidates: list[Candidate], lettered: bool = False) -> dict[int, int]:
+    """Choose the candidates that are headings, and return each one's level by the index of its line.
+
+    Headings are numbered 1, 2, 2.1, or I, A, B, II. With `lettered` they are numbered A, A.1, B.
+    """
     if lettered:
-        return _chain([(c, _parts(c.number)) for c in candidates if re.match(r"[A-Z](\.|$)", c.number)])[1]
-    arabic = _chain([(c, _parts(c.number)) for c in candidates if c.number[0].isdigit()])
-    roman = _chain([(c, (_ROMAN.index(c.number) + 1,)) for c in candidates if c.number in _ROMAN])
-    if arabic[0] >= roman[0] or len(roman[1]) < 2:
-        return arabic[1]
-    levels, starts = dict(roman[1]), sorted(roman[1])
-    for start, end in zip(starts, [*starts[1:], candidates[-1].place + 1], strict=True):
-        inside = [c for c in candidates if start < c.place < end]
-        levels |= {place: level + 1 for place, level in count_upwards(inside, lettered=True).items()}
+        letters = [candidate for candidate in candidates if re.match(r"[A-Z](\.|$)", candidate.number)]
+        _, levels = _best_chain(letters, _parse_number)
+        return levels
+    arabic = [candidate for candidate in candidates if candidate.number[0].isdigit()]
+    roman = [candidate for candidate in candidates if candidate.number in _ROMAN]
+    arabic_weight, arabic_levels = _best_chain(arabic, _parse_number)
+    roman_weight, levels = _best_chain(roman, _parse_roman)
+    if arabic_weight >= roman_weight or len(levels) < 2:
+        return arabic_levels
+    # Each section with a Roman numeral has its subsections lettered from A.
+    for start, end in pairwise([*sorted(levels), candidates[-1].line + 1]):
+        inside = [candidate for candidate in candidates if start < candidate.line < end]
+        for line, level in select_headings(inside, lettered=True).items():
+            levels[line] = level + 1
     return levels
 
 
-def _parts(number: str) -> tuple[int, ...]:
+def _parse_number(number: str) -> tuple[int, ...]:
+    """Return the number's parts: (2, 1) for "2.1" and for "B.1"."""
     parts = [int(part) if part.isdigit() else ord(part[0]) - ord("A") + 1 for part in number.split(".")]
-    return tuple(parts[:-1] if len(parts) > 1 and not parts[-1] else parts)  # "2.0" is "2"
+    return tuple(parts[:-1] if len(parts) > 1 and not parts[-1] else parts)  # "2.0" is "2".
 
 
-def _skipped(last: tuple[int, ...], number: tuple[int, ...]) -> int | None:
-    """How many headings are missing between the two, or None if the second cannot follow the first."""
+def _parse_roman(number: str) -> tuple[int, ...]:
+    return (_ROMAN.index(number) + 1,)
+
+
+def _count_skipped(last: tuple[int, ...], number: tuple[int, ...]) -> int | None:
+    """Return how many headings are missing between two numbers, or None if the second cannot follow."""
     for depth, part in enumerate(number):
         before = last[depth] if depth < len(last) else 0
         if part != before:
@@ -63,22 +90,28 @@ def _skipped(last: tuple[int, ...], number: tuple[int, ...]) -> int | None:
     return 0 if number == (0,) and not last else None
 
 
-def _chain(candidates: list[tuple[Candidate, tuple[int, ...]]]) -> tuple[float, dict[int, int]]:
-    best: dict[tuple[int, ...], _Chain] = {(): _Chain(0)}  # by the chain's last number
-    for candidate, number in candidates:
-        gaps = ((_skipped(last, number), chain) for last, chain in best.items())
-        options = [
-            (chain.weight - SKIP_COST * gap, chain) for gap, chain in gaps if gap is not None and gap < 5
-        ]
+def _best_chain(
+    candidates: list[Candidate], parse_number: Callable[[str], tuple[int, ...]]
+) -> tuple[float, dict[int, int]]:
+    """Return the weight of the best chain of rising numbers, and its headings' levels by line."""
+    best: dict[tuple[int, ...], _Chain] = {(): _Chain(0)}  # the best chain that ends in each number
+    for candidate in candidates:
+        number = parse_number(candidate.number)
+        options = []
+        for last, chain in best.items():
+            n_skipped = _count_skipped(last, number)
+            if n_skipped is not None and n_skipped <= MAX_SKIPPED:
+                options.append((chain.weight - SKIP_COST * n_skipped, chain))
         if options:
             weight, before = max(options, key=lambda option: option[0])
-            if number not in best or weight + candidate.weight > best[number].weight:
-                best[number] = _Chain(weight + candidate.weight, candidate.place, len(number), before)
+            weight += candidate.weight
+            if number not in best or weight > best[number].weight:
+                best[number] = _Chain(weight, candidate.line, len(number), before)
         if len(best) > MAX_CHAINS:
             del best[min(best, key=lambda last: best[last].weight)]
     link = winner = max(best.values(), key=lambda chain: chain.weight)
     levels = []
     while link.before is not None:
-        levels.append((link.place, link.level))
+        levels.append((link.line, link.level))
         link = link.before
     return winner.weight, dict(reversed(levels))
