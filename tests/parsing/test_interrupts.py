@@ -23,7 +23,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 if sys.argv[2] == "handled":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 folder = Path(sys.argv[1])
-workers.read_file = staging.tabulate = busy
+workers.read_file = staging.records_to_tables = busy
 try:
     staging.stage_folder(folder / "papers", folder / "staged", folder / "cache", threads=2)
 except KeyboardInterrupt:
