@@ -18,6 +18,8 @@ from citelens.parsing.record import Paper
 
 @pytest.fixture
 def write(tmp_path, records):
+    """Return a function that writes the sample paper with a given index as a PDF or HTML file."""
+
     def write(name, row):
         path = tmp_path / "papers" / name
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Work and output grow in proportion to the input. They are counted at two sizes, never timed."""
+"""Test that the readers' work and output grow linearly with the input. Both are counted, never timed."""
 
 import json
 import sys
@@ -30,6 +30,7 @@ FILES = {
 
 
 def mentions_of(folder, name, n_markers):
+    """Return the table of citations, each with its context, for one sentence with this many markers."""
     if name == "paper.jsonl":
         sections = [{"paragraphs": [paragraph("and then in {b1:[1]} " * n_markers)]}]
         record = json.dumps(paper("a", sections=sections)).encode()

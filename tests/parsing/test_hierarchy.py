@@ -5,6 +5,7 @@ from citelens.parsing.record import Section
 
 
 def places(*sections):
+    """Return (level, index of the top-level section) for sections that are given as (number, heading)."""
     placed = place_sections([Section(number=number, heading=heading) for number, heading in sections])
     return [(p.level, p.top) for p in placed]
 

@@ -10,6 +10,7 @@ from citelens.parsing.record import Paragraph
 
 
 def read(text):
+    """Return the masked text and the citations of a paragraph in which {a:[1]} is a marker "[1]" citing a."""
     return read_markers(Paragraph(**paragraph(text)))
 
 

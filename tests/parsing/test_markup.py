@@ -53,7 +53,7 @@ TEI = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc><titleStm
 
 
 def read(tmp_path, content, name="paper.pdf"):
-    """The name says PDF throughout: the content chooses the reader."""
+    """Read the content from a file. It is named as a PDF, since the content alone must choose the reader."""
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return read_file(tmp_path / name)
 
@@ -63,6 +63,7 @@ def outline(paper):
 
 
 def prose(paper):
+    """Return each paragraph of running text with the keys of the references that it cites."""
     return [(p.text, [c[2] for c in p.cites]) for s in paper.sections for p in s.paragraphs if not p.aside]
 
 

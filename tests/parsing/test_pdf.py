@@ -48,6 +48,7 @@ COLUMNS = [
 
 
 def typeset(path, row_by_row=False, **options):
+    """Write a paper of two pages in two columns, with a running header, page numbers and line numbers."""
     canvas = Canvas(str(path), pagesize=(595, 842), **options)
     for page in range(2):
         items = [(800, 230, SMALL, "Journal of Made-Up Results"), (40, 295, TEXT, str(page + 1))]

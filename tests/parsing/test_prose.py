@@ -57,6 +57,7 @@ def test_lists_split_however_their_lines_break(lines, labels):
 
 
 def linked(text, entries, labels=None):
+    """Return each citation marker in the text with its reference's key: b0 for the first entry, and so on."""
     references = [read_entry(entry, f"b{index}") for index, entry in enumerate(entries)]
     (paragraph,) = link_markers([text], references, labels or [None] * len(entries))
     return [(paragraph.text[start:end], key) for start, end, key in paragraph.cites]
