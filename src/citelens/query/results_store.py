@@ -86,6 +86,18 @@ class ResultsStore:
         """Return the arrays and values in one folder of the snapshot, such as "forecast/2021-04"."""
         return store.load(self.snapshot.root / name)
 
+    def saved_encoders(self) -> dict[str, Path]:
+        """Return the folder of each fine-tuned encoder in the snapshot, by the name of its method."""
+        listings = sorted(self.snapshot.root.glob("encoders/*/contents.json"))
+        return {listing.parent.name: listing.parent for listing in listings}
+
+    def checkpoint_of(self, method: str) -> Path:
+        """Return the folder of the pretrained model from which a method's saved encoder was fine-tuned.
+
+        It holds the tokenizer, but lies outside the snapshot, so a copy of the results may lack it.
+        """
+        return self.results / "checkpoints" / self.part(f"encoders/{method}")["checkpoint"]
+
     def _load_checked(self, name: str, description: str) -> dict[str, Any]:
         """Load a folder of the snapshot, and raise if it is missing or was made from other papers."""
         advice = "Repeat the command that made these results, with the target `index` or with none."

@@ -19,7 +19,12 @@ from citelens.forecast.vocabulary import Vocabulary
 from citelens.query.external_papers import ExternalPapers
 from citelens.query.forecast_table import stored_forecasts, with_forecasts
 from citelens.query.results_store import ResultsStore, paper_columns
-from citelens.query.score_warnings import citation_gap_warnings, content_warnings, date_warnings
+from citelens.query.score_warnings import (
+    citation_gap_warnings,
+    content_warnings,
+    date_warnings,
+    encoder_warnings,
+)
 from citelens.text.months import format_month, parse_month
 from citelens.text.parts import BODY
 
@@ -136,8 +141,7 @@ def _score_with_saved_models(
         paper_month = None if month else published[position]
         warnings += date_warnings(model_month, paper_month, newest_reference_years[position])
         warnings += citation_gap_warnings(results_store, model_month)
-        if saved["encoder"] and model_month < newest_model:
-            warnings.append("The encoder of that month is not saved, so its part is left out.")
+        warnings += encoder_warnings(results_store, model_month)
         is_in_corpus = external_papers.corpus_matches[position] is not None
         if is_in_corpus and (published[position] or newest_model) < model_month:
             warnings.append("It is in the corpus, so this month's model has learned from its citations.")
@@ -187,12 +191,12 @@ def _predict(
 
 
 def _encoder_predictions(results_store: ResultsStore, papers: list[list[str]]) -> np.ndarray | float:
-    """Return the fine-tuned encoder's prediction for each paper, or NaN if the model uses no encoder."""
+    """Return the fine-tuned encoder's prediction for each paper, or NaN if there is no encoder to run."""
     method = results_store.forecast["encoder"]
-    if not method:
+    if not method or not results_store.checkpoint_of(method).is_dir():
         return np.nan
     from citelens.forecast.neural.current import read_papers  # This import loads torch.
 
     return read_papers(
-        results_store.snapshot.root / "encoders" / method, results_store.results / "checkpoints", papers
+        results_store.saved_encoders()[method], results_store.checkpoint_of(method).parent, papers
     )

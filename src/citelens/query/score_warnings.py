@@ -51,3 +51,18 @@ def citation_gap_warnings(results_store: ResultsStore, model_month: int) -> list
     """Warn if the corpus's citation data ends well before the model's month."""
     gap = citation_gap(results_store, model_month)
     return [f"Citations are {gap}, so the count is at the level of that time."] if gap else []
+
+
+def encoder_warnings(results_store: ResultsStore, model_month: int) -> list[str]:
+    """Warn if the model takes in a fine-tuned encoder's prediction, but that encoder cannot be run."""
+    method = results_store.forecast["encoder"]
+    if not method:
+        return []
+    if model_month < results_store.forecast["models"][-1]:
+        return ["The encoder of that month is not saved, so its part is left out."]
+    checkpoint = results_store.checkpoint_of(method)
+    if not checkpoint.is_dir():
+        return [
+            f"{checkpoint} is missing, so the encoder's part is left out. Copy it from the original results."
+        ]
+    return []
