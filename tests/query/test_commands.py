@@ -1,7 +1,6 @@
 """Test the question commands: their output formats, their imports and their error messages."""
 
 import csv
-import gc
 import io
 import json
 import subprocess
@@ -10,29 +9,9 @@ from xml.etree import ElementTree
 
 import pytest
 from builders import HOSTILE
-from typer.testing import CliRunner
-
-from citelens.cli import app
-from citelens.io.progress import log
 
 LAST = "synthetic-000479"
 QUESTIONS = [["score", LAST], ["digest"], ["similar", LAST], ["suggest", LAST, "--context", "a tree"]]
-
-
-@pytest.fixture(autouse=True)
-def restore_process_state(monkeypatch):
-    """Undo what a command does to the logger and the garbage collector."""
-    monkeypatch.setattr(log, "handlers", [])
-    yield
-    gc.unfreeze()
-    gc.enable()
-
-
-def run(results, *arguments, status=0):
-    """Run a command in this process, check its exit status, and return its output."""
-    done = CliRunner().invoke(app, [*map(str, arguments), "--results", str(results)], catch_exceptions=False)
-    assert done.exit_code == status, done.output
-    return done.output
 
 
 @pytest.mark.parametrize("arguments", QUESTIONS)
@@ -49,13 +28,15 @@ def test_each_command_gives_json_and_loads_no_heavy_library(results, arguments):
     assert not loaded & {"torch", "transformers", "sklearn", "scipy.stats", "snakemake"}
 
 
-def test_a_title_stays_text_in_every_format(results):
+def test_a_title_stays_text_in_every_format(run_command, results):
     shown = {
-        form: run(results, "digest", "--format", form)
+        form: run_command(results, "digest", "--format", form)
         for form in ("table", "markdown", "csv", "atom", "bibtex")
     }
     assert "[bold]?[31m" in shown["table"]
-    assert "\x1b" not in shown["table"] + shown["markdown"] + shown["bibtex"] + run(results, "score", LAST)
+    assert "\x1b" not in shown["table"] + shown["markdown"] + shown["bibtex"] + run_command(
+        results, "score", LAST
+    )
     assert r"\<img src=x" in shown["markdown"]
     cells = [row["title"] for row in csv.DictReader(io.StringIO(shown["csv"]))]
     assert "'" + HOSTILE.replace("\x1b", "?") in cells
@@ -69,16 +50,16 @@ def test_a_title_stays_text_in_every_format(results):
 
 
 @pytest.mark.parametrize("arguments", [*QUESTIONS, ["explore"]])
-def test_before_any_run_each_command_says_how_to_make_results(tmp_path, arguments):
-    assert "citelens run FOLDER" in run(tmp_path / "none", *arguments, status=1)
+def test_before_any_run_each_command_says_how_to_make_results(run_command, tmp_path, arguments):
+    assert "citelens run FOLDER" in run_command(tmp_path / "none", *arguments, status=1)
 
 
 @pytest.mark.parametrize("command", [["score"], ["similar"], ["suggest"], ["digest", "--near"]])
-def test_a_wrong_name_or_a_broken_file_gets_the_next_step(tmp_path, results, command):
+def test_a_wrong_name_or_a_broken_file_gets_the_next_step(run_command, tmp_path, results, command):
     (tmp_path / "broken.pdf").write_bytes(b"%PDF-1.4 cut short")
-    assert "Give a paper as PDF" in run(results, *command, tmp_path / "broken.pdf", status=1)
-    assert "Check the path" in run(results, *command, tmp_path / "absent.pdf", status=1)
-    assert "Try other words" in run(results, *command, "zzz qqq " * 60, status=1)
+    assert "Give a paper as PDF" in run_command(results, *command, tmp_path / "broken.pdf", status=1)
+    assert "Check the path" in run_command(results, *command, tmp_path / "absent.pdf", status=1)
+    assert "Try other words" in run_command(results, *command, "zzz qqq " * 60, status=1)
 
 
 @pytest.mark.parametrize(
@@ -93,5 +74,5 @@ def test_a_wrong_name_or_a_broken_file_gets_the_next_step(tmp_path, results, com
         (["similar", "2301.00001"], "give its file"),
     ],
 )
-def test_a_wrong_option_names_the_right_ones(results, arguments, advice):
-    assert advice in run(results, *arguments, status=1)
+def test_a_wrong_option_names_the_right_ones(run_command, results, arguments, advice):
+    assert advice in run_command(results, *arguments, status=1)
