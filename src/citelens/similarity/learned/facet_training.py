@@ -36,7 +36,7 @@ def fit_facet_encoder(task: Task, headings: dict[str, int], seed: int) -> dict[s
     topics = np.stack([own @ axis for own, axis in zip(bags.facets, axes, strict=True)])
     means = topics.mean(1, keepdims=True)
     topics -= means
-    turn, gate = ContrastiveTrainer(topics, task.training_pairs, reader, seed).learn(
+    turn, gate = ContrastiveTrainer(topics, task.training_pairs, reader, seed).fit(
         np.ones(task.n_papers, bool), STEPS
     )
     reader = replace(reader, vectors=axes @ turn, centres=(means @ turn)[:, 0], gate=gate)

@@ -95,7 +95,7 @@ def training_queries(
         track(rounds, "rounds of exercises", len(rounds))
     ):
         if index % 2 == 0:  # Facets that had learned the answers would look better than they are.
-            facets = contrast.facets(heard & rounds[index + 1].heard, FACET_STEPS)
+            facets = contrast.facet_vectors(heard & rounds[index + 1].heard, FACET_STEPS)
             paper_features, papers = paper_features._replace(facets=facets), papers._replace(facets=facets)
         training_pairs, evidence = (
             training_pairs[random.random(len(training_pairs)) < share],
