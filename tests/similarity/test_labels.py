@@ -1,3 +1,5 @@
+"""Published label sets are read as texts with a facet: objective (0), method (1) or result (2)."""
+
 import pytest
 
 from citelens.config.facets import Labels

@@ -1,12 +1,14 @@
+"""LINE's compiled kernel, its sampling of edges and negatives, and what its embeddings recover."""
+
 import math
 
 import numpy as np
 import pytest
 
-from citelens.similarity.line import Graph, LineConfig, ascend, train_line
+from citelens.similarity.line import Graph, LineConfig, sgd_steps, train_line
 
 
-def plain_ascend(x, y, samples, first_rate, last_rate):
+def plain_sgd_steps(x, y, samples, first_rate, last_rate):
     for i, (u, *targets) in enumerate(samples):
         rate = first_rate + (last_rate - first_rate) * i / len(samples)
         source, change = x[u].copy(), 0
@@ -22,7 +24,7 @@ def test_the_kernel_matches_a_plain_loop(order):
     random = np.random.default_rng(0)
     start, samples = random.normal(0, 0.5, (12, 19)), random.integers(12, size=(300, 7), dtype=np.int32)
     results = []
-    for function, dtype in ((ascend, np.float32), (plain_ascend, np.float64)):
+    for function, dtype in ((sgd_steps, np.float32), (plain_sgd_steps, np.float64)):
         x = start.astype(dtype)
         y = x if order == 1 else np.zeros_like(x)
         function(x, y, samples, 0.1, 0.01)

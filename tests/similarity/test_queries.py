@@ -1,3 +1,5 @@
+"""How queries are drawn from lists of citations such as [3, 7], and how their rankings are scored."""
+
 import numpy as np
 import pandas as pd
 import pytest

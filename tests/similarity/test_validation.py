@@ -1,4 +1,4 @@
-"""The reranker's test against the text ranking, and its features where months are unknown or stray."""
+"""The reranker's test against the text ranking, and its features where months are unknown or outliers."""
 
 import numpy as np
 import pandas as pd
@@ -9,14 +9,14 @@ from scipy import stats
 from citelens.config.facets import Queries
 from citelens.corpus.view import Corpus
 from citelens.search.reranker_choice import PAPER
-from citelens.search.validation import compare, held_out_queries, paired_test
+from citelens.search.validation import compare_with_text_ranking, held_out_queries, paired_test
 from citelens.similarity.labels import read_headings
-from citelens.similarity.learned import training_queries as training_pairs
 from citelens.similarity.learned.facet_training import fit_facet_encoder
 from citelens.similarity.learned.network import forward
 from citelens.similarity.learned.network_training import train_network
 from citelens.similarity.learned.recency import recency_weights
 from citelens.similarity.learned.reranking import Reranker
+from citelens.similarity.learned.training_queries import temporal_splits
 from citelens.similarity.queries import draw_later
 from citelens.similarity.task import Task
 from citelens.similarity.words import index_words
@@ -30,10 +30,10 @@ def whole_task(root, records):
 
 
 def reranker_of(task):
-    return Reranker(task, fit_facet_encoder(task, read_headings(HEADINGS), 0), ahead=True, seed=0)
+    return Reranker(task, fit_facet_encoder(task, read_headings(HEADINGS), 0), for_later_queries=True, seed=0)
 
 
-def test_held_out_papers_teach_nothing_and_an_untrained_network_loses(tmp_path, records):
+def test_held_out_papers_are_not_trained_on_and_an_untrained_network_loses(tmp_path, records):
     task = whole_task(tmp_path, records)
     queries = held_out_queries(task, 0)
     task = task.holding_out(queries)
@@ -43,7 +43,7 @@ def test_held_out_papers_teach_nothing_and_an_untrained_network_loses(tmp_path, 
     reranker = reranker_of(task)
     features, answers = next(reranker.training_queries())
     layers = train_network([(features, np.roll(answers, 7, axis=1))], 0)  # from wrong answers
-    result = compare(reranker, layers, queries)["kinds"][PAPER]
+    result = compare_with_text_ranking(reranker, layers, queries)["kinds"][PAPER]
     assert result["text"] > result["reranker"]
     assert not result["use_reranker"]
 
@@ -65,7 +65,7 @@ def test_an_unknown_month_gives_no_age(tmp_path, records):
     ((_, rows, features),) = reranker_of(task).candidates(queries)
     is_dated = task.months[rows[0]] != UNKNOWN
     assert features["age"][0, is_dated] == pytest.approx(np.log1p(months[0] - task.months[rows[0, is_dated]]))
-    for name in ("age", "age to come", "age below 0", "age gap", "age gap's sign"):
+    for name in ("age", "age if negative", "age below 0", "age gap", "age gap's sign"):
         assert np.isnan(features[name][0, ~is_dated]).all()
     assert np.isnan(features["age"][1]).all()
 
@@ -86,11 +86,11 @@ def test_a_feature_that_was_constant_or_missing_in_training_changes_no_score():
     np.testing.assert_array_equal(forward(layers, seen), forward(layers, features))
 
 
-def test_a_stray_late_paper_moves_neither_the_later_queries_nor_the_periods(tmp_path, records):
+def test_a_late_outlier_moves_neither_the_later_queries_nor_the_periods(tmp_path, records):
     found = []
-    for name, papers in (("regular", records), ("stray", [*records, paper("stray", "2024-03")])):
+    for name, papers in (("regular", records), ("outlier", [*records, paper("outlier", "2024-03")])):
         task = whole_task(tmp_path / name, papers)
-        periods = [period.n_known for period in training_pairs._ahead(task, np.ones(task.n_papers, bool))]
+        periods = [period.n_known for period in temporal_splits(task, np.ones(task.n_papers, bool))]
         queries = draw_later(Corpus.open(tmp_path / name / "corpus"), Queries(test=40, dev=20), 0)
         found.append((periods, queries.values.tolist()))
     assert found[0] == found[1]

@@ -1,4 +1,8 @@
-"""The references that a draft's citing sentences seem to lack."""
+"""Suggest the references that a draft's citing sentences seem to lack, for `citelens suggest DRAFT`.
+
+A paper of the corpus is named by its row number. A "mention" is one citation marker in the draft's text, and
+its "context" is the sentence that holds it.
+"""
 
 import numpy as np
 import pandas as pd
@@ -9,15 +13,47 @@ from citelens.query.results_store import ResultsStore
 from citelens.query.search_index import SearchIndex
 from citelens.similarity.learned.paper_features import NO_PAPER
 
-LIKELY = 0.04  # of the reranker's belief, which the papers already cited share in
-MIN_COSINE = 0.25  # in its place, where the papers are ranked by text
+MIN_PROBABILITY = 0.04  # under the reranker's softmax, in which the papers already cited take a share too
+MIN_COSINE = 0.25  # It is the threshold where the papers are ranked by text alone.
 
 
 def missing_references(
     results_store: ResultsStore, search: SearchIndex, draft: ExternalPapers, top: int, rerank: bool
 ) -> pd.DataFrame:
-    """Each sentence asks with the first corpus paper that it cites, or by its words alone."""
-    references, mentions = draft.references([search.month]), draft.mentions()
+    """Return up to `top` likely papers for each citing sentence, none of which the draft cites anywhere.
+
+    Each sentence is a query, with the first paper of the corpus that it cites, or else by its words alone.
+    `rerank` says whether to rank with the trained reranker or by text alone.
+    """
+    references = draft.references([search.month])
+    sentences = _citing_sentences(draft, references)
+    given_rows = sentences.cited.fillna(NO_PAPER).to_numpy(int)
+    corpus_match = draft.corpus_matches[0]  # The corpus may hold a version of the draft itself.
+    draft_row = NO_PAPER if corpus_match is None else corpus_match
+    n_ranked = top + references.cited.nunique()  # Enough must remain once the cited papers are dropped.
+    rankings = search.beside(
+        given_rows, None, list(sentences.context), list(sentences.heading), draft_row, n_ranked, rerank
+    )
+
+    threshold = MIN_PROBABILITY if rerank else MIN_COSINE
+    suggested_rows, suggested_scores = [], []
+    for rows, scores in rankings:
+        chosen = np.flatnonzero(~np.isin(rows, references.cited) & (scores >= threshold))[:top]
+        suggested_rows.append(rows[chosen])
+        suggested_scores.append(scores[chosen])
+    n_suggestions = [len(rows) for rows in suggested_rows]
+    repeated_sentences = sentences.iloc[np.repeat(np.arange(len(sentences)), n_suggestions)]
+    return results_store.show(
+        np.concatenate(suggested_rows),
+        score=np.concatenate(suggested_scores),
+        section=repeated_sentences.heading.tolist(),
+        sentence=repeated_sentences.context.tolist(),
+    )
+
+
+def _citing_sentences(draft: ExternalPapers, references: pd.DataFrame) -> pd.DataFrame:
+    """Return each citing sentence's context and heading, and the first corpus paper that it cites, or NaN."""
+    mentions = draft.mentions()
     if mentions.empty:
         raise CitelensError(
             f"No citing sentence was found in {draft.papers.file[0]}. Give a sentence with --context, or see "
@@ -25,18 +61,4 @@ def missing_references(
         )
     linked = references[references.cited != NO_PAPER].dropna(subset="key").drop_duplicates("key")
     mentions = mentions.merge(linked[["key", "cited"]], "left").sort_values("sentence", kind="stable")
-    sentences = mentions.groupby("sentence")[["context", "heading", "cited"]].first()
-    given, corpus_match = sentences.cited.fillna(NO_PAPER).to_numpy(int), draft.corpus_matches[0]
-    itself, wanted = NO_PAPER if corpus_match is None else corpus_match, top + references.cited.nunique()
-    answers = search.beside(given, None, [*sentences.context], [*sentences.heading], itself, wanted, rerank)
-    least = LIKELY if rerank else MIN_COSINE
-    kept = [
-        np.flatnonzero(~np.isin(rows, references.cited) & (shares >= least))[:top] for rows, shares in answers
-    ]
-    rows, shares = (
-        np.concatenate([answer[i][own] for answer, own in zip(answers, kept, strict=True)]) for i in (0, 1)
-    )
-    where = sentences.iloc[np.repeat(np.arange(len(kept)), [*map(len, kept)])]
-    return results_store.show(
-        rows, score=shares, section=where.heading.tolist(), sentence=where.context.tolist()
-    )
+    return mentions.groupby("sentence")[["context", "heading", "cited"]].first()

@@ -1,4 +1,11 @@
-"""The saved index at work: papers alike in a facet, to cite beside one, or about some words."""
+"""Answer from a stored search index: which papers are like one, to cite beside one, or about some words.
+
+A paper of the corpus is named by its row number, and -1 means none. The "given" paper is the one that a
+question is about; it may come from outside the corpus. A facet is one respect in which papers can be alike:
+objective, method or result. A "context" is a citing sentence, and a month is an integer.
+
+Papers are ranked either by text alone, or by a small trained network, the reranker, that also uses citations.
+"""
 
 import re
 from collections.abc import Sequence
@@ -13,149 +20,210 @@ from citelens.query.results_store import ResultsStore
 from citelens.search.reranker_choice import kinds_trusted_untested, kinds_won
 from citelens.search.text_ranking import shares_words, text_scores, word_cosines
 from citelens.similarity.facets import FACETS
+from citelens.similarity.learned.cocitation_stats import Cocitations
 from citelens.similarity.learned.facet_encoder import FacetEncoder
-from citelens.similarity.learned.features import (
-    QueryBatch,
-    query_batch_size,
-    retrieve_candidates,
-    stack_features,
-)
 from citelens.similarity.learned.network import forward
-from citelens.similarity.learned.paper_features import PaperFeatures, cites_matrix, one_hot_rows
-from citelens.similarity.learned.recency import AHEAD, last_month, question_month, without_strays
+from citelens.similarity.learned.paper_features import PaperFeatures, cites_matrix
+from citelens.similarity.learned.query_batch import QueryBatch, query_batch_size
+from citelens.similarity.learned.recency import (
+    QUESTION_DELAY_MONTHS,
+    last_month,
+    question_month,
+    without_late_outliers,
+)
+from citelens.similarity.learned.retrieval import retrieve_candidates, stack_features
 from citelens.similarity.words import mask_parts
 from citelens.text.matrices import top_k_columns
 from citelens.text.months import UNKNOWN
 
-DIFFERENCE = 0.5  # the weight of the facet that should differ
-# The reranker's signals of which any one shows that a candidate has something to do with a query.
-_TIES = ("paper", "cites", "cited by", "coupled", "context, described", "context, abstract", "context, whole")
+DIFFERENT_FACET_WEIGHT = 0.5  # The cosine in a facet that should differ is subtracted with this weight.
+# If any of these features of the reranker is positive, the candidate has something to do with the query.
+_RELATEDNESS_FEATURES = (
+    "paper",  # Some paper cites both it and the given one.
+    "cites",
+    "cited by",
+    "bibliographic coupling",
+    "context, anchor text",
+    "context, abstract",
+    "context, whole",
+)
+# A citation marker as a user might type it: "[3, 4]", "[?]" or "\citep{key}".
 _TYPED_MARKER = re.compile(r"\[[\d\s,;?–-]{0,40}\]|\\cite\w{0,10}\{[^{}]{0,400}\}")
+
+Ranking = tuple[np.ndarray, np.ndarray]  # the papers' rows, the best first, and their scores
 
 
 class SearchIndex:
-    def __init__(self, results_store: ResultsStore) -> None:
-        self._results_store, saved = results_store, results_store.search
-        paper_features = PaperFeatures._make(map(saved.get, PaperFeatures._fields))
-        self.reader, self.paper_features = (
-            FacetEncoder.from_contents(saved),
-            paper_features._replace(months=without_strays(paper_features.months)),
-        )
-        self._papers = PaperFeatures._make(
-            saved.get(f"{name}.turned", part) for name, part in self.paper_features._asdict().items()
-        )
-        self._n, self._last_month = len(paper_features.months), last_month(paper_features.months)
-        self._asked_month = question_month(paper_features.months)
-        # A file's references are linked as of this month, in which even a stray late paper can be cited.
-        dated = paper_features.months[paper_features.months != UNKNOWN]
-        self.month = (int(dated.max()) if len(dated) else UNKNOWN) + AHEAD
+    """The search index of one corpus. The reranker's data is loaded only when a question needs it."""
 
-    def external_features(self, pieces: list[str], authors: Sequence[str], cited: Any = ()) -> PaperFeatures:
-        """A paper from outside, by its masked pieces."""
-        profiles = self.reader.profiles(self.reader.bags([self.reader.sections(mask_parts(pieces))]))
-        cites = cites_matrix(pd.DataFrame({"citing": 0, "cited": np.array(cited, int)}), 1, self._n)
-        return PaperFeatures.of(profiles, cites, [authors], np.array([self._last_month]))
+    def __init__(self, results_store: ResultsStore) -> None:
+        self._results_store = results_store
+        contents = results_store.search
+        self.encoder = FacetEncoder.from_contents(contents)
+        stored = PaperFeatures.from_contents(contents)
+        self.paper_features = stored._replace(months=without_late_outliers(stored.months))
+        self._candidates = self.paper_features.transposed_from(contents)
+        self._n_papers = stored.n_papers
+        self._last_month = last_month(stored.months)
+        self._question_month = question_month(stored.months)
+        # A file's references are linked as of this month, in which even the latest outlier can be cited.
+        dated = stored.months[stored.months != UNKNOWN]
+        latest = int(dated.max()) if len(dated) else UNKNOWN
+        self.month = latest + QUESTION_DELAY_MONTHS
+
+    def external_features(self, parts: list[str], authors: Sequence[str], cited: Any = ()) -> PaperFeatures:
+        """Return the features of a paper from outside the corpus, which is taken to be new.
+
+        `parts` are its title, its abstract, then each section's heading and its text with the citation
+        markers masked. `cited` holds the rows of the corpus's papers that it cites.
+        """
+        sections = self.encoder.sections(mask_parts(parts))
+        profiles = self.encoder.profiles(self.encoder.bags_of_words([sections]))
+        links = pd.DataFrame({"citing": 0, "cited": np.array(cited, int)})
+        cites = cites_matrix(links, 1, self._n_papers)
+        return PaperFeatures.build(profiles, cites, [authors], np.array([self._last_month]))
 
     def alike(
-        self, given: PaperFeatures, itself: int, same: str | None, different: str | None, top: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Rows and scores, by text alone."""
-        weights = np.array([facet == same if same else facet != different for facet in FACETS], np.float32)
-        weights = weights / weights.sum() - np.float32(DIFFERENCE) * np.array(
-            [f == different for f in FACETS]
-        )
-        scores = weights @ (self.paper_features.facets @ given.facets.transpose(0, 2, 1))[..., 0]
-        return _best(np.where(shares_words(given, self._papers)[0], scores, -np.inf), top, [itself])
+        self, given: PaperFeatures, excluded_row: int, same: str | None, different: str | None, top: int
+    ) -> Ranking:
+        """Return the papers whose text is most like the given paper's in one facet, and unlike it in another.
 
-    def about(self, words: str, top: int) -> tuple[np.ndarray, np.ndarray]:
-        scores = word_cosines(self.reader.weigh([self.reader.index(words)]), self._papers)[0]
-        rows, scores = _best(scores, top, [])
+        Without `same`, every facet but `different` counts equally. A paper that has no word in common with
+        the given one is left out.
+        """
+        is_different = np.array([facet == different for facet in FACETS])
+        is_same = np.array([facet == same for facet in FACETS]) if same else ~is_different
+        weights = is_same.astype(np.float32)
+        weights = weights / weights.sum() - np.float32(DIFFERENT_FACET_WEIGHT) * is_different
+        scores = weights @ _facet_cosines(self.paper_features.facets, given)
+        scores = np.where(shares_words(given, self._candidates)[0], scores, -np.inf)
+        return _best(scores, top, [excluded_row])
+
+    def about(self, words: str, top: int) -> Ranking:
+        """Return the papers that best match some words by TF-IDF, without those that hold none of them."""
+        query = self.encoder.tfidf([self.encoder.word_ids(words)])
+        rows, scores = _best(word_cosines(query, self._candidates)[0], top, [])
         return rows[scores > 0], scores[scores > 0]
 
     def knows_a_word(self, sentence: str) -> bool:
         """Return whether the index knows any word of the sentence."""
-        return len(self.reader.index(_masked(sentence))) > 0
+        return len(self.encoder.word_ids(_mask_markers(sentence))) > 0
 
     def reranks(self, *kinds: str) -> bool:
-        """Return whether the reranker may answer all these kinds of query."""
+        """Return whether the reranker may answer all these kinds of query: a paper, a sentence, or both."""
         if "comparison" in self._results_store.search:
             return set(kinds) <= kinds_won(self._results_store.search["comparison"])
-        return set(kinds) <= kinds_trusted_untested(self._evidence, self.paper_features.months)
-
-    @cached_property
-    def _evidence(self) -> dict[str, Any]:
-        return self._results_store.part("search/evidence")
-
-    @cached_property
-    def _layers(self) -> list[np.ndarray]:
-        return list(self._results_store.part("search/network").values())
+        return set(kinds) <= kinds_trusted_untested(self._cocitations, self.paper_features.months)
 
     def beside(
         self,
-        rows: np.ndarray,
+        given_rows: np.ndarray,
         given: PaperFeatures | None,
         contexts: Sequence[str],
         headings: Sequence[str],
-        itself: int,
+        excluded_row: int,
         top: int,
         rerank: bool,
-    ) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Return each query's rows, the best first, with shares of the reranker's belief or with cosines."""
-        answers, size = [], query_batch_size(self._n)
-        for start in range(0, len(rows), size):
-            batch = slice(start, start + size)
-            said = self.reader.context_tfidf(map(_masked, contexts[batch]))
-            under, n = self.reader.heading_facets(headings[batch]), len(rows[batch])
-            barred, paper_features = (
-                one_hot_rows(np.full(n, itself), self._n),
-                given or self.paper_features.take(rows[batch]),
+    ) -> list[Ranking]:
+        """Return, for each query, the best papers to cite beside its given paper in its citing sentence.
+
+        Args:
+            given_rows: Each query's given paper, or -1 if it has none in the corpus.
+            given: The given paper's features, for a single query. With None, they are looked up by row.
+            contexts: Each query's sentence, which may be empty.
+            headings: The heading of each sentence's section, which may be empty.
+            excluded_row: A paper that is never an answer, such as the draft that asks, or -1.
+            top: The most papers to return for a query.
+            rerank: Whether the scores are the reranker's probabilities. Otherwise they are text cosines.
+        """
+        rankings = []
+        batch_size = query_batch_size(self._n_papers)
+        for start in range(0, len(given_rows), batch_size):
+            batch = slice(start, start + batch_size)
+            rows = given_rows[batch]
+            queries = QueryBatch(
+                given_rows=rows,
+                given=self.paper_features.take(rows) if given is None else given,
+                contexts=self.encoder.context_tfidf(map(_mask_markers, contexts[batch])),
+                heading_facets=self.encoder.heading_facets(headings[batch]),
+                months=np.full(len(rows), self._question_month),
+                citing_rows=np.full(len(rows), excluded_row),
             )
             if rerank:
-                asked = QueryBatch(
-                    rows[batch], paper_features, said, under, np.full(n, self._asked_month), barred
-                )
-                scores = self._shares(asked, top)
+                scores = self._reranker_probabilities(queries, top)
             else:
-                scores = text_scores(paper_features, said, self._papers, self.reader)
-            answers += [
-                _best(line, top, [row, itself]) for row, line in zip(rows[batch], scores, strict=True)
-            ]
-        return answers
-
-    def _shares(self, asked: QueryBatch, top: int) -> np.ndarray:
-        """Return [query, paper] shares of the reranker's belief, or minus infinity for an unrelated paper."""
-        found, features = retrieve_candidates(asked, self._papers, self._evidence, self.reader, self._n, top)
-        scores = forward(self._layers, stack_features(features)).astype(float)
-        odds = np.exp(scores - scores.max(1, keepdims=True))
-        related = np.take_along_axis(shares_words(asked.given, self._papers), found, 1)
-        related |= np.any([features[name] > 0 for name in _TIES], axis=0)
-        shares = np.full((len(found), self._n), -np.inf)
-        np.put_along_axis(shares, found, np.where(related, odds / odds.sum(1, keepdims=True), -np.inf), 1)
-        return shares
+                scores = text_scores(queries.given, queries.contexts, self._candidates, self.encoder)
+            for row, query_scores in zip(rows, scores, strict=True):
+                rankings.append(_best(query_scores, top, [row, excluded_row]))
+        return rankings
 
     def explain(
         self, rows: np.ndarray, scores: np.ndarray, given: PaperFeatures, same: str | None
     ) -> pd.DataFrame:
-        """With the cosine in each facet, and each paper's sentence that is closest to the given paper."""
-        cosines = (self.paper_features.facets[:, rows] @ given.facets.transpose(0, 2, 1))[..., 0]
-        passages = [self._results_store.excerpts(row)["passages"] for row in rows]
-        bags = self.reader.weigh(self.reader.index(passage) for own in passages for passage in own)
-        facets = [FACETS.index(same)] if same else range(len(FACETS))
-        fit = sum(self.reader.place(self.reader.lean(bags, f), f) @ given.facets[f, 0] for f in facets)
-        fits = np.split(np.asarray(fit), np.cumsum([*map(len, passages)], dtype=int))
-        chosen = [own[int(np.argmax(values))] for own, values in zip(passages, fits, strict=False)]
-        return self._results_store.show(
-            rows, score=scores, **dict(zip(FACETS, cosines.astype(float), strict=True)), passage=chosen
+        """Return a ranking as a table, with each paper's cosine in each facet and its closest passage.
+
+        The passage is the sentence that is most like the given paper, in the facet `same` or else in all.
+        """
+        cosines = _facet_cosines(self.paper_features.facets[:, rows], given).astype(float)
+        columns = dict(zip(FACETS, cosines, strict=True))
+        passages = self._closest_passages(rows, given, same)
+        return self._results_store.show(rows, score=scores, **columns, passage=passages)
+
+    @cached_property
+    def _cocitations(self) -> Cocitations:
+        return Cocitations.from_contents(self._results_store.part("search/evidence"))
+
+    @cached_property
+    def _network_layers(self) -> list[np.ndarray]:
+        return list(self._results_store.part("search/network").values())
+
+    def _reranker_probabilities(self, queries: QueryBatch, top: int) -> np.ndarray:
+        """Return a [query, paper] softmax over the retrieved candidates.
+
+        A paper that was not retrieved, or that has nothing to do with the query, gets minus infinity.
+        """
+        rows, features = retrieve_candidates(
+            queries, self._candidates, self._cocitations, self.encoder, self._n_papers, min_candidates=top
         )
+        logits = forward(self._network_layers, stack_features(features)).astype(float)
+        odds = np.exp(logits - logits.max(1, keepdims=True))
+        softmax = odds / odds.sum(1, keepdims=True)
+        is_related = np.take_along_axis(shares_words(queries.given, self._candidates), rows, 1)
+        is_related |= np.any([features[name] > 0 for name in _RELATEDNESS_FEATURES], axis=0)
+        probabilities = np.full((len(rows), self._n_papers), -np.inf)
+        np.put_along_axis(probabilities, rows, np.where(is_related, softmax, -np.inf), 1)
+        return probabilities
+
+    def _closest_passages(self, rows: np.ndarray, given: PaperFeatures, same: str | None) -> list[str]:
+        """Return each paper's stored sentence that is most like the given paper."""
+        passages_by_paper = [self._results_store.excerpts(row)["passages"] for row in rows]
+        texts = self.encoder.tfidf(
+            self.encoder.word_ids(passage) for passages in passages_by_paper for passage in passages
+        )
+        facets = [FACETS.index(same)] if same else range(len(FACETS))
+        cosines = np.asarray(
+            sum(self.encoder.embed(texts, facet) @ given.facets[facet, 0] for facet in facets)
+        )
+        closest, start = [], 0
+        for passages in passages_by_paper:
+            closest.append(passages[int(np.argmax(cosines[start : start + len(passages)]))])
+            start += len(passages)
+        return closest
 
 
-def _masked(sentence: str) -> str:
+def _facet_cosines(facet_vectors: np.ndarray, given: PaperFeatures) -> np.ndarray:
+    """Return the [facet, paper] cosines of [facet, paper, width] unit vectors with the one given paper."""
+    return (facet_vectors @ given.facets.transpose(0, 2, 1))[..., 0]
+
+
+def _mask_markers(sentence: str) -> str:
+    """Replace the citation markers in a typed sentence by the placeholder that the corpus uses."""
     return mask_unmarked(_TYPED_MARKER.sub(MASK, sentence))
 
 
-def _best(scores: np.ndarray, top: int, barred: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-    """Return the best rows and their scores, without the barred rows and those at minus infinity."""
-    rows = np.sort(top_k_columns(scores[None], top + len(barred))[0])
+def _best(scores: np.ndarray, top: int, excluded_rows: Sequence[int]) -> Ranking:
+    """Return the best rows and their scores, without the excluded rows and those at minus infinity."""
+    rows = np.sort(top_k_columns(scores[None], top + len(excluded_rows))[0])
     rows = rows[np.argsort(-scores[rows], kind="stable")]
-    rows = rows[~np.isin(rows, barred) & np.isfinite(scores[rows])][:top]
+    rows = rows[~np.isin(rows, excluded_rows) & np.isfinite(scores[rows])][:top]
     return rows, scores[rows].astype(float)

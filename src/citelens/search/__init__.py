@@ -1,1 +1,1 @@
-"""The index that questions read: how it is built, and when its reranker may be used."""
+"""Build the search index that questions read, and decide when its reranker may be used."""

@@ -1,4 +1,9 @@
-"""The search index: profiles, evidence and a reranker from the whole graph, with passages and a map."""
+"""Build the search index: the folder from which questions about similar papers are answered.
+
+It holds a text encoder, each paper's vectors, and a two-dimensional map of the corpus. Its subfolders hold
+co-citation statistics over the whole citation graph (`evidence`), the reranker's weights (`network`), an
+index of the titles (`titles`), and short passages of each paper (`excerpts`).
+"""
 
 from pathlib import Path
 from typing import Any
@@ -13,7 +18,7 @@ from citelens.io.progress import log, track
 from citelens.io.ragged import write_ragged
 from citelens.search.corpus_map import draw_map
 from citelens.search.excerpts import excerpts
-from citelens.search.validation import compare, held_out_queries
+from citelens.search.validation import compare_with_text_ranking, held_out_queries
 from citelens.similarity.labels import read_headings
 from citelens.similarity.learned.facet_training import fit_facet_encoder
 from citelens.similarity.learned.network_training import train_network
@@ -23,39 +28,46 @@ from citelens.similarity.task import Task
 
 
 def build_index(corpus_folder: Path, words: Path, headings: Path, seed: int, out: Path) -> None:
-    corpus, task = Corpus.open(corpus_folder), Task.whole(corpus_folder, words)
+    """Train the encoder and the reranker on a corpus, and write the index to the folder `out`.
+
+    `words` is the folder of the corpus's tokenised texts. `headings` is the file that says which section
+    headings mean an objective, a method or a result. Some citing papers are held out of training, to test
+    the reranker against ranking by text alone.
+    """
+    corpus = Corpus.open(corpus_folder)
+    task = Task.whole(corpus_folder, words)
     queries = held_out_queries(task, seed)
     task = task.holding_out(queries)
-    reranker = Reranker(task, fit_facet_encoder(task, read_headings(headings), seed), ahead=True, seed=seed)
-    reader, paper_features = reranker.reader, reranker.paper_features
-    store.save(out / "evidence", reranker.cocitation_stats.compute(np.ones(len(corpus), bool)))
-    layers, comparison = _tested_network(reranker, queries, seed)
+    fitted = fit_facet_encoder(task, read_headings(headings), seed)
+    reranker = Reranker(task, fitted, for_later_queries=True, seed=seed)
+
+    every_paper = np.ones(len(corpus), bool)
+    store.save(out / "evidence", reranker.cocitation_stats.compute(every_paper).contents())
+    layers, comparison = _train_and_test(reranker, queries, seed)
     store.save(out / "network", {f"{index:02d}": layer for index, layer in enumerate(layers)})
     store.save(out / "titles", index_papers(corpus_folder))
     texts = track(corpus.texts(), "papers excerpted", len(corpus))
-    write_ragged(out / "excerpts", ((row, [excerpts(pieces)]) for row, pieces in texts), np.uint8)
-    turned = {
-        f"{name}.turned": matrix
-        for name, matrix in zip(paper_features._fields, reranker.papers[:5], strict=False)
+    write_ragged(out / "excerpts", ((row, [excerpts(parts)]) for row, parts in texts), np.uint8)
+    contents = {
+        **reranker.encoder.contents(),
+        **reranker.papers._asdict(),
+        **reranker.transposed_papers.transposed_contents(),
+        **draw_map(reranker.papers.facets, corpus.details("title").title.tolist(), seed),
+        "corpus": corpus.identity,
+        "last_month": last_month(task.months),
+        "comparison": comparison,
     }
-    contents = (
-        reader.contents()
-        | paper_features._asdict()
-        | turned
-        | draw_map(paper_features.facets, corpus.details("title").title.tolist(), seed)
-    )
-    facts = {"corpus": corpus.identity, "last_month": last_month(task.months), "comparison": comparison}
-    store.save(out, contents | facts)
+    store.save(out, contents)
 
 
-def _tested_network(
+def _train_and_test(
     reranker: Reranker, queries: pd.DataFrame, seed: int
 ) -> tuple[list[np.ndarray], dict[str, Any]]:
-    """Return the network's layers and its comparison with the text ranking. Without queries, train none."""
+    """Return the network's arrays and its comparison with the text ranking. Without queries, train none."""
     if queries.empty:
         log.info(
             "Too few papers cite others side by side to train and test a reranker. Answers rank by text."
         )
         return [], {"queries": 0, "citing_papers": 0, "kinds": {}}
     layers = train_network(reranker.training_queries(), seed)
-    return layers, compare(reranker, layers, queries)
+    return layers, compare_with_text_ranking(reranker, layers, queries)

@@ -1,4 +1,4 @@
-"""A map of the corpus: a place for each paper, and named regions."""
+"""Lay the corpus out as a two-dimensional map with named regions, which the explorer shows."""
 
 from typing import Any
 
@@ -9,44 +9,66 @@ from sklearn.manifold import TSNE
 
 from citelens.text.matrices import incidence, sum_along, top_k_columns
 
-LANDMARKS, NEIGHBOURS = 2500, 5
-REGIONS, PAPERS_PER_REGION = 28, 60
-AT_ONCE = 2048
+N_LANDMARKS = 2500  # t-SNE runs on this many papers.
+N_NEIGHBOURS = 5  # Each paper is put among this many of its nearest landmarks.
+JITTER = 0.006  # of the map's extent; without it, papers would hide each other
+MAX_REGIONS = 28
+PAPERS_PER_REGION = 60  # A small corpus gets one region for about this many papers.
+PAPERS_PER_BATCH = 2048
 
 
 def draw_map(facets: np.ndarray, titles: list[str], seed: int) -> dict[str, Any]:
-    """t-SNE places a sample, and each paper stands among its nearest there, so the time is linear."""
-    vectors, random = np.hstack([*facets]), np.random.default_rng(seed)
-    marks = vectors[random.permutation(len(vectors))[:LANDMARKS]]
-    places = random.random((len(vectors), 2))
-    if len(np.unique(marks, axis=0)) > NEIGHBOURS:
-        fixed = TSNE(perplexity=min(30, len(marks) / 4), max_iter=500, random_state=seed).fit_transform(marks)
-        for start in range(0, len(vectors), AT_ONCE):
-            cosines = vectors[start : start + AT_ONCE] @ marks.T
-            near = top_k_columns(cosines, NEIGHBOURS)
-            pull = np.exp(4 * np.take_along_axis(cosines, near, 1))
-            places[start : start + AT_ONCE] = np.einsum(
-                "pn,pnx->px", pull / pull.sum(1)[:, None], fixed[near]
-            )
-        places += random.normal(0, 0.006 * np.ptp(places), places.shape)  # or papers would hide each other
-        places = (places - places.min(0)) / np.ptp(places, axis=0)
-    count = min(REGIONS, 1 + len(places) // PAPERS_PER_REGION)
-    regions = KMeans(count, n_init=3, random_state=seed).fit(places)
-    names = _names(titles, regions.labels_, count)
+    """Return the map under its stored keys, from the papers' [facet, paper, width] vectors and titles.
+
+    `map.places` is [paper, 2] coordinates from 0 to 1. `map.regions` is each paper's k-means cluster on the
+    map, and `map.names` holds a [name, x, y] label for each region.
+    """
+    positions = _layout(np.hstack(list(facets)), seed)
+    n_regions = min(MAX_REGIONS, 1 + len(positions) // PAPERS_PER_REGION)
+    regions = KMeans(n_regions, n_init=3, random_state=seed).fit(positions)
+    names = _region_names(titles, regions.labels_, n_regions)
+    centres = regions.cluster_centers_.tolist()
     return {
-        "map.places": places.astype(np.float32),
+        "map.places": positions.astype(np.float32),
         "map.regions": regions.labels_,
-        "map.names": [
-            [name, *centre] for name, centre in zip(names, regions.cluster_centers_.tolist(), strict=True)
-        ],
+        "map.names": [[name, *centre] for name, centre in zip(names, centres, strict=True)],
     }
 
 
-def _names(titles: list[str], regions: np.ndarray, count: int) -> list[str]:
-    """The pair of words that is most common in a region's titles, and most its own."""
-    pairs = CountVectorizer(ngram_range=(2, 2), stop_words="english", token_pattern=r"\w[\w-]+", binary=True)
-    if not any(map(pairs.build_analyzer(), titles)):
-        return [""] * count
-    counts = incidence(regions, np.arange(len(titles)), (count, len(titles))) @ pairs.fit_transform(titles)
-    telling = counts.power(2).multiply(1 / sum_along(counts, 0)).tocsr()
-    return pairs.get_feature_names_out()[np.asarray(telling.argmax(1)).ravel()].tolist()
+def _layout(vectors: np.ndarray, seed: int) -> np.ndarray:
+    """Return [paper, 2] positions in the unit square, or random ones if too few papers differ.
+
+    t-SNE places only a sample of landmarks, and each paper goes to a weighted mean of its nearest ones. So
+    the time is linear in the number of papers.
+    """
+    random = np.random.default_rng(seed)
+    landmarks = vectors[random.permutation(len(vectors))[:N_LANDMARKS]]
+    positions = random.random((len(vectors), 2))
+    if len(np.unique(landmarks, axis=0)) <= N_NEIGHBOURS:
+        return positions
+    tsne = TSNE(perplexity=min(30, len(landmarks) / 4), max_iter=500, random_state=seed)
+    landmark_positions = tsne.fit_transform(landmarks)
+    for start in range(0, len(vectors), PAPERS_PER_BATCH):
+        batch = slice(start, start + PAPERS_PER_BATCH)
+        similarities = vectors[batch] @ landmarks.T
+        nearest = top_k_columns(similarities, N_NEIGHBOURS)
+        weights = np.exp(4 * np.take_along_axis(similarities, nearest, 1))
+        weights = weights / weights.sum(1)[:, None]
+        positions[batch] = np.einsum("pn,pnx->px", weights, landmark_positions[nearest])
+    positions += random.normal(0, JITTER * np.ptp(positions), positions.shape)
+    return (positions - positions.min(0)) / np.ptp(positions, axis=0)
+
+
+def _region_names(titles: list[str], regions: np.ndarray, n_regions: int) -> list[str]:
+    """Name each region by the pair of words that is most common in its titles and most specific to them."""
+    # People read these names, so unlike the models' tokeniser this keeps hyphenated and unspaced words whole.
+    bigrams = CountVectorizer(
+        ngram_range=(2, 2), stop_words="english", token_pattern=r"\w[\w-]+", binary=True
+    )
+    if not any(map(bigrams.build_analyzer(), titles)):
+        return [""] * n_regions
+    members = incidence(regions, np.arange(len(titles)), (n_regions, len(titles)))
+    counts = members @ bigrams.fit_transform(titles)  # [region, bigram]
+    # A bigram's score is its count in the region, times the region's share of all its uses.
+    scores = counts.power(2).multiply(1 / sum_along(counts, 0)).tocsr()
+    return bigrams.get_feature_names_out()[np.asarray(scores.argmax(1)).ravel()].tolist()

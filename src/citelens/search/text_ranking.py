@@ -1,43 +1,47 @@
-"""Rank papers by their text alone. The reranker must beat this ranking before it is used."""
+"""Rank papers by their text alone. The learned reranker must beat this ranking before it is used.
+
+A query has a "given" paper, a citing sentence (its "context"), or both. A paper has sparse TF-IDF vectors,
+and a dense vector for each facet: objective, method and result. `candidates` always holds the features of all
+the corpus's papers, with the sparse matrices transposed to [word, paper].
+"""
 
 import numpy as np
 
-from citelens.similarity.facets import FACETS
 from citelens.similarity.learned.facet_encoder import FacetEncoder
 from citelens.similarity.learned.paper_features import PaperFeatures
 from citelens.text.matrices import Matrix, sum_along
 
 
-def has_words(bags: Matrix) -> np.ndarray:
-    """Return whether each row holds a word that the index knows."""
-    return sum_along(bags) > 0
+def has_words(texts: Matrix) -> np.ndarray:
+    """Return whether each row of a [text, word] TF-IDF matrix holds a word that the index knows."""
+    return sum_along(texts) > 0
 
 
-def word_cosines(bags: Matrix, papers: PaperFeatures) -> np.ndarray:
-    """Return the [query, paper] mean TF-IDF cosine with title, abstract and whole text of turned papers."""
-    return np.mean(
-        [(bags @ part).toarray() for part in (papers.title, papers.abstract, papers.whole)], axis=0
-    )
+def word_cosines(texts: Matrix, candidates: PaperFeatures) -> np.ndarray:
+    """Return the [text, paper] mean of the TF-IDF cosines with a paper's title, abstract and whole text."""
+    fields = (candidates.title, candidates.abstract, candidates.whole)
+    return np.mean([(texts @ field).toarray() for field in fields], axis=0)
 
 
-def shares_words(given: PaperFeatures, papers: PaperFeatures) -> np.ndarray:
-    """Return whether each given paper has a word in common with each of the turned papers."""
-    return word_cosines(given.title + given.abstract + given.whole, papers) > 0
+def shares_words(given: PaperFeatures, candidates: PaperFeatures) -> np.ndarray:
+    """Return a [given paper, paper] mask of the pairs that have a word in common."""
+    return word_cosines(given.title + given.abstract + given.whole, candidates) > 0
 
 
 def text_scores(
-    given: PaperFeatures, contexts: Matrix, papers: PaperFeatures, reader: FacetEncoder
+    given: PaperFeatures, contexts: Matrix, candidates: PaperFeatures, encoder: FacetEncoder
 ) -> np.ndarray:
     """Return [query, paper] cosines with the given paper, with the sentence, or the mean of the two.
 
     A paper's cosine is the mean over the facets. A sentence's is half that and half its TF-IDF cosine.
     A paper that has no word in common with the query gets minus infinity.
     """
-    facets = papers.facets.transpose(0, 2, 1)
-    with_paper, with_sentence = has_words(given.whole)[:, None], has_words(contexts)[:, None]
-    placed = np.stack([reader.place(reader.lean(contexts, facet), facet) for facet in range(len(FACETS))])
-    by_words = word_cosines(contexts, papers)
-    by_paper = np.where(with_paper, (given.facets @ facets).mean(0), 0)
-    by_sentence = np.where(with_sentence, ((placed @ facets).mean(0) + by_words) / 2, 0)
-    scores = (by_paper + by_sentence) / np.where(with_paper & with_sentence, 2, 1)
-    return np.where(shares_words(given, papers) | (by_words > 0), scores, -np.inf)
+    candidate_facets = candidates.facets.transpose(0, 2, 1)  # [facet, width, paper]
+    has_paper = has_words(given.whole)[:, None]
+    has_sentence = has_words(contexts)[:, None]
+    by_paper = np.where(has_paper, (given.facets @ candidate_facets).mean(0), 0)
+    by_sentence_words = word_cosines(contexts, candidates)
+    by_sentence_facets = (encoder.embed_in_all_facets(contexts) @ candidate_facets).mean(0)
+    by_sentence = np.where(has_sentence, (by_sentence_facets + by_sentence_words) / 2, 0)
+    scores = (by_paper + by_sentence) / np.where(has_paper & has_sentence, 2, 1)
+    return np.where(shares_words(given, candidates) | (by_sentence_words > 0), scores, -np.inf)

@@ -1,4 +1,9 @@
-"""Compare the reranker with the text ranking, on the enumerations of held-out citing papers."""
+"""Test whether the learned reranker beats ranking by text alone, on held-out citing papers of this corpus.
+
+The queries come from enumerations, which are runs of citation markers such as "[3, 7, 9]". One of the listed
+papers is given, with the citing sentence (the "context"), and the others are the hidden answers. A paper is
+named by its row number in the corpus. The outcome is stored in the search index.
+"""
 
 from typing import Any
 
@@ -7,24 +12,27 @@ import pandas as pd
 from scipy import stats
 
 from citelens.io.progress import log
-from citelens.search.reranker_choice import PAPER, PAPER_AND_SENTENCE, SENTENCE, is_enough
+from citelens.search.reranker_choice import PAPER, PAPER_AND_SENTENCE, SENTENCE, has_enough_data
 from citelens.search.text_ranking import text_scores
-from citelens.similarity.learned.cocitation_stats import Evidence
-from citelens.similarity.learned.features import query_batch_size, retrieve_candidates, stack_features
+from citelens.similarity.learned.cocitation_stats import Cocitations
 from citelens.similarity.learned.network import forward
-from citelens.similarity.learned.paper_features import NO_PAPER, one_hot_rows
-from citelens.similarity.learned.recency import question_month, without_strays
+from citelens.similarity.learned.paper_features import NO_PAPER
+from citelens.similarity.learned.query_batch import QueryBatch, query_batch_size
+from citelens.similarity.learned.recency import question_month, without_late_outliers
 from citelens.similarity.learned.reranking import Reranker
-from citelens.similarity.learned.training_queries import ask
+from citelens.similarity.learned.retrieval import retrieve_candidates, stack_features
 from citelens.similarity.ranking import ndcg
 from citelens.similarity.task import Task
-from citelens.text.matrices import scale_rows, top_k_columns
+from citelens.text.matrices import top_k_columns
 from citelens.text.months import UNKNOWN
 
-HELD_OUT_SHARE, MAX_HELD_OUT_PAPERS = 0.2, 300  # of the papers that have an enumeration
-MIN_QUERIES, MAX_QUERIES, MIN_ASKING_PAPERS = 100, 1000, 20
-TOP = 10  # the ranks that count, as many as an answer shows
-MARGIN = 0.01  # of nDCG, which the whole 95% interval of the reranker's gain must exceed
+HELD_OUT_SHARE = 0.2  # of the papers that have an enumeration
+MAX_HELD_OUT_PAPERS = 300
+MIN_HELD_OUT_PAPERS = 20  # The queries must come from at least this many.
+MIN_QUERIES = 100
+MAX_QUERIES = 1000
+TOP = 10  # nDCG counts this many ranks, which is as many as an answer shows.
+MARGIN = 0.01  # The whole 95% interval of the reranker's gain in nDCG must exceed this.
 
 
 def held_out_queries(task: Task, seed: int) -> pd.DataFrame:
@@ -33,31 +41,34 @@ def held_out_queries(task: Task, seed: int) -> pd.DataFrame:
     They are asked in the month of a user's question. No paper is given twice, because users ask about any
     paper, and a ranking that only suits the much-cited ones must not win.
     """
-    training_pairs, random = task.training_pairs, np.random.default_rng(seed)
-    citing = training_pairs.citing.unique()
-    months = pd.Series(without_strays(task.months)[citing])
-    newness = months[months != UNKNOWN].rank(pct=True).reindex(months.index)
-    newness = newness.fillna(pd.Series(random.random(len(citing))))  # an undated paper may stand anywhere
-    count = min(MAX_HELD_OUT_PAPERS, int(HELD_OUT_SHARE * len(citing)))
-    newest = citing[newness.nlargest(count).index]
-    queries = (
-        training_pairs[training_pairs.citing.isin(newest)]
-        .assign(given=lambda table: table.listed)
-        .explode("given")
-    )
+    enumerations = task.training_pairs
+    citing = enumerations.citing.unique()
+    n_held_out = min(MAX_HELD_OUT_PAPERS, int(HELD_OUT_SHARE * len(citing)))
+    held_out = _newest(citing, without_late_outliers(task.months), n_held_out, seed)
+
+    queries = enumerations[enumerations.citing.isin(held_out)]
+    queries = queries.assign(given=queries.listed).explode("given")  # Each listed paper is given in turn.
     queries = queries.sample(frac=1, random_state=seed).drop_duplicates("given")[:MAX_QUERIES]
     queries = queries.astype({"given": np.int64}).reset_index(drop=True)
     hidden = [listed[listed != given] for listed, given in zip(queries.listed, queries.given, strict=True)]
     queries = queries.assign(hidden=pd.Series(hidden, dtype=object), month=question_month(task.months))
-    can_test = len(queries) >= MIN_QUERIES and queries.citing.nunique() >= MIN_ASKING_PAPERS
-    return queries if can_test and is_enough(len(training_pairs), len(citing)) else queries[:0]
+
+    can_test = len(queries) >= MIN_QUERIES and queries.citing.nunique() >= MIN_HELD_OUT_PAPERS
+    if can_test and has_enough_data(len(enumerations), len(citing)):
+        return queries
+    return queries[:0]
 
 
-def compare(reranker: Reranker, layers: list[np.ndarray], queries: pd.DataFrame) -> dict[str, Any]:
-    """Score both rankings on each kind of query, log the outcome, and return it as plain data."""
-    evidence = reranker.cocitation_stats.compute(
-        ~np.isin(np.arange(len(reranker.paper_features.months)), queries.citing)
-    )
+def compare_with_text_ranking(
+    reranker: Reranker, layers: list[np.ndarray], queries: pd.DataFrame
+) -> dict[str, Any]:
+    """Score both rankings on each kind of query, log the outcome, and return it as plain data.
+
+    `layers` holds the arrays of the reranker's trained network.
+    """
+    # What the held-out papers cite holds the answers, so no feature may use it.
+    use_citing = ~np.isin(np.arange(reranker.papers.n_papers), queries.citing)
+    cocitations = reranker.cocitation_stats.compute(use_citing)
     queries = queries.assign(heading="")
     variants = {
         PAPER: queries.assign(context=""),
@@ -66,50 +77,65 @@ def compare(reranker: Reranker, layers: list[np.ndarray], queries: pd.DataFrame)
     }
     kinds = {}
     for kind, variant in variants.items():
-        kinds[kind] = result = paired_test(*_ndcgs(reranker, layers, evidence, variant), queries.citing)
+        reranked, by_text = _ndcgs(reranker, layers, cocitations, use_citing, variant)
+        result = paired_test(reranked, by_text, queries.citing)
+        kinds[kind] = result
+        low, high = result["gain_interval"]
+        verdict = "The reranker is used." if result["use_reranker"] else "Answers rank by text."
         log.info(
-            "Given a %s, nDCG@%d is %.3f reranked and %.3f by text; the gain is %.3f to %.3f. %s",
-            *(kind, TOP, result["reranker"], result["text"], *result["gain_interval"]),
-            "The reranker is used." if result["use_reranker"] else "Answers rank by text.",
+            f"Given a {kind}, nDCG@{TOP} is {result['reranker']:.3f} reranked and {result['text']:.3f} by "
+            f"text; the gain is {low:.3f} to {high:.3f}. {verdict}"
         )
     return {"queries": len(queries), "citing_papers": queries.citing.nunique(), "kinds": kinds}
 
 
 def paired_test(reranked: np.ndarray, by_text: np.ndarray, citing: pd.Series) -> dict[str, Any]:
-    """Judge the queries' scores by a paired t-test, in which each citing paper counts once."""
+    """Judge the queries' scores by a paired t-test, in which each citing paper counts once.
+
+    Return the two mean scores, the 95% interval of the reranker's gain, and whether to use the reranker.
+    """
     means = pd.DataFrame({"reranker": reranked, "text": by_text}).groupby(citing.to_numpy()).mean()
     gains = means.reranker - means.text
-    spread = stats.t.ppf(0.975, len(gains) - 1) * gains.sem()
-    low, high = float(gains.mean() - spread), float(gains.mean() + spread)
+    half_width = stats.t.ppf(0.975, len(gains) - 1) * gains.sem()
+    low, high = float(gains.mean() - half_width), float(gains.mean() + half_width)
     return means.mean().to_dict() | {"gain_interval": [low, high], "use_reranker": low > MARGIN}
 
 
+def _newest(rows: np.ndarray, months: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Return the `count` newest of the papers in `rows`. An undated paper gets a random rank."""
+    dates = pd.Series(months[rows])
+    percentiles = dates[dates != UNKNOWN].rank(pct=True).reindex(dates.index)
+    percentiles = percentiles.fillna(pd.Series(np.random.default_rng(seed).random(len(rows))))
+    return rows[percentiles.nlargest(count).index]
+
+
 def _ndcgs(
-    reranker: Reranker, layers: list[np.ndarray], evidence: Evidence, queries: pd.DataFrame
+    reranker: Reranker,
+    layers: list[np.ndarray],
+    cocitations: Cocitations,
+    use_citing: np.ndarray,
+    queries: pd.DataFrame,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each query's nDCG under the reranker and under the text ranking."""
-    months, reader = without_strays(reranker.paper_features.months), reranker.reader
-    # What the held-out papers cite holds the answers.
-    cites = scale_rows(reranker.paper_features.cites, ~np.isin(np.arange(len(months)), queries.citing))
-    cites.eliminate_zeros()
-    paper_features = reranker.paper_features._replace(cites=cites, months=months)
-    papers, size = (
-        reranker.papers._replace(cites=cites.T.tocsr(), months=months),
-        query_batch_size(len(months)),
-    )
-    reranked, by_text = [], []
-    for start in range(0, len(queries), size):
-        part = queries[start : start + size]
-        asked = ask(part, paper_features, reader)
-        rows, features = retrieve_candidates(asked, papers, evidence, reader, len(months))
-        reranked += [*np.take_along_axis(rows, _top(forward(layers, stack_features(features))), 1)]
-        barred = (asked.barred + one_hot_rows(asked.rows, len(months))).toarray() > 0
-        by_text += [
-            *_top(np.where(barred, -np.inf, text_scores(asked.given, asked.contexts, papers, reader)))
-        ]
+    encoder, n_papers = reranker.encoder, reranker.papers.n_papers
+    months = without_late_outliers(reranker.papers.months)
+    papers = reranker.papers.with_references_of(use_citing)._replace(months=months)
+    candidates = reranker.transposed_papers._replace(cites=papers.cites.T.tocsr(), months=months)
+    batch_size = query_batch_size(n_papers)
+    reranked: list[Any] = []
+    by_text: list[Any] = []
+    for start in range(0, len(queries), batch_size):
+        batch = QueryBatch.from_table(queries[start : start + batch_size], papers, encoder)
+        rows, features = retrieve_candidates(batch, candidates, cocitations, encoder, n_papers)
+        network_scores = forward(layers, stack_features(features))
+        reranked.extend(np.take_along_axis(rows, _best_columns(network_scores), 1))
+        cosines = text_scores(batch.given, batch.contexts, candidates, encoder)
+        by_text.extend(_best_columns(np.where(batch.excluded(n_papers), -np.inf, cosines)))
     return ndcg(reranked, queries.hidden), ndcg(by_text, queries.hidden)
 
 
-def _top(scores: np.ndarray) -> np.ndarray:
+def _best_columns(scores: np.ndarray) -> np.ndarray:
+    """Return the columns of each row's TOP highest scores, the best first."""
     columns = top_k_columns(scores, TOP)
-    return np.take_along_axis(columns, np.argsort(-np.take_along_axis(scores, columns, 1), axis=1), 1)
+    order = np.argsort(-np.take_along_axis(scores, columns, 1), axis=1)
+    return np.take_along_axis(columns, order, 1)

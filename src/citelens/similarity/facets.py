@@ -1,17 +1,23 @@
-"""The facets, and how a heading is looked up."""
+"""Name the facets, and look up the facet that a section's heading stands for.
+
+A facet is one respect in which two papers can be alike. In arrays, it is its index in FACETS. A heading table
+maps headings, in the form that `heading_key` gives, to those indices.
+"""
 
 import re
 
-from citelens.similarity.words import split_words
+from citelens.similarity.words import normalize_words
 
 FACETS = ("objective", "method", "result")
-UNMATCHED = -1
-_NUMBERING = re.compile(r"^(?:[a-z]|[ivx]+) ")
+UNMATCHED = -1  # the facet of a heading that is not in the table
+_NUMBERING = re.compile(r"^(?:[a-z]|[ivx]+) ")  # The tokeniser has already dropped Arabic numerals.
 
 
-def heading_key(words: str) -> str:
-    return _NUMBERING.sub("", words)
+def heading_key(normalized_heading: str) -> str:
+    """Return a tokenised, lower-case heading without a leading letter or Roman numeral, such as "iv"."""
+    return _NUMBERING.sub("", normalized_heading)
 
 
-def facet_of(heading: str, table: dict[str, int]) -> int:
-    return table.get(heading_key(" ".join(split_words(heading))), UNMATCHED)
+def facet_of(heading: str, heading_table: dict[str, int]) -> int:
+    """Return the facet of a heading as it was printed, or UNMATCHED."""
+    return heading_table.get(heading_key(normalize_words(heading)), UNMATCHED)

@@ -1,4 +1,9 @@
-"""The only text that rankers see: lower-case words with the markers masked, indexed once."""
+"""Tokenise a corpus once for the rankers, and read its papers back as arrays of word ids.
+
+This is the only text that rankers see. It is in lower case, and has no citation markers, which would give
+away what is cited. "Masked" text has each marker replaced by a placeholder. A paper is named by its row
+number, and its `parts` are its title, its abstract, then the heading and the text of each top-level section.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,48 +23,72 @@ from citelens.text.word_cache import WordCache
 
 
 def split_words(masked_text: str) -> list[str]:
-    """Bare numbers go too, and with them any numeric marker that the reader missed."""
+    """Return a text's lower-case words, without the placeholders of citation markers.
+
+    Bare numbers are dropped too, and with them any numeric marker that the parser missed.
+    """
     return tokenize(masked_text.replace(MASK, " "), keep_numbers=False)
 
 
-def mask_parts(pieces: list[str]) -> list[str]:
-    """The corpus masks the sections' text; title, abstract and headings come as they were written."""
-    return [text if i > BODY and i % 2 else mask_unmarked(text) for i, text in enumerate(pieces)]
+def normalize_words(masked_text: str) -> str:
+    """Return the words that `split_words` finds, joined by single spaces."""
+    return " ".join(split_words(masked_text))
+
+
+def mask_parts(parts: list[str]) -> list[str]:
+    """Mask the markers in a paper's title, abstract and headings. Its sections' texts come masked already."""
+    masked = []
+    for position, text in enumerate(parts):
+        is_section_text = position > BODY and position % 2 == 1
+        masked.append(text if is_section_text else mask_unmarked(text))
+    return masked
 
 
 def index_words(corpus_folder: Path, out: Path) -> None:
+    """Write every paper's parts to the folder `out` as word ids, with the vocabulary that they index."""
     corpus = Corpus.open(corpus_folder)
-    ids: dict[str, int] = defaultdict(count().__next__)
-    index = WordCache(lambda text: map(ids.__getitem__, split_words(text)), np.int32)
+    vocabulary: dict[str, int] = defaultdict(count().__next__)  # A new word gets the next id.
+    encode = WordCache(lambda text: map(vocabulary.__getitem__, split_words(text)), np.int32)
     texts = track(corpus.texts(masked=True), "papers indexed", len(corpus))
-    write_ragged(out, ((row, [*map(index, mask_parts(pieces))]) for row, pieces in texts), np.int32)
-    (out / "vocabulary.txt").write_text("\n".join(ids), encoding="utf-8")
+    encoded = ((row, [encode(part) for part in mask_parts(parts)]) for row, parts in texts)
+    write_ragged(out, encoded, np.int32)
+    (out / "vocabulary.txt").write_text("\n".join(vocabulary), encoding="utf-8")
 
 
 class Words:
-    """The words of the papers in one view."""
+    """The tokenised texts of the papers in one view of a corpus, which are read from disk when asked for.
+
+    Attributes:
+        vocabulary: An array of the words, by id. It covers the whole corpus, so some of its words may occur
+            in no paper of this view.
+    """
 
     def __init__(self, folder: Path, view: Corpus) -> None:
-        self._pieces, self._n_papers = RaggedArrays(folder), len(view)
+        self._parts = RaggedArrays(folder)
+        self._n_papers = len(view)
         self.vocabulary = np.array((folder / "vocabulary.txt").read_text("utf-8").split("\n"), object)
 
     def papers(self) -> Iterator[np.ndarray]:
+        """Yield the word ids of each paper's whole text, in the order of the rows."""
         return map(self.paper, range(self._n_papers))
 
     def paper(self, row: int) -> np.ndarray:
-        return self._pieces.whole(row)
+        """Return the word ids of one paper's whole text."""
+        return self._parts.whole(row)
 
     def total(self) -> int:
-        return sum(int(self._pieces.bounds(row)[-1]) for row in range(self._n_papers))
+        """Return the number of words in all the papers together."""
+        return sum(int(self._parts.bounds(row)[-1]) for row in range(self._n_papers))
 
     def sections(self, row: int) -> list[tuple[np.ndarray, np.ndarray]]:
-        """(heading, text), with the title and abstract first, then the top-level sections."""
-        pieces = self._pieces.read(row)
-        return list(zip(pieces[::2], pieces[1::2], strict=True))
+        """Return a paper's word ids as (title, abstract), then (heading, text) for each top-level section."""
+        parts = self._parts.read(row)
+        return list(zip(parts[::2], parts[1::2], strict=True))
 
-    def decode(self, ids: np.ndarray) -> str:
-        return " ".join(self.vocabulary[ids].tolist())
+    def decode(self, word_ids: np.ndarray) -> str:
+        """Return the words with these ids, joined by single spaces."""
+        return " ".join(self.vocabulary[word_ids].tolist())
 
     def counts(self, texts: Iterable[np.ndarray]) -> Matrix:
-        """[text, word]"""
+        """Return a sparse [text, word] matrix of counts, for texts that are given as word ids."""
         return stack_counts(texts, len(self.vocabulary))

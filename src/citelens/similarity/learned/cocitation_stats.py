@@ -1,6 +1,14 @@
-"""What some citing papers say of the others: which they cite together, and in what words."""
+"""Compute which papers are cited together, and in what words, from a chosen subset of the citing papers.
 
-from typing import Any
+The reranker's features come from these statistics. Computing them over a subset keeps a query's citing paper,
+which holds the answers, out of them.
+
+Papers are cited together at four levels: in one enumeration (a run of markers such as "[3, 7]"), one
+sentence, one top-level section, or one paper. A "group" is one such enumeration, sentence, section or paper.
+A "context" is a citing sentence. A paper is named by its row number in the corpus.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,62 +26,147 @@ from citelens.text.matrices import (
 )
 from citelens.text.tfidf import drop_common_columns
 
-Evidence = dict[str, Any]  # matrices and arrays, so that it can be saved as it is
-LEVELS = ("enumeration", "sentence", "section", "paper")  # the groups in which papers are cited together
-DESCRIPTION_WORDS = 100
-COMMON = 1500  # sentences
+LEVELS = ("enumeration", "sentence", "section", "paper")
+LEVELS_WITH_CONTEXT = ("enumeration", "sentence")  # Each of their groups lies within one sentence.
+ANCHOR_TEXT_WORDS = 100  # A paper's anchor text keeps this many of its heaviest words.
+MAX_SENTENCES_PER_WORD = 1500  # A commoner word is not used to look for similar sentences.
+# The key under which each field is stored. Stored indexes depend on these keys.
+_GROUP_KEY_SUFFIXES = {
+    "members": "",
+    "members_transposed": ".turned",
+    "counts": ".counts",
+    "months": ".months",
+    "contexts": ".contexts",
+}
+_MATRIX_KEYS = {
+    "profile": "company",
+    "profile_transposed": "company.turned",
+    "anchor_text": "described",
+    "anchor_text_transposed": "described.turned",
+    "follows": "follows",
+    "precedes": "follows.turned",
+    "sentences_by_word": "contexts.turned",
+}
+
+
+class Groups(NamedTuple):
+    """The groups of one level, such as all sentences, with the papers that each cites."""
+
+    members: Matrix  # [group, paper]: 1 where the group cites the paper
+    members_transposed: Matrix  # [paper, group]
+    counts: np.ndarray  # [paper]: how many groups cite it
+    months: np.ndarray  # [group]: the month of its citing paper
+    contexts: Matrix | None  # [group, word]: its sentence's TF-IDF vector, at the LEVELS_WITH_CONTEXT
+
+
+class Cocitations(NamedTuple):
+    """What some citing papers show about the papers that they cite.
+
+    Transposes are stored too, because making one for each question would be slow.
+    """
+
+    groups: dict[str, Groups]  # by level
+    profile: Matrix  # [paper, paper], unit rows: how much each is enumerated with each other, and with itself
+    profile_transposed: Matrix
+    anchor_text: Matrix  # [paper, word], unit rows: the words of the sentences that cite it
+    anchor_text_transposed: Matrix
+    follows: Matrix  # [paper, paper]: how often the column comes right after the row in an enumeration
+    precedes: Matrix  # the transpose of `follows`
+    sentences_by_word: Matrix  # [word, sentence]: an inverted index of the contexts, without common words
+
+    def contents(self) -> dict[str, Any]:
+        """Return the matrices and arrays under their stored keys, ready to be saved."""
+        contents = {}
+        for level, groups in self.groups.items():
+            for field, suffix in _GROUP_KEY_SUFFIXES.items():
+                if getattr(groups, field) is not None:
+                    contents[level + suffix] = getattr(groups, field)
+        return contents | {key: getattr(self, field) for field, key in _MATRIX_KEYS.items()}
+
+    @classmethod
+    def from_contents(cls, contents: dict[str, Any]) -> "Cocitations":
+        """Rebuild the statistics from what `contents` gave."""
+        groups = {
+            level: Groups._make(contents.get(level + _GROUP_KEY_SUFFIXES[field]) for field in Groups._fields)
+            for level in LEVELS
+        }
+        return cls(groups, **{field: contents[key] for field, key in _MATRIX_KEYS.items()})
 
 
 class CocitationStats:
-    """All the citing papers of a task, of which any part can be heard."""
+    """Groups a task's citations once, so that statistics over any subset of citing papers come quickly."""
 
-    def __init__(self, task: Task, reader: FacetEncoder) -> None:
-        self._n, self._months = task.n_papers, task.months
+    def __init__(self, task: Task, encoder: FacetEncoder) -> None:
+        self._n_papers = task.n_papers
+        self._months = task.months
+        # Sentences are numbered by their text, so that each distinct one is encoded once.
         mentions = task.mentions.assign(sentence=pd.factorize(task.mentions.context)[0])
-        listed = mentions.dropna(subset="enumeration").drop_duplicates(["citing", "enumeration", "cited"])
+        enumerated = mentions.dropna(subset="enumeration").drop_duplicates(["citing", "enumeration", "cited"])
         self._groups = {
-            "enumeration": self._group(listed, "enumeration"),
+            "enumeration": self._group(enumerated, "enumeration"),
             "sentence": self._group(mentions, "sentence"),
             "section": self._group(mentions, "top_section"),
-            "paper": self._group(task.links.assign(whole=0), "whole"),
+            "paper": self._group(task.links.assign(whole_paper=0), "whole_paper"),
         }
-        said = reader.context_tfidf(mentions.context.unique())
-        self._contexts = {level: said[self._groups[level][1].sentence.to_numpy()] for level in LEVELS[:2]}
-        following = listed.groupby(["citing", "enumeration"]).cited.shift(-1)
-        self._order = listed.assign(following=following).dropna(subset="following")
+        contexts = encoder.context_tfidf(mentions.context.unique())
+        self._contexts = {}
+        for level in LEVELS_WITH_CONTEXT:
+            _, first_links = self._groups[level]
+            self._contexts[level] = contexts[first_links.sentence.to_numpy()]
+        next_cited = enumerated.groupby(["citing", "enumeration"]).cited.shift(-1)
+        self._adjacent_pairs = enumerated.assign(next_cited=next_cited).dropna(subset="next_cited")
 
-    def _group(self, links: pd.DataFrame, key: str) -> tuple[Matrix, pd.DataFrame]:
-        """[group, paper], and each group's first link."""
-        groups = links.groupby(["citing", key], sort=False).ngroup().to_numpy()
-        firsts = links[~pd.Series(groups).duplicated().to_numpy()]
-        return incidence(groups, links.cited, (len(firsts), self._n)), firsts
+    def compute(self, use_citing: np.ndarray) -> Cocitations:
+        """Return the statistics over the citing papers that the [paper] mask `use_citing` marks."""
+        groups = {level: self._select(level, use_citing) for level in LEVELS}
+        profile = _cocitation_profile(groups["enumeration"])
+        anchor_text = _anchor_text(groups["sentence"])
+        pairs = self._adjacent_pairs[use_citing[self._adjacent_pairs.citing]]
+        ones = np.ones(len(pairs), np.float32)
+        follows = Matrix(
+            (ones, (pairs.cited, pairs.next_cited.astype(int))), (self._n_papers, self._n_papers)
+        )
+        searchable = drop_common_columns(groups["sentence"].contexts, MAX_SENTENCES_PER_WORD)
+        return Cocitations(
+            groups=groups,
+            profile=profile,
+            profile_transposed=profile.T.tocsr(),
+            anchor_text=anchor_text,
+            anchor_text_transposed=anchor_text.T.tocsr(),
+            follows=follows,
+            precedes=follows.T.tocsr(),
+            sentences_by_word=searchable.T.tocsr(),
+        )
 
-    def compute(self, heard: np.ndarray) -> Evidence:
-        """`heard` marks the citing papers."""
-        evidence: Evidence = {}
-        for level, (members, firsts) in self._groups.items():
-            kept = heard[firsts.citing]
-            members = members[kept]
-            evidence |= {
-                level: members,
-                f"{level}.turned": members.T.tocsr(),
-                f"{level}.counts": sum_along(members, 0),
-                f"{level}.months": self._months[firsts.citing[kept]],
-            }
-            if level in self._contexts:
-                evidence[f"{level}.contexts"] = self._contexts[level][kept]
-        lists, contexts = evidence["enumeration"], evidence["sentence.contexts"]
-        company = evidence["enumeration.turned"] @ scale_rows(lists, 1 / np.sqrt(sum_along(lists)))
-        company = normalize_rows(with_data(company, np.sqrt(company.data)))
-        described = evidence["sentence.turned"] @ scale_rows(
-            contexts, 1 / np.sqrt(sum_along(evidence["sentence"]))
+    def _group(self, links: pd.DataFrame, column: str) -> tuple[Matrix, pd.DataFrame]:
+        """Group each citing paper's links by a column. Return [group, paper] and each group's first link."""
+        group_ids = links.groupby(["citing", column], sort=False).ngroup().to_numpy()
+        first_links = links[~pd.Series(group_ids).duplicated().to_numpy()]
+        return incidence(group_ids, links.cited, (len(first_links), self._n_papers)), first_links
+
+    def _select(self, level: str, use_citing: np.ndarray) -> Groups:
+        """Return the level's groups that stand in the marked citing papers."""
+        all_members, first_links = self._groups[level]
+        selected = use_citing[first_links.citing]
+        members = all_members[selected]
+        return Groups(
+            members=members,
+            members_transposed=members.T.tocsr(),
+            counts=sum_along(members, 0),
+            months=self._months[first_links.citing[selected]],
+            contexts=self._contexts[level][selected] if level in self._contexts else None,
         )
-        described = normalize_rows(
-            top_k_per_row(with_data(described, described.data**0.7), DESCRIPTION_WORDS)
-        )
-        order = self._order[heard[self._order.citing]]
-        ones = np.ones(len(order), np.float32)
-        follows = Matrix((ones, (order.cited, order.following.astype(int))), (self._n, self._n))
-        for name, matrix in (("company", company), ("described", described), ("follows", follows)):
-            evidence |= {name: matrix, f"{name}.turned": matrix.T.tocsr()}
-        return evidence | {"contexts.turned": drop_common_columns(contexts, COMMON).T.tocsr()}
+
+
+def _cocitation_profile(enumerations: Groups) -> Matrix:
+    """Return damped counts of how often two papers are enumerated together. A long list counts for less."""
+    sizes = sum_along(enumerations.members)
+    together = enumerations.members_transposed @ scale_rows(enumerations.members, 1 / np.sqrt(sizes))
+    return normalize_rows(with_data(together, np.sqrt(together.data)))
+
+
+def _anchor_text(sentences: Groups) -> Matrix:
+    """Return the damped sum of each paper's citing sentences. One that cites many papers counts for less."""
+    sizes = sum_along(sentences.members)
+    words = sentences.members_transposed @ scale_rows(sentences.contexts, 1 / np.sqrt(sizes))
+    return normalize_rows(top_k_per_row(with_data(words, words.data**0.7), ANCHOR_TEXT_WORDS))

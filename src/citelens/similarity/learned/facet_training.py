@@ -1,4 +1,12 @@
-"""Learn a reader: which words name a method or an objective, and a space for each facet."""
+"""Fit a `FacetEncoder`, which gives a paper one vector for each facet: objective, method and result.
+
+There are three steps. Titles such as "METHOD for OBJECTIVE" show which words describe which facet. A
+truncated SVD (LSA) reduces each facet's reweighted TF-IDF vectors to topics. Contrastive training then
+projects the topics so that papers which are cited side by side come close.
+
+A `Task` is the part of a corpus that a ranker may learn from. A paper's "profile" is its TF-IDF vectors and
+its facet vectors.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,88 +19,135 @@ from sklearn.utils.extmath import randomized_svd
 from citelens.io import store
 from citelens.similarity.labels import read_headings
 from citelens.similarity.learned.contrastive import ContrastiveTrainer
-from citelens.similarity.learned.facet_encoder import Bags, FacetEncoder, Sections
+from citelens.similarity.learned.facet_encoder import BagsOfWords, FacetEncoder, Section
 from citelens.similarity.task import Task
 from citelens.text.matrices import Matrix
 from citelens.text.tfidf import idf
 
-MIN_PAPERS, MAX_WORDS = 3, 60_000
-SMALL_CORPUS, MIN_PAPERS_IF_SMALL = 50, 2  # there, a topic may have only two papers
-TOPICS, STEPS = 256, 600
-AT_ONCE = 1024  # papers
-# A title reads "METHOD for OBJECTIVE" or "OBJECTIVE with METHOD". The value is the facet of the first half.
-_HINGES = {"for": 1} | dict.fromkeys(["with", "via", "using", "by", "through"], 0)
+MAX_VOCABULARY = 60_000  # words
+MIN_DOCUMENT_FREQUENCY = 3  # papers
+SMALL_CORPUS = 50  # papers
+MIN_DOCUMENT_FREQUENCY_IF_SMALL = 2  # In a small corpus, a topic may have only two papers.
+N_TOPICS = 256
+CONTRASTIVE_STEPS = 600  # at most
+PAPERS_PER_BATCH = 1024
+_OBJECTIVE = 0
+_METHOD = 1
+# A title reads "METHOD for OBJECTIVE" or "OBJECTIVE with METHOD". This is the facet of its first half.
+_FACET_BEFORE = {"for": _METHOD} | dict.fromkeys(["with", "via", "using", "by", "through"], _OBJECTIVE)
 
 
 def learn_profiles(task: Task, headings: Path, seed: int, out: Path) -> None:
+    """Fit an encoder with the heading table in the file `headings`, and save the result in `out`."""
     store.save(out, fit_facet_encoder(task, read_headings(headings), seed))
 
 
-def fit_facet_encoder(task: Task, headings: dict[str, int], seed: int) -> dict[str, Any]:
-    """A reader's contents, the papers' profiles, and the `topics` that their facets were learned from."""
-    reader, papers = _first_reader(task, headings)
-    bags = Bags.stack(map(reader.bags, papers))
-    axes = np.stack([_axes(own, seed) for own in bags.facets])  # [facet, word, topic]
-    topics = np.stack([own @ axis for own, axis in zip(bags.facets, axes, strict=True)])
+def fit_facet_encoder(task: Task, heading_table: dict[str, int], seed: int) -> dict[str, Any]:
+    """Fit an encoder on the task's papers. `heading_table` gives the facet of each known section heading.
+
+    The result is ready to be saved. It holds the encoder's `contents()`, the fields of the papers'
+    `Profiles`, and the centred [facet, paper, topic] `topics` that the facet vectors were learned from.
+    """
+    vocabulary_ids, document_frequency = _choose_vocabulary(task)
+    encoder = _encoder_without_vectors(task, heading_table, vocabulary_ids, document_frequency)
+    bags = BagsOfWords.stack(map(encoder.bags_of_words, _paper_batches(task, encoder, vocabulary_ids)))
+
+    axes = np.stack([_topic_axes(matrix, seed) for matrix in bags.facets])  # [facet, word, topic]
+    topics = np.stack([matrix @ facet_axes for matrix, facet_axes in zip(bags.facets, axes, strict=True)])
     means = topics.mean(1, keepdims=True)
     topics -= means
-    turn, gate = ContrastiveTrainer(topics, task.training_pairs, reader, seed).fit(
-        np.ones(task.n_papers, bool), STEPS
+
+    trainer = ContrastiveTrainer(topics, task.training_pairs, encoder, seed)
+    projection, gate = trainer.fit(np.ones(task.n_papers, bool), CONTRASTIVE_STEPS)
+    encoder = replace(encoder, word_vectors=axes @ projection, centres=(means @ projection)[:, 0], gate=gate)
+    return encoder.contents() | encoder.profiles(bags)._asdict() | {"topics": topics}
+
+
+def _choose_vocabulary(task: Task) -> tuple[np.ndarray, np.ndarray]:
+    """Return the encoder's words, as ids in the corpus's vocabulary, and how many papers use each.
+
+    They are in alphabetical order, which no paper outside the task can change.
+    """
+    frequency = np.zeros(len(task.words.vocabulary), int)
+    for paper in task.words.papers():
+        frequency[paper] += 1  # NumPy adds only once for a repeated index.
+    minimum = MIN_DOCUMENT_FREQUENCY_IF_SMALL if task.n_papers < SMALL_CORPUS else MIN_DOCUMENT_FREQUENCY
+    ids = np.flatnonzero(frequency >= min(minimum, frequency.max(initial=1)))
+    ids = ids[np.argsort(task.words.vocabulary[ids])]
+    commonest = np.argsort(-frequency[ids], kind="stable")[:MAX_VOCABULARY]
+    ids = ids[np.sort(commonest)]
+    return ids, frequency[ids]
+
+
+def _encoder_without_vectors(
+    task: Task, heading_table: dict[str, int], vocabulary_ids: np.ndarray, document_frequency: np.ndarray
+) -> FacetEncoder:
+    """Return an encoder that can weigh words, but whose dense parts are still empty."""
+    words = task.words
+    titles = (words.sections(row)[0][0] for row in range(task.n_papers))
+    untrained = np.zeros(0)
+    return FacetEncoder(
+        vocabulary="\n".join(words.vocabulary[vocabulary_ids]),
+        heading_table=heading_table,
+        # A word that every paper uses has an IDF of 1, which this lowers to 0.1.
+        idf=idf(document_frequency, task.n_papers) - np.float32(0.9),
+        facet_affinity=_facet_affinity(titles, words.vocabulary)[:, vocabulary_ids],
+        word_vectors=untrained,
+        centres=untrained,
+        gate=untrained,
     )
-    reader = replace(reader, vectors=axes @ turn, centres=(means @ turn)[:, 0], gate=gate)
-    return reader.contents() | reader.profiles(bags)._asdict() | {"topics": topics}
 
 
-def _first_reader(task: Task, headings: dict[str, int]) -> tuple[FacetEncoder, Iterator[list[Sections]]]:
-    """One without vectors. Its words are in order of spelling, which no paper outside the task can change."""
-    words, holding = task.words, np.zeros(len(task.words.vocabulary), int)
-    for paper in words.papers():
-        holding[paper] += 1
-    min_papers = MIN_PAPERS_IF_SMALL if task.n_papers < SMALL_CORPUS else MIN_PAPERS
-    known = np.flatnonzero(holding >= min(min_papers, holding.max(initial=1)))
-    known = known[np.argsort(words.vocabulary[known])]
-    known = known[np.sort(np.argsort(-holding[known], kind="stable")[:MAX_WORDS])]
-    columns = np.full(len(holding), -1, np.int32)
-    columns[known] = np.arange(len(known))
-    leaning = _leaning((words.sections(row)[0][0] for row in range(task.n_papers)), words.vocabulary)[
-        :, known
-    ]
-    nothing, weights = np.zeros(0), idf(holding[known], task.n_papers) - np.float32(0.9)
-    reader = FacetEncoder(
-        "\n".join(words.vocabulary[known]), headings, weights, leaning, nothing, nothing, nothing
-    )
+def _paper_batches(
+    task: Task, encoder: FacetEncoder, vocabulary_ids: np.ndarray
+) -> Iterator[list[list[Section]]]:
+    """Yield the task's papers in batches, with the corpus's word ids translated to the encoder's."""
+    words = task.words
+    encoder_ids = np.full(len(words.vocabulary), -1, np.int32)
+    encoder_ids[vocabulary_ids] = np.arange(len(vocabulary_ids))
 
-    def indexed(ids: np.ndarray) -> np.ndarray:
-        return (found := columns[ids])[found >= 0]
+    def translate(corpus_ids: np.ndarray) -> np.ndarray:
+        ids = encoder_ids[corpus_ids]
+        return ids[ids >= 0]
 
-    def read(row: int) -> Sections:
+    def read(row: int) -> list[Section]:
         return [
-            (reader.facet_of(words.decode(head)), indexed(head), indexed(text))
-            for head, text in words.sections(row)
+            Section(encoder.facet_of(words.decode(heading)), translate(heading), translate(text))
+            for heading, text in words.sections(row)
         ]
 
-    rows = range(task.n_papers)
-    return reader, ([*map(read, rows[start : start + AT_ONCE])] for start in rows[::AT_ONCE])
+    for start in range(0, task.n_papers, PAPERS_PER_BATCH):
+        yield [read(row) for row in range(start, min(start + PAPERS_PER_BATCH, task.n_papers))]
 
 
-def _leaning(titles: Iterable[np.ndarray], vocabulary: np.ndarray) -> np.ndarray:
-    """[facet, word]: how surely titles use a word for an objective, or a method. Any suits a result."""
-    uses = np.zeros((2, len(vocabulary)), np.float32)
+def _facet_affinity(titles: Iterable[np.ndarray], vocabulary: np.ndarray) -> np.ndarray:
+    """Return how surely titles use each word for an objective or for a method: [facet, word].
+
+    Every word suits a result, so that facet's row is all ones.
+    """
+    counts = np.zeros((2, len(vocabulary)), np.float32)  # [objective or method, word]
     for title in titles:
-        hinges = [(word != "for", i) for i, word in enumerate(vocabulary[title]) if word in _HINGES and i]
-        if hinges:
-            place = min(hinges)[1]
-            first = _HINGES[vocabulary[title[place]]]
-            uses[first, title[:place]] += 1
-            uses[1 - first, title[place + 1 :]] += 1
-    seen = uses.sum(0)
-    leaning = ((uses + 0.5) / (seen + 1)) ** 2 * np.sqrt((seen + 0.02) / (seen + 2))
-    return np.vstack([leaning, np.ones_like(seen)])
+        # A title is split at its first "for", or else at its first other connective, but not at its start.
+        connectives = [
+            (word != "for", position)
+            for position, word in enumerate(vocabulary[title])
+            if word in _FACET_BEFORE and position > 0
+        ]
+        if connectives:
+            _, position = min(connectives)
+            first_facet = _FACET_BEFORE[vocabulary[title[position]]]
+            counts[first_facet, title[:position]] += 1
+            counts[1 - first_facet, title[position + 1 :]] += 1
+    totals = counts.sum(0)
+    smoothed_share = (counts + 0.5) / (totals + 1)
+    confidence = np.sqrt((totals + 0.02) / (totals + 2))
+    return np.vstack([smoothed_share**2 * confidence, np.ones_like(totals)])
 
 
-def _axes(bags: Matrix, seed: int) -> np.ndarray:
-    axes = np.zeros((bags.shape[1], TOPICS), np.float32)
-    if bags.nnz:
-        found = randomized_svd(bags, min(TOPICS, *bags.shape), n_iter=2, random_state=seed)[2]
-        axes[:, : len(found)] = found.T
+def _topic_axes(papers: Matrix, seed: int) -> np.ndarray:
+    """Return the [word, topic] singular vectors of a [paper, word] matrix, padded with zeros if too few."""
+    axes = np.zeros((papers.shape[1], N_TOPICS), np.float32)
+    if papers.nnz:
+        _, _, components = randomized_svd(papers, min(N_TOPICS, *papers.shape), n_iter=2, random_state=seed)
+        axes[:, : len(components)] = components.T
     return axes

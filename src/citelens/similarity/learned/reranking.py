@@ -1,7 +1,15 @@
-"""Train the reranker on a task's exercises, and answer its queries."""
+"""Assemble the `reranked` ranker for one task: its features, its training queries and its scores.
+
+A `Task` is the part of a corpus that a ranker may learn from, with queries. A query asks which papers a
+citing paper lists beside a given one. The ranker retrieves a few hundred candidates for it, and a small
+network scores them. A paper is named by its row number in the corpus. Typical use:
+
+    reranker = Reranker(task, fit_facet_encoder(task, heading_table, seed), False, seed)
+    layers = train_network(reranker.training_queries(), seed)
+    scores = reranker.scores(layers, task.queries)
+"""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,54 +18,72 @@ import pandas as pd
 from citelens.similarity.learned.cocitation_stats import CocitationStats
 from citelens.similarity.learned.contrastive import ContrastiveTrainer
 from citelens.similarity.learned.facet_encoder import FacetEncoder, Profiles
-from citelens.similarity.learned.features import query_batch_size, retrieve_candidates, stack_features
 from citelens.similarity.learned.network import forward
 from citelens.similarity.learned.paper_features import PaperFeatures, cites_matrix
-from citelens.similarity.learned.training_queries import FOLDS, ask, training_queries
+from citelens.similarity.learned.query_batch import QueryBatch, query_batch_size
+from citelens.similarity.learned.retrieval import Features, retrieve_candidates, stack_features
+from citelens.similarity.learned.training_queries import N_FOLDS, training_queries
 from citelens.similarity.task import Task
 
-ANSWER_FOLDS = 5 * FOLDS
+SCORING_FOLDS = 5 * N_FOLDS  # These folds are smaller than in training, so fewer citing papers are left out.
+NOT_RETRIEVED = -1e9  # the score of a paper that is no candidate
+_NO_FOLD = -1  # the fold of a citing paper that comes after the task's papers
 
 
 class Reranker:
-    """`taught` is what `teach` gives. With `ahead`, it is for queries from after the task's papers."""
+    """Everything that the `reranked` ranker needs for one task, apart from its network's weights."""
 
-    def __init__(self, task: Task, taught: dict[str, Any], ahead: bool, seed: int) -> None:
-        self._n, self.reader = task.n_papers, FacetEncoder.from_contents(taught)
-        cites = cites_matrix(pd.concat([task.links, task.mentions[["citing", "cited"]]]), self._n, self._n)
-        self.paper_features = PaperFeatures.of(
-            Profiles._make(map(taught.get, Profiles._fields)), cites, task.authors, task.months
-        )
-        self.cocitation_stats, self.papers = CocitationStats(task, self.reader), self.paper_features.turned()
-        contrast = ContrastiveTrainer(taught["topics"], task.training_pairs, self.reader, seed)
-        self.training_queries = partial(
-            training_queries,
-            task,
-            self.paper_features,
-            self.reader,
-            self.cocitation_stats,
-            contrast,
-            ahead,
-            seed,
-        )
+    def __init__(self, task: Task, fitted: dict[str, Any], for_later_queries: bool, seed: int) -> None:
+        """Prepare the features. `fitted` is what `fit_facet_encoder` returns for this task.
 
-    def candidates(
-        self, queries: pd.DataFrame
-    ) -> Iterator[tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]]:
-        """Some places among the queries, with their candidates and those candidates' features.
-
-        A query hears no evidence from its own citing paper, nor from the others of that paper's fold.
+        `for_later_queries` says that the queries will come from after the task's last paper.
         """
-        folds = np.where(queries.citing < self._n, queries.citing % ANSWER_FOLDS, -1)
+        self._task = task
+        self._for_later_queries = for_later_queries
+        self._seed = seed
+        self.encoder = FacetEncoder.from_contents(fitted)
+        profiles = Profiles._make(fitted[field] for field in Profiles._fields)
+        links = pd.concat([task.links, task.mentions[["citing", "cited"]]])
+        cites = cites_matrix(links, task.n_papers, task.n_papers)
+        self.papers = PaperFeatures.build(profiles, cites, task.authors, task.months)
+        self.transposed_papers = self.papers.transposed()
+        self.cocitation_stats = CocitationStats(task, self.encoder)
+        self._facet_trainer = ContrastiveTrainer(fitted["topics"], task.training_pairs, self.encoder, seed)
+
+    def training_queries(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield batches of [query, candidate, feature] features with a [query, candidate] answer mask."""
+        return training_queries(
+            self._task,
+            self.papers,
+            self.encoder,
+            self.cocitation_stats,
+            self._facet_trainer,
+            self._for_later_queries,
+            self._seed,
+        )
+
+    def candidates(self, queries: pd.DataFrame) -> Iterator[tuple[np.ndarray, np.ndarray, Features]]:
+        """Yield batches of positions in `queries`, their [query, candidate] paper rows, and the features.
+
+        A query's co-citation statistics leave out its citing paper, with the others of that paper's fold.
+        """
+        n_papers = self._task.n_papers
+        batch_size = query_batch_size(n_papers)
+        folds = np.where(queries.citing < n_papers, queries.citing % SCORING_FOLDS, _NO_FOLD)
         for fold in np.unique(folds):
-            evidence = self.cocitation_stats.compute(np.arange(self._n) % ANSWER_FOLDS != fold)
-            (members,) = np.nonzero(folds == fold)
-            for own in np.split(members, range(0, len(members), query_batch_size(self._n))[1:]):
-                asked = ask(queries.iloc[own], self.paper_features, self.reader)
-                yield own, *retrieve_candidates(asked, self.papers, evidence, self.reader, self._n)
+            cocitations = self.cocitation_stats.compute(np.arange(n_papers) % SCORING_FOLDS != fold)
+            in_fold = np.flatnonzero(folds == fold)
+            for start in range(0, len(in_fold), batch_size):
+                positions = in_fold[start : start + batch_size]
+                batch = QueryBatch.from_table(queries.iloc[positions], self.papers, self.encoder)
+                rows, features = retrieve_candidates(
+                    batch, self.transposed_papers, cocitations, self.encoder, n_papers
+                )
+                yield positions, rows, features
 
     def scores(self, layers: list[np.ndarray], queries: pd.DataFrame) -> np.ndarray:
-        scores = np.full((len(queries), self._n), -1e9, np.float32)
-        for own, rows, features in self.candidates(queries):
-            scores[own[:, None], rows] = forward(layers, stack_features(features))
+        """Return [query, paper] scores from the network whose trained arrays are `layers`."""
+        scores = np.full((len(queries), self._task.n_papers), NOT_RETRIEVED, np.float32)
+        for positions, rows, features in self.candidates(queries):
+            scores[positions[:, None], rows] = forward(layers, stack_features(features))
         return scores

@@ -1,4 +1,11 @@
-"""The reranker's exercises: enumerations, each answered from evidence that its citing paper is not in."""
+"""Turn a corpus's enumerations into training queries for the reranker, without leaking their answers.
+
+An enumeration is a run of citation markers, such as "[3, 7, 9]". Its first paper is given, with the citing
+sentence (the "context") and its heading, and the others are the answers. The enumerations are divided into
+splits, and a split's features come only from citing papers outside it.
+
+A paper is named by its row number in the corpus, where the oldest come first. A month is an integer.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,111 +18,126 @@ from citelens.io.progress import track
 from citelens.similarity.learned.cocitation_stats import CocitationStats
 from citelens.similarity.learned.contrastive import ContrastiveTrainer
 from citelens.similarity.learned.facet_encoder import FacetEncoder
-from citelens.similarity.learned.features import (
-    QueryBatch,
-    query_batch_size,
-    retrieve_candidates,
-    stack_features,
-)
-from citelens.similarity.learned.paper_features import NO_PAPER, PaperFeatures, one_hot_rows
+from citelens.similarity.learned.paper_features import NO_PAPER, PaperFeatures
+from citelens.similarity.learned.query_batch import QueryBatch, query_batch_size
+from citelens.similarity.learned.retrieval import retrieve_candidates, stack_features
 from citelens.similarity.task import Task
-from citelens.text.matrices import incidence, scale_rows
+from citelens.text.matrices import incidence
 
-FOLDS = 8
-PERIODS, PERIOD_MONTHS = 8, 6
-MAX_LESSONS, MIN_LESSONS = 24_000, 500
-FACET_STEPS = 250
-# People also ask with no given paper, or with no sentence.
-WITHOUT_PAPER, WITHOUT_CONTEXT, WITHOUT_HEADING = 0.08, 0.05, 0.1
-
-
-class Round(NamedTuple):
-    heard: np.ndarray  # the citing papers whose evidence is used
-    n_known: int  # the candidates are this many first papers
-    training_pairs: pd.DataFrame
+N_FOLDS = 8  # It must be even, since each two splits share their facet vectors.
+N_PERIODS = 8  # It must be even too.
+PERIOD_MONTHS = 6
+MAX_QUERIES = 24_000  # More enumerations are subsampled to about this many.
+MIN_TEMPORAL_QUERIES = 500  # With fewer in the last periods, folds are used in their place.
+CONTRASTIVE_STEPS = 250  # at most, each time that the facet vectors are trained anew
+# Users also ask with no given paper, no sentence or no heading, so these shares of the queries lack them.
+SHARE_WITHOUT_PAPER = 0.08
+SHARE_WITHOUT_CONTEXT = 0.05  # These lack the heading too.
+SHARE_WITHOUT_HEADING = 0.1
 
 
-def ask(queries: pd.DataFrame, paper_features: PaperFeatures, reader: FacetEncoder) -> QueryBatch:
-    """`queries` has given, citing, month, context and heading."""
-    rows, citing, n_papers = queries.given.to_numpy(), queries.citing.to_numpy(), len(paper_features.months)
-    under = reader.heading_facets(queries.heading)
-    barred = one_hot_rows(np.where(citing < n_papers, citing, NO_PAPER), n_papers)
-    contexts = reader.context_tfidf(queries.context)
-    return QueryBatch(rows, paper_features.take(rows), contexts, under, queries.month.to_numpy(), barred)
+class Split(NamedTuple):
+    """Some enumerations to ask as queries, and what may be known in answering them."""
 
-
-def _across(task: Task, teachers: np.ndarray) -> Iterator[Round]:
-    """For queries from the corpus's own time: each fold of citing papers is answered from the others."""
-    folds = np.arange(task.n_papers) % FOLDS
-    for fold in range(FOLDS):
-        yield Round(
-            teachers & (folds != fold),
-            task.n_papers,
-            task.training_pairs[folds[task.training_pairs.citing] == fold],
-        )
-
-
-def _ahead(task: Task, teachers: np.ndarray) -> Iterator[Round]:
-    """For queries from after it: each of the last periods is answered from what came before. They overlap."""
-    dates = np.unique(task.months[task.months <= last_regular_month(task.months)])
-    months = task.months[task.training_pairs.citing]
-    step = max(PERIOD_MONTHS // 2, int(np.median(np.diff(dates)))) if len(dates) > 1 else 0
-    span = max(PERIOD_MONTHS, step)
-    for cutoff in dates[-1] - span - step * np.arange(PERIODS) if step else ():
-        n_known = int(np.sum(task.months <= cutoff))
-        training_pairs = task.training_pairs[(months > cutoff) & (months <= cutoff + span)]
-        training_pairs = training_pairs.assign(
-            listed=training_pairs.listed.map(lambda rows, n=n_known: rows[rows < n])
-        )
-        yield Round(
-            teachers & (task.months <= cutoff), n_known, training_pairs[training_pairs.listed.map(len) > 1]
-        )
+    use_citing: np.ndarray  # [paper]: a mask of the papers whose citations may be used
+    n_known: int  # Only this many of the first papers are candidates.
+    enumerations: pd.DataFrame  # citing, context, heading, listed (the rows of the cited papers)
 
 
 def training_queries(
     task: Task,
-    paper_features: PaperFeatures,
-    reader: FacetEncoder,
+    papers: PaperFeatures,
+    encoder: FacetEncoder,
     cocitation_stats: CocitationStats,
-    contrast: ContrastiveTrainer,
-    ahead: bool,
+    facet_trainer: ContrastiveTrainer,
+    for_later_queries: bool,
     seed: int,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Batches of [exercise, candidate, feature], and whether each candidate is an answer."""
-    teachers = ~np.isin(np.arange(task.n_papers), task.queries.citing)
-    rounds = list(_ahead(task, teachers)) if ahead else []
-    if sum(len(own.training_pairs) for own in rounds) < MIN_LESSONS:
-        rounds = list(_across(task, teachers))
-    share = min(1, MAX_LESSONS / max(1, sum(len(own.training_pairs) for own in rounds)))
-    paper_features = paper_features._replace(cites=scale_rows(paper_features.cites, teachers))
-    paper_features.cites.eliminate_zeros()
-    random, papers = np.random.default_rng(seed), paper_features.turned()
-    size = query_batch_size(task.n_papers)
-    for index, (heard, n_known, training_pairs) in enumerate(
-        track(rounds, "rounds of exercises", len(rounds))
-    ):
-        if index % 2 == 0:  # Facets that had learned the answers would look better than they are.
-            facets = contrast.facet_vectors(heard & rounds[index + 1].heard, FACET_STEPS)
-            paper_features, papers = paper_features._replace(facets=facets), papers._replace(facets=facets)
-        training_pairs, evidence = (
-            training_pairs[random.random(len(training_pairs)) < share],
-            cocitation_stats.compute(heard),
-        )
-        draws = random.random(len(training_pairs))
-        training_pairs = training_pairs.assign(
-            month=task.months[training_pairs.citing],
-            given=np.where(
-                draws < WITHOUT_PAPER, NO_PAPER, np.array([rows[0] for rows in training_pairs.listed], int)
-            ),
-            context=training_pairs.context.where(draws < 1 - WITHOUT_CONTEXT, ""),
-            heading=training_pairs.heading.where(draws < 1 - WITHOUT_CONTEXT - WITHOUT_HEADING, ""),
-        )
-        for start in range(0, len(training_pairs), size):
-            part = training_pairs[start : start + size]
-            rows, features = retrieve_candidates(
-                ask(part, paper_features, reader), papers, evidence, reader, n_known
-            )
-            owners = np.repeat(np.arange(len(part)), part.listed.map(len))
-            listed = incidence(owners, np.concatenate(part.listed.tolist()), (len(part), task.n_papers))
-            answers = np.take_along_axis(listed.toarray() > 0, rows, 1)
-            yield stack_features(features)[answers.any(1)], answers[answers.any(1)]
+    """Yield batches of [query, candidate, feature] features with a [query, candidate] mask of the answers.
+
+    With `for_later_queries`, the reranker will be asked from after the task's last paper, so the splits go
+    by time if there are enough. A query none of whose answers was retrieved is left out.
+    """
+    is_training_paper = ~np.isin(np.arange(task.n_papers), task.queries.citing)
+    splits = list(temporal_splits(task, is_training_paper)) if for_later_queries else []
+    if _n_enumerations(splits) < MIN_TEMPORAL_QUERIES:
+        splits = list(fold_splits(task, is_training_paper))
+    sampling_rate = min(1, MAX_QUERIES / max(1, _n_enumerations(splits)))
+    papers = papers.with_references_of(is_training_paper)
+    candidates = papers.transposed()
+    random = np.random.default_rng(seed)
+    batch_size = query_batch_size(task.n_papers)
+
+    for index, split in enumerate(track(splits, "splits of training queries", len(splits))):
+        if index % 2 == 0:
+            # Facet vectors that had been trained on the answers would look better than they are. So they are
+            # trained anew for each two splits, on the citing papers that both may use.
+            use_citing = split.use_citing & splits[index + 1].use_citing
+            facets = facet_trainer.facet_vectors(use_citing, CONTRASTIVE_STEPS)
+            papers = papers._replace(facets=facets)
+            candidates = candidates._replace(facets=facets)
+        cocitations = cocitation_stats.compute(split.use_citing)
+        sampled = split.enumerations[random.random(len(split.enumerations)) < sampling_rate]
+        queries = _as_queries(sampled, task.months, random)
+        for start in range(0, len(queries), batch_size):
+            table = queries[start : start + batch_size]
+            batch = QueryBatch.from_table(table, papers, encoder)
+            rows, features = retrieve_candidates(batch, candidates, cocitations, encoder, split.n_known)
+            is_answer = _answer_mask(table.listed, rows, task.n_papers)
+            has_answer = is_answer.any(1)
+            yield stack_features(features)[has_answer], is_answer[has_answer]
+
+
+def fold_splits(task: Task, is_training_paper: np.ndarray) -> Iterator[Split]:
+    """Yield cross-validation splits, in which each fold of citing papers is answered from the others."""
+    folds = np.arange(task.n_papers) % N_FOLDS
+    for fold in range(N_FOLDS):
+        enumerations = task.training_pairs[folds[task.training_pairs.citing] == fold]
+        yield Split(is_training_paper & (folds != fold), task.n_papers, enumerations)
+
+
+def temporal_splits(task: Task, is_training_paper: np.ndarray) -> Iterator[Split]:
+    """Yield splits in which each of the corpus's last periods is answered from what came before it.
+
+    The periods overlap by half, unless the dates are too coarse. A corpus with one date gives no splits.
+    """
+    dates = np.unique(task.months[task.months <= last_regular_month(task.months)])
+    if len(dates) <= 1:
+        return
+    step = max(PERIOD_MONTHS // 2, int(np.median(np.diff(dates))))
+    span = max(PERIOD_MONTHS, step)
+    citing_months = task.months[task.training_pairs.citing]
+    for cutoff in dates[-1] - span - step * np.arange(N_PERIODS):
+        is_known = task.months <= cutoff
+        n_known = int(is_known.sum())
+        enumerations = task.training_pairs[(citing_months > cutoff) & (citing_months <= cutoff + span)]
+        yield Split(is_training_paper & is_known, n_known, _among_first_papers(enumerations, n_known))
+
+
+def _among_first_papers(enumerations: pd.DataFrame, n_papers: int) -> pd.DataFrame:
+    """Cut the enumerations down to the first `n_papers` papers, and keep those that still list several."""
+    enumerations = enumerations.assign(listed=enumerations.listed.map(lambda rows: rows[rows < n_papers]))
+    return enumerations[enumerations.listed.map(len) > 1]
+
+
+def _n_enumerations(splits: list[Split]) -> int:
+    return sum(len(split.enumerations) for split in splits)
+
+
+def _as_queries(enumerations: pd.DataFrame, months: np.ndarray, random: np.random.Generator) -> pd.DataFrame:
+    """Give each enumeration's first paper, and blank the paper, context or heading of a few at random."""
+    draws = random.random(len(enumerations))
+    first_listed = np.array([rows[0] for rows in enumerations.listed], int)
+    return enumerations.assign(
+        month=months[enumerations.citing],
+        given=np.where(draws < SHARE_WITHOUT_PAPER, NO_PAPER, first_listed),
+        context=enumerations.context.where(draws < 1 - SHARE_WITHOUT_CONTEXT, ""),
+        heading=enumerations.heading.where(draws < 1 - SHARE_WITHOUT_CONTEXT - SHARE_WITHOUT_HEADING, ""),
+    )
+
+
+def _answer_mask(listed: pd.Series, candidate_rows: np.ndarray, n_papers: int) -> np.ndarray:
+    """Return whether each [query, candidate] paper is among those that the query's enumeration lists."""
+    query_ids = np.repeat(np.arange(len(listed)), listed.map(len))
+    is_listed = incidence(query_ids, np.concatenate(listed.tolist()), (len(listed), n_papers))
+    return np.take_along_axis(is_listed.toarray() > 0, candidate_rows, 1)
