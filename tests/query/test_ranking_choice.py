@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 from builders import make_results, paper, synthetic_records
 
-from citelens import CitelensError, Lens, store
+from citelens import CitelensError, Lens
 from citelens.explorer.views import Views
+from citelens.io import store
 from citelens.query.formats import as_csv, as_json
 from citelens.search.reranker_choice import KINDS, PAPER
 from citelens.text.months import format_month
