@@ -11,7 +11,7 @@ from citelens.workflow.bundle import WORKFLOW
 from citelens.workflow.lock import ResultsLock
 from citelens.workflow.plan import Plan
 from citelens.workflow.preflight import claim_results
-from citelens.workflow.stages import forget_if_forced
+from citelens.workflow.stages import plain_force_advice
 
 min_version("9.27")
 
@@ -30,9 +30,9 @@ except CitelensError as error:
 
 RESULTS = PLAN.config.results
 CORPORA = PLAN.config.corpora
-GUARD = ResultsLock(RESULTS)
-if workflow.is_main_process:
-    GUARD.enter_if_free()
+LOCK = ResultsLock(RESULTS)
+if workflow.is_main_process and not workflow.output_settings.dryrun:
+    LOCK.enter_if_free()
 
 
 wildcard_constraints:
@@ -46,7 +46,6 @@ wildcard_constraints:
 
 include: "rules/inputs.smk"
 include: "rules/resources.smk"
-include: "rules/targets.smk"
 include: "rules/crawl.smk"
 include: "rules/corpus.smk"
 include: "rules/forecast.smk"
@@ -59,16 +58,18 @@ include: "rules/stages.smk"
 rule all:
     default_target: True
     input:
-        rules.write_report.output,
-        stage("all", *REPORTED, current, current_steps),
+        rules.report.input,
+        rules.index.input,
 
 
 onstart:
-    GUARD.enter()
+    if workflow.dag_settings.forcetargets and not PLAN.config.recompute:
+        if advice := plain_force_advice(workflow.dag_settings.targets):
+            sys.exit(f"Error: {advice}")
+    LOCK.enter()
     claim_results(workflow, PLAN)
     for corpus in CORPORA:
         migrate(RESULTS / corpus)
-    forget_if_forced(workflow, [RESULTS / corpus for corpus in CORPORA])
 
 
 onsuccess:

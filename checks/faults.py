@@ -111,7 +111,7 @@ def main() -> None:
         run.kill()
         print(f"Kill {number}, after {finished(hard)} of {total} jobs", flush=True)
         if number % 7 == 0:
-            cut_short([*hard.glob("*/kept/forecasts/*.npz"), *hard.glob("*/kept/t*/**/*.bin")])
+            cut_short(list(hard.glob("*/kept/cache/*/*")))
     Run(hard).ends(True)
 
     tables = [file.relative_to(clean) for pattern in TABLES for file in clean.glob(pattern)]

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Jobs import citelens from where the workflow does, so they run the very code whose changes it watches.
+# The workflow passes the package's dependencies and its location, so jobs run the same code as the workflow.
 set -euo pipefail
+python -m pip install --quiet --requirement <(grep --invert-match 'extra ==' <<<"$CITELENS_REQUIREMENTS")
 packages=$(python -c 'import site; print(site.getsitepackages()[0])')
 echo 'import os, sys; sys.path += filter(None, [os.environ.get("CITELENS_SOURCE")])' >"$packages/citelens.pth"

@@ -1,36 +1,5 @@
-# The jobs' libraries, as pyproject.toml lists them. citelens.post-deploy.sh adds the package itself.
+# The jobs' environment. citelens.post-deploy.sh adds the package and the dependencies that pyproject.toml lists.
 channels: [conda-forge]
 dependencies:
   - python=3.11
   - pip
-  - pip:
-      - fasttext-community>=0.11.9,<1
-      - gensim>=4.4,<5
-      - jinja2>=3.1.6,<4
-      - lxml>=6.2.1,<7
-      - matplotlib>=3.11.2,<4
-      - numba>=0.68.1,<1
-      - numpy>=2.4.6,<3
-      - pandas>=3.1.2,<4
-      - pdfminer.six>=20260107
-      - pebble>=5.2.3,<6
-      - platformdirs>=4.16,<5
-      - psutil>=7.2.2,<8
-      - pyarrow>=27.0,<28
-      - pydantic>=2.14.4,<3
-      - pypdfium2>=5.16.1,<6
-      - python-dateutil>=4.0,<5
-      - pyyaml>=6.0.5,<7
-      - rapidfuzz>=4.1,<5
-      - reportlab>=5.2,<6
-      - requests>=2.34.2,<3
-      - rich>=15.0,<16
-      - safetensors>=0.8,<1
-      - scikit-learn>=1.9.1,<2
-      - scipy>=1.17.1,<2
-      - snakemake>=9.27.2,<10
-      - tokenizers>=0.23.3,<1
-      - torch>=2.13,<3
-      - transformers>=5.27.1,<6
-      - typer>=0.36,<1
-      - urllib3>=2.8.1,<3

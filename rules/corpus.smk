@@ -8,10 +8,9 @@ rule read_papers:
         staged=directory(STAGED),
     params:
         folder=papers_folder,
-        results=lambda wildcards: str(RESULTS),
         state=lambda wildcards: PLAN.papers_state(wildcards.corpus),
-        pdf_library=PLAN.config.pdf_library,
-        code=PLAN.code("read_papers"),
+        pdf_library=PLAN.pdf_library(),
+        version=VERSIONS["read_papers"],
     log:
         log_of("{corpus}/read_papers"),
     benchmark:
@@ -36,8 +35,7 @@ rule link_papers:
         summary=CORPUS / "summary.json",
     params:
         folder=papers_folder,
-        state=lambda wildcards: PLAN.tables_state(wildcards.corpus),
-        code=PLAN.code("link_papers"),
+        stage=lambda wildcards: PLAN.parse_digest(wildcards.corpus),
     log:
         log_of("{corpus}/link_papers"),
     benchmark:

@@ -13,7 +13,7 @@ rule fetch_papers:
         source=lambda wildcards: CORPORA[wildcards.corpus].model_dump(mode="json", include=set(REPOSITORIES)),
         archives=lambda wildcards: PLAN.archives_state(wildcards.corpus),
         attempt=lambda wildcards: PLAN.attempts[wildcards.corpus, "papers"],
-        code=PLAN.code("fetch_papers"),
+        version=VERSIONS["fetch_papers"],
     localrule: True
     log:
         log_of("{corpus}/fetch_papers"),
@@ -39,7 +39,7 @@ rule fetch_citations:
         state=lambda wildcards: PLAN.tables_state(wildcards.corpus),
         service=lambda wildcards: CORPORA[wildcards.corpus].service,
         attempt=lambda wildcards: PLAN.attempts[wildcards.corpus, "citations"],
-        code=PLAN.code("fetch_citations"),
+        version=VERSIONS["fetch_citations"],
     localrule: True
     log:
         log_of("{corpus}/fetch_citations"),
@@ -60,7 +60,7 @@ rule fetch_wikipedia:
         tally=TEXTS / "wikipedia.json",
     params:
         words=PLAN.facets.wikipedia_words,
-        code=PLAN.code("fetch_wikipedia"),
+        version=VERSIONS["fetch_wikipedia"],
     localrule: True
     log:
         log_of("fetch_wikipedia"),
@@ -82,7 +82,7 @@ rule fetch_labels:
     wildcard_constraints:
         labels="|".join(name for name, _ in PLAN.facets.labels),
     params:
-        code=PLAN.code("fetch_labels"),
+        version=VERSIONS["fetch_labels"],
     localrule: True
     log:
         log_of("fetch_labels/{labels}"),
@@ -102,7 +102,7 @@ rule generate_demo:
         papers=directory(RESULTS / "{corpus}" / "generated"),
     params:
         settings=lambda wildcards: CORPORA[wildcards.corpus].synthetic.plain(),
-        code=PLAN.code("generate_demo"),
+        version=VERSIONS["generate_demo"],
     log:
         log_of("{corpus}/generate_demo"),
     benchmark:

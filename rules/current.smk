@@ -2,22 +2,18 @@
 
 
 rule train_encoder:
+    """Train a neural forecaster for the corpus's last month."""
     input:
-        papers=TABLES["papers"],
-        citations=TABLES["citations"],
-        tokens=tokens_of,
-        checkpoint=checkpoint_of,
+        **FORECASTER_INPUTS,
         grid=grid_of,
     output:
         encoder=directory(INDEX / "encoders" / "{method}"),
     params:
-        recipe=lambda wildcards: PLAN.method_settings(wildcards.method),
-        hardware=lambda wildcards: PLAN.hardware(wildcards.method),
-        settings={key: own for key, own in PLAN.current_settings().items() if key != "fused"},
-        until=lambda wildcards: CORPORA[wildcards.corpus].citations_until,
+        method=lambda wildcards: PLAN.forecaster_params(wildcards.method),
+        point=lambda wildcards: PLAN.forecasters[wildcards.method].only_point,
+        labels=PLAN.label_settings(),
         seed=PLAN.forecast.seeds[0],
-        point=lambda wildcards: PLAN.only_points[wildcards.method],
-        code=lambda wildcards: PLAN.code("train_encoder", wildcards.method),
+        dates=lambda wildcards: PLAN.dates(wildcards.corpus),
     log:
         log_of("{corpus}/train_encoder/{method}"),
     benchmark:
@@ -42,9 +38,9 @@ rule train_current:
     output:
         model=directory(INDEX / "forecast"),
     params:
-        settings=PLAN.current_settings(),
+        settings=PLAN.current_params(),
         dates=lambda wildcards: PLAN.dates(wildcards.corpus),
-        code=PLAN.code("train_current"),
+        version=VERSIONS["train_current"],
     log:
         log_of("{corpus}/train_current"),
     benchmark:
@@ -67,7 +63,7 @@ rule build_index:
         index=directory(INDEX / "search"),
     params:
         seed=PLAN.facets.seed,
-        code=PLAN.code("build_index"),
+        version=VERSIONS["build_index"],
     log:
         log_of("{corpus}/build_index"),
     benchmark:
@@ -88,9 +84,11 @@ rule publish_index:
         summary=CORPUS / "summary.json",
         forecast=INDEX / "forecast",
         search=INDEX / "search",
-        encoder=lambda wildcards: [INDEX / "encoders" / name for name in current_encoder(wildcards.corpus)],
+        encoders=lambda wildcards: [INDEX / "encoders" / name for name in saved_encoders(wildcards.corpus)],
     output:
         receipt=CURRENT / RECEIPT,
+    params:
+        stage=lambda wildcards: PLAN.index_digest(wildcards.corpus),
     localrule: True
     log:
         log_of("{corpus}/publish_index"),

@@ -12,7 +12,7 @@ checkpoint draw_queries:
         protocols=PLAN.facets.protocols,
         settings=PLAN.facets.queries.plain(),
         seed=PLAN.facets.seed,
-        code=PLAN.code("draw_queries"),
+        version=VERSIONS["draw_queries"],
     log:
         log_of("{corpus}/draw_queries"),
     benchmark:
@@ -33,7 +33,7 @@ rule index_words:
     output:
         words=directory(ECCP / "words"),
     params:
-        code=PLAN.code("index_words"),
+        version=VERSIONS["index_words"],
     log:
         log_of("{corpus}/index_words"),
     benchmark:
@@ -58,7 +58,7 @@ rule train_word_vectors:
     params:
         settings=PLAN.facets.word_vectors.plain(),
         seed=PLAN.facets.seed,
-        code=PLAN.code("train_word_vectors"),
+        version=VERSIONS["train_word_vectors"],
     log:
         log_of("{corpus}/train_word_vectors/{task}"),
     benchmark:
@@ -86,7 +86,7 @@ rule learn_facets:
     params:
         settings=PLAN.facet_settings(),
         state=PLAN.labels_state(),
-        code=PLAN.code("learn_facets"),
+        version=VERSIONS["learn_facets"],
     log:
         log_of("{corpus}/learn_facets/{task}"),
     benchmark:
@@ -110,7 +110,7 @@ rule learn_profiles:
         profiles=directory(ECCP / "{task}" / "profiles"),
     params:
         seed=PLAN.facets.seed,
-        code=PLAN.code("learn_profiles"),
+        version=VERSIONS["learn_profiles"],
     log:
         log_of("{corpus}/learn_profiles/{task}"),
     benchmark:
@@ -134,9 +134,9 @@ rule tune_ranker:
     output:
         grid=ECCP / "{task}" / "grid" / "{ranker}.json",
     params:
-        points=lambda wildcards: PLAN.ranker_points(wildcards.ranker),
+        ranker=lambda wildcards: PLAN.rankers[wildcards.ranker].identity,
+        points=lambda wildcards: PLAN.rankers[wildcards.ranker].points,
         seed=PLAN.facets.seed,
-        code=PLAN.code("tune_ranker"),
     log:
         log_of("{corpus}/tune_ranker/{task}/{ranker}"),
     benchmark:
@@ -160,9 +160,9 @@ rule rank:
     output:
         rankings=ECCP / "{protocol}" / "rankings" / "{ranker}.parquet",
     params:
-        points=lambda wildcards: PLAN.ranker_points(wildcards.ranker),
+        ranker=lambda wildcards: PLAN.rankers[wildcards.ranker].identity,
+        point=lambda wildcards: PLAN.rankers[wildcards.ranker].only_point,
         seed=PLAN.facets.seed,
-        code=PLAN.code("rank"),
     log:
         log_of("{corpus}/rank/{protocol}/{ranker}"),
     benchmark:
@@ -177,13 +177,42 @@ rule rank:
         "../workflow/scripts/rank.py"
 
 
+rule check_ranker:
+    """Check that a plug-in's scores stay the same when the hidden citations are taken out of the corpus."""
+    input:
+        **TABLES,
+        words=ECCP / "words",
+        queries=ECCP / "queries.parquet",
+        vectors=lambda wildcards: vectors_of(wildcards.protocol, wildcards.ranker),
+        grid=tuning_of,
+    output:
+        verdict=ECCP / "{protocol}" / "leak_checks" / "{ranker}.json",
+    params:
+        ranker=lambda wildcards: PLAN.rankers[wildcards.ranker].identity,
+        point=lambda wildcards: PLAN.rankers[wildcards.ranker].only_point,
+        seed=PLAN.facets.seed,
+    log:
+        log_of("{corpus}/check_ranker/{protocol}/{ranker}"),
+    benchmark:
+        benchmark_of("{corpus}/check_ranker/{protocol}/{ranker}")
+    priority: 1
+    threads: 1
+    resources:
+        **job_resources(text_mb, memory=(1500, 5), minutes=(15, 0.2)),
+    conda:
+        ENVIRONMENT
+    script:
+        "../workflow/scripts/check_ranker.py"
+
+
 rule collect_rankings:
     input:
         parts=rankings_of,
+        leak_checks=ranker_leak_checks,
     output:
         rankings=ECCP / "rankings.parquet",
     params:
-        code=PLAN.code("collect_rankings"),
+        stage=PLAN.embed_digest(),
     log:
         log_of("{corpus}/collect_rankings"),
     benchmark:

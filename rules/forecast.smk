@@ -13,7 +13,7 @@ checkpoint make_subsets:
         plan=FORECAST / "plan.json",
     params:
         settings=lambda wildcards: PLAN.subset_settings(wildcards.corpus),
-        code=PLAN.code("make_subsets"),
+        version=VERSIONS["make_subsets"],
     log:
         log_of("{corpus}/make_subsets"),
     benchmark:
@@ -56,7 +56,7 @@ rule tokenize:
     output:
         tokens=directory(FORECAST / "tokens" / "{checkpoint}"),
     params:
-        code=PLAN.code("tokenize_papers"),
+        version=VERSIONS["tokenize"],
     log:
         log_of("{corpus}/tokenize/{checkpoint}"),
     benchmark:
@@ -78,7 +78,7 @@ rule hash_papers:
     output:
         terms=directory(FORECAST / "terms"),
     params:
-        code=PLAN.code("hash_papers"),
+        version=VERSIONS["hash_papers"],
     log:
         log_of("{corpus}/hash_papers"),
     benchmark:
@@ -100,9 +100,8 @@ rule freeze_features:
     output:
         features=directory(FORECAST / "frozen" / "{method}"),
     params:
-        reading=lambda wildcards: PLAN.reading(wildcards.method),
-        hardware=lambda wildcards: PLAN.hardware(wildcards.method),
-        code=lambda wildcards: PLAN.code("freeze_features", wildcards.method),
+        settings=lambda wildcards: PLAN.frozen_params(wildcards.method),
+        version=VERSIONS["freeze_features"],
     log:
         log_of("{corpus}/freeze_features/{method}"),
     benchmark:
@@ -119,21 +118,15 @@ rule freeze_features:
 
 
 rule try_point:
+    """Run one point of a forecaster's grid on the development month."""
     input:
-        subsets=FORECAST / "subsets.parquet",
-        prepared=prepared_inputs,
-        checkpoint=checkpoint_of,
+        **FORECASTER_INPUTS,
     output:
         run=FORECAST / "trials" / "{method}" / "{point}.parquet",
     params:
-        settings=lambda wildcards: PLAN.method_settings(wildcards.method),
-        hardware=lambda wildcards: PLAN.hardware(wildcards.method),
-        point=lambda wildcards: PLAN.points[wildcards.method][wildcards.point],
+        method=lambda wildcards: PLAN.forecaster_params(wildcards.method),
+        point=lambda wildcards: PLAN.forecasters[wildcards.method].points[wildcards.point],
         seed=PLAN.forecast.seeds[0],
-        months="all",
-        most=1,  # the development month
-        extendable=False,
-        code=lambda wildcards: PLAN.code("backtest", wildcards.method),
     log:
         log_of("{corpus}/try_point/{method}/{point}"),
     benchmark:
@@ -146,19 +139,19 @@ rule try_point:
     conda:
         ENVIRONMENT
     script:
-        "../workflow/scripts/backtest.py"
+        "../workflow/scripts/try_point.py"
 
 
 rule choose_point:
     input:
         papers=TABLES["papers"],
         citations=TABLES["citations"],
-        trials=trials_of,
+        trials=lambda wildcards: trials_of(wildcards.method),
     output:
         grid=FORECAST / "grid" / "{method}.json",
     params:
-        points=lambda wildcards: list(PLAN.points[wildcards.method].values()),
-        code=PLAN.code("choose_point"),
+        points=lambda wildcards: list(PLAN.forecasters[wildcards.method].points.values()),
+        version=VERSIONS["choose_point"],
     log:
         log_of("{corpus}/choose_point/{method}"),
     benchmark:
@@ -173,24 +166,20 @@ rule choose_point:
 
 
 rule backtest:
+    """Run a forecaster with one seed over one month or all months."""
     input:
-        subsets=FORECAST / "subsets.parquet",
-        prepared=prepared_inputs,
-        checkpoint=checkpoint_of,
+        **FORECASTER_INPUTS,
         grid=grid_of,
     output:
         run=FORECAST / "runs" / "{method}" / "{seed}" / "{months}.parquet",
     wildcard_constraints:
-        method="|".join(["tfidf", *NEURAL_METHODS]),
+        method=PLAN.forecasters_of_rule("backtest"),
     params:
-        settings=lambda wildcards: PLAN.method_settings(wildcards.method),
-        hardware=lambda wildcards: PLAN.hardware(wildcards.method),
-        point=lambda wildcards: PLAN.only_points[wildcards.method],
+        method=lambda wildcards: PLAN.forecaster_params(wildcards.method),
+        point=lambda wildcards: PLAN.forecasters[wildcards.method].only_point,
+        labels=PLAN.label_settings(),
         seed=lambda wildcards: int(wildcards.seed),
-        months=lambda wildcards: wildcards.months,
-        most=None,
-        extendable=lambda wildcards: PLAN.extendable(wildcards.corpus, wildcards.method),
-        code=lambda wildcards: PLAN.code("backtest", wildcards.method),
+        keep_state=lambda wildcards: PLAN.keeps_state(wildcards.corpus, wildcards.method),
     log:
         log_of("{corpus}/backtest/{method}/{seed}/{months}"),
     benchmark:
@@ -206,42 +195,61 @@ rule backtest:
         "../workflow/scripts/backtest.py"
 
 
-rule fuse:
-    input:
-        **TABLES,
-        subsets=FORECAST / "subsets.parquet",
-        terms=rules.hash_papers.output.terms,
-        encoder=encoder_runs,
-    output:
-        run=FORECAST / "runs" / "{method}" / "{seed}" / "all.parquet",
+# The same for the forecasters whose jobs are short and need one core.
+use rule backtest as fuse with:
     wildcard_constraints:
-        method="|".join(VARIANTS),
-    params:
-        settings=PLAN.fused_settings(),
-        code=lambda wildcards: PLAN.code("fuse", wildcards.method),
+        method=PLAN.forecasters_of_rule("fuse"),
     log:
-        log_of("{corpus}/fuse/{method}/{seed}"),
+        log_of("{corpus}/fuse/{method}/{seed}/{months}"),
     benchmark:
-        benchmark_of("{corpus}/fuse/{method}/{seed}")
+        benchmark_of("{corpus}/fuse/{method}/{seed}/{months}")
+    priority: 0
     threads: 1
     resources:
         **job_resources(text_mb, memory=(1500, 5), minutes=(15, 0.1)),
+        gpu=0,
+
+
+rule check_forecaster:
+    """Check that a plug-in's forecasts stay the same when the future is taken out of the corpus."""
+    input:
+        **FORECASTER_INPUTS,
+        grid=grid_of,
+    output:
+        verdict=FORECAST / "leak_checks" / "{method}.json",
+    params:
+        method=lambda wildcards: PLAN.forecaster_params(wildcards.method),
+        point=lambda wildcards: PLAN.forecasters[wildcards.method].only_point,
+        seed=PLAN.forecast.seeds[0],
+    log:
+        log_of("{corpus}/check_forecaster/{method}"),
+    benchmark:
+        benchmark_of("{corpus}/check_forecaster/{method}")
+    priority: 1
+    threads: job_threads
+    resources:
+        **job_resources(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
+        gpu=gpus_of,
     conda:
         ENVIRONMENT
     script:
-        "../workflow/scripts/fuse.py"
+        "../workflow/scripts/check_forecaster.py"
 
 
 rule collect_predictions:
     input:
         papers=TABLES["papers"],
         citations=TABLES["citations"],
-        runs=lambda wildcards: runs_of(wildcards.corpus, PLAN.forecast.methods),
+        runs=lambda wildcards: runs_of(wildcards.corpus, PLAN.methods.reported),
+        trials=[trial for method in PLAN.methods.reported for trial in trials_of(method)],
+        leak_checks=leak_checks(PLAN.forecasters, FORECAST),
     output:
         predictions=FORECAST / "predictions.parquet",
+        curves=FORECAST / "curves.parquet",
     params:
         imputation=PLAN.forecast.imputation,
-        code=PLAN.code("collect_predictions"),
+        stage=PLAN.train_digest(PLAN.methods.reported),
+        version=VERSIONS["collect_predictions"],
     log:
         log_of("{corpus}/collect_predictions"),
     benchmark:

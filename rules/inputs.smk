@@ -8,8 +8,8 @@ from snakemake.exceptions import IncompleteCheckpointException
 
 from citelens.config.corpora import REPOSITORIES
 from citelens.config.facets import DEV_TASK
-from citelens.config.forecast import NEURAL_METHODS, VARIANTS
 from citelens.config.root import UNREPORTED
+from citelens.io.versions import VERSIONS
 from citelens.query.snapshots import RECEIPT, migrate
 from citelens.sources.crawl_report import CrawlReport
 from citelens.workflow.bundle import HEADINGS
@@ -60,8 +60,8 @@ def tallies():
 
 
 def crawled():
-    synthetic = [name for name in CORPORA if CORPORA[name].synthetic]
-    return tallies() + each_corpus(rules.generate_demo.output.papers, synthetic)
+    """Return all that the crawl stage makes."""
+    return list(dict.fromkeys(crawled_papers() + tallies()))
 
 
 def show_tallies():
@@ -90,45 +90,83 @@ def protocols_of(corpus):
 
 
 def checkpoint_of(wildcards):
-    neural = wildcards.method in PLAN.recipes
-    return RESULTS / "checkpoints" / PLAN.checkpoint(wildcards.method) if neural else []
+    """Return the folder of the forecaster's pretrained encoder, if it has one."""
+    folder = PLAN.checkpoint(wildcards.method)
+    return RESULTS / "checkpoints" / folder if folder else []
 
 
 def tokens_of(wildcards):
+    """Return the folder of the papers' tokens for the forecaster's encoder."""
     return FORECAST / "tokens" / PLAN.checkpoint(wildcards.method)
 
 
 def prepared_inputs(wildcards):
-    return FORECAST / PLAN.method_inputs(wildcards.method)
+    """Return the folder of terms, tokens or frozen features that the forecaster's entry asks for."""
+    folder = PLAN.prepared_inputs(wildcards.method)
+    return FORECAST / folder if folder else []
 
 
-def trials_of(wildcards):
-    names = [] if PLAN.only_points[wildcards.method] else PLAN.points[wildcards.method]
-    return [FORECAST / "trials" / wildcards.method / f"{name}.parquet" for name in names]
+def trials_of(forecaster):
+    """Return the development month's predictions for each point of the grid, if there is a choice."""
+    method = PLAN.forecasters[forecaster]
+    return [FORECAST / "trials" / forecaster / f"{point}.parquet" for point in method.points if method.is_tuned]
 
 
 def grid_of(wildcards):
-    return [] if PLAN.only_points[wildcards.method] else FORECAST / "grid" / f"{wildcards.method}.json"
+    """Return the file that names the chosen point of the forecaster's grid, if there is a choice."""
+    return FORECAST / "grid" / f"{wildcards.method}.json" if PLAN.forecasters[wildcards.method].is_tuned else []
 
 
-def runs_of(corpus, methods):
-    return [FORECAST / "runs" / f"{run}.parquet" for run in PLAN.runs(methods, methods and months_of(corpus))]
+def runs_of(corpus, forecasters):
+    """Return the predictions of each of these forecasters' jobs."""
+    months = months_of(corpus) if forecasters else []
+    return [FORECAST / "runs" / f"{run}.parquet" for run in PLAN.runs(forecasters, months)]
 
 
-def encoder_runs(wildcards):
-    encoder = PLAN.forecast.encoder_of(wildcards.method)
-    return runs_of(wildcards.corpus, [encoder]) if encoder else []
+def base_runs(wildcards):
+    """Return the predictions of the method that the forecaster builds on, if there is one."""
+    base = PLAN.methods.base_of(wildcards.method)
+    return runs_of(wildcards.corpus, [base] if base else [])
+
+
+# What every job of a forecaster reads.
+FORECASTER_INPUTS = TABLES | {
+    "subsets": FORECAST / "subsets.parquet",
+    "prepared": prepared_inputs,
+    "checkpoint": checkpoint_of,
+    "base_runs": base_runs,
+}
+
+
+def leak_checks(methods, folder):
+    """Return the verdicts of the leak check for those methods that ask for it."""
+    return [folder / "leak_checks" / f"{name}.json" for name, method in methods.items() if method.entry.check_leaks]
+
+
+def ranker_leak_checks(wildcards):
+    """Return the verdicts of the leak check for the rankers, under each protocol that the corpus supports."""
+    return [file for protocol in protocols_of(wildcards.corpus) for file in leak_checks(PLAN.rankers, ECCP / protocol)]
 
 
 def current_encoder(corpus):
-    """None or one. Its weight is learned from its backtest, and the oracle's would not hold."""
-    encoder, oracle = PLAN.forecast.encoder_of(PLAN.forecast.current), PLAN.forecast.imputation == "use_full"
-    return [encoder] if encoder and not oracle and months_of(corpus) else []
+    """Return a list of the current model's encoder, or an empty one.
+
+    The encoder's weight is learned from its backtest, so it is not used when that backtest has oracle labels.
+    """
+    encoder = PLAN.methods.base_of(PLAN.forecast.current)
+    return [encoder] if encoder and PLAN.forecast.imputation != "use_full" and months_of(corpus) else []
+
+
+def saved_encoders(corpus):
+    """Return the names of the neural forecasters that are saved in the index."""
+    requested = PLAN.methods.saved_encoders if PLAN.methods.saved_encoders and months_of(corpus) else []
+    return list(dict.fromkeys([*current_encoder(corpus), *requested]))
 
 
 def vectors_of(task, ranker):
-    kind = PLAN.ranker_vectors(ranker)
-    return ECCP / task / kind if kind else []
+    """Return the vectors that the ranker's entry asks for."""
+    vectors = PLAN.rankers[ranker].entry.vectors
+    return ECCP / task / vectors if vectors else []
 
 
 def start_vectors(wildcards):
@@ -137,13 +175,13 @@ def start_vectors(wildcards):
 
 
 def tuning_of(wildcards):
-    tuned = len(PLAN.ranker_points(wildcards.ranker)) > 1
+    tuned = PLAN.rankers[wildcards.ranker].is_tuned
     return ECCP / DEV_TASK[wildcards.protocol] / "grid" / f"{wildcards.ranker}.json" if tuned else []
 
 
 def rankings_of(wildcards):
     protocols = protocols_of(wildcards.corpus)
-    return [ECCP / p / "rankings" / f"{ranker}.parquet" for p in protocols for ranker in PLAN.facets.rankers]
+    return [ECCP / p / "rankings" / f"{ranker}.parquet" for p in protocols for ranker in PLAN.rankers]
 
 
 def forecast_plans():
@@ -159,8 +197,20 @@ def predictions():
     return forecast_plans() + each_corpus(FORECAST / "predictions.parquet", supported)
 
 
-def current():
-    return each_corpus(INDEX / "forecast") + each_corpus(INDEX / "search") + each_corpus(CURRENT / RECEIPT)
+def published_indexes():
+    """Return the file that each corpus's last publication of its index wrote."""
+    return each_corpus(CURRENT / RECEIPT)
+
+
+def parsed():
+    """Return the papers that are crawled or generated, and the summary of each corpus's tables."""
+    return crawled_papers() + each_corpus(CORPUS / "summary.json")
+
+
+def crawled_papers():
+    """Return the report of each crawl of papers, and each folder of generated ones."""
+    reports = each_corpus(CRAWL / "papers.json", [name for name in CORPORA if CORPORA[name].repository])
+    return reports + each_corpus(rules.generate_demo.output.papers, [name for name in CORPORA if CORPORA[name].synthetic])
 
 
 def rankings():

@@ -10,12 +10,13 @@ rule write_report:
     output:
         page=report(RESULTS / "report" / "index.html", category="Report"),
         tables=report(
-            [RESULTS / "report" / f"{s}.{kind}" for s in ("forecast", "eccp") for kind in ("csv", "md", "tex")],
+            [RESULTS / "report" / f"{s}.{kind}" for s in ("forecast", "eccp") for kind in ("csv", "md", "tex")]
+            + [RESULTS / "report" / "curves.csv"],
             category="Tables",
         ),
     params:
         config=lambda wildcards: PLAN.config.model_dump(mode="json", exclude=UNREPORTED),
-        code=PLAN.code("write_report"),
+        version=VERSIONS["write_report"],
     log:
         log_of("write_report"),
     benchmark:

@@ -1,6 +1,7 @@
 """What a job runs on: its threads, its card, its environment, and the sizes that its needs grow with."""
 
 import os
+from importlib.metadata import requires
 
 from snakemake.utils import available_cpu_count
 
@@ -8,7 +9,8 @@ from citelens.workflow.bundle import SOURCE, WORKFLOW
 from citelens.workflow.resources import megabytes, job_resources
 
 ENVIRONMENT = str(WORKFLOW / "envs/citelens.yaml")
-os.environ.update(CITELENS_SOURCE=str(SOURCE))  # where that environment finds the package
+# That environment takes the package and its list of dependencies from the installation that runs the workflow.
+os.environ.update(CITELENS_SOURCE=str(SOURCE), CITELENS_REQUIREMENTS="\n".join(requires("citelens")))
 
 
 def job_threads(wildcards):

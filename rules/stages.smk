@@ -1,42 +1,51 @@
-"""One target per stage. Each can be run alone, or forced with --force or --forcerun."""
+"""One target per stage. Each lists what its own stage and the stages before it end with.
+
+An input that waits for a checkpoint is a function of its own, so that it holds up no other.
+"""
 
 
 rule crawl:
     input:
-        stage("crawl", crawled),
+        crawled(),
 
 
 rule parse:
     input:
-        stage("parse", parsed),
+        parsed(),
 
 
 rule subsets:
     input:
-        stage("subsets", parsed, forecast_plans),
+        parsed(),
+        forecast_plans(),
 
 
 rule train:
     input:
-        stage("train", parsed, forecast_plans, predictions, forecast_steps),
+        rules.subsets.input,
+        lambda wildcards: predictions(),
 
 
 rule eccp:
     input:
-        stage("eccp", parsed, eccp_plans),
+        parsed(),
+        eccp_plans(),
 
 
 rule embed:
     input:
-        stage("embed", parsed, eccp_plans, rankings, ranking_steps),
+        rules.eccp.input,
+        lambda wildcards: rankings(),
 
 
 rule index:
     input:
-        stage("index", parsed, current, current_steps),
+        parsed(),
+        published_indexes(),
 
 
 rule report:
     input:
-        stage("report", *REPORTED),
+        rules.train.input,
+        rules.embed.input,
         rules.write_report.output,

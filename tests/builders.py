@@ -7,12 +7,17 @@ import torch
 import transformers
 
 from citelens.config.corpora import Synthetic
-from citelens.config.forecast import Forecast
+from citelens.config.forecast import Forecast, TrainConfig
+from citelens.config.methods import Registry
 from citelens.corpus.build import build_corpus
 from citelens.corpus.staging import stage_folder
 from citelens.demo import synthetic
 from citelens.forecast.fused.current import train_current
+from citelens.forecast.job import BacktestJob
+from citelens.forecast.neural.backtest import TrainingRun
+from citelens.forecast.registry import ARCHITECTURES, FORECASTERS
 from citelens.forecast.terms import hash_papers
+from citelens.io.cache import Cache
 from citelens.query.snapshots import publish
 from citelens.search.build import build_index
 from citelens.similarity.words import index_words
@@ -57,7 +62,7 @@ def make_corpus(root, records, threads=1, **tables):
     (folder / "papers.jsonl").write_text("\n".join(lines), encoding="utf-8")
     for name, text in tables.items():
         (folder / name.replace("_", ".")).write_bytes(text.encode())
-    stage_folder(folder, root / "staged", root / "cache", threads=threads)
+    stage_folder(folder, root / "staged", Cache(root / "cache"), threads=threads)
     build_corpus(folder, root / "staged", root / "corpus")
     return root / "corpus"
 
@@ -82,6 +87,27 @@ def make_results(folder, records, search=True, **tables):
         parts["search"] = folder / "index/search"
     publish(folder / "current", parts)
     return folder.parent
+
+
+def forecaster(name, config=None, *entries):
+    """A built-in method, or one of the entries, with the settings that the config gives it."""
+    return Registry([*FORECASTERS, *entries], config or Forecast(), "forecast").method(name)
+
+
+def forecast_job(method, corpus, subsets, config=None, **fields):
+    """A job of a built-in method's name or of an entry, at the first point of its grid."""
+    config = config or Forecast()
+    method = (
+        forecaster(method, config) if isinstance(method, str) else forecaster(method.name, config, method)
+    )
+    fields = {"point": next(iter(method.points.values())), "seed": 0} | fields
+    return BacktestJob(method=method, subsets=subsets, config=config, corpus_folder=corpus, **fields)
+
+
+def training_run(name, config, checkpoint, inputs, **changes):
+    """A built-in neural method's run, for one epoch at a rate of 0.001 unless changed."""
+    settings = forecaster(name, config).settings | {"epochs": 1, "rate": 1e-3} | changes
+    return TrainingRun(ARCHITECTURES[name], TrainConfig(**settings), 0, checkpoint, inputs)
 
 
 def save_bert(folder):

@@ -1,9 +1,11 @@
 import pytest
+from builders import forecaster
 from commands import call
 
 from citelens.config.repeated_keys import refuse_repeated_keys
 from citelens.config.root import validate
 from citelens.errors import CitelensError
+from citelens.plugins import load_methods
 from citelens.report.departures import departures
 from citelens.workflow.bundle import WORKFLOW
 from citelens.workflow.launch import compose
@@ -29,16 +31,16 @@ DEMO = {"corpora": {"demo": {"synthetic": {}}}}
 )
 def test_a_bad_config_names_the_key(given, message):
     with pytest.raises(CitelensError, match=message):
-        validate(DEMO | given)
+        load_methods(validate(DEMO | given))
 
 
 def test_a_method_keeps_its_own_row_unless_overridden():
     forecast = validate(
         DEMO | {"forecast": {"neural": {"epochs": 1, "overlap": 7}, "overrides": {"schubert": {"rate": 0.5}}}}
     ).forecast
-    schubert = forecast.recipe("schubert")
-    assert (schubert.epochs, schubert.overlap, schubert.rate) == ([20, 30, 40], 7, [0.5])
-    assert forecast.recipe("bert_first").epochs == [1]
+    schubert = forecaster("schubert", forecast).settings
+    assert (schubert["epochs"], schubert["overlap"], schubert["rate"]) == ([20, 30, 40], 7, [0.5])
+    assert forecaster("bert_first", forecast).settings["epochs"] == [1]
 
 
 def test_the_full_preset_has_the_published_forecast_settings(tmp_path):

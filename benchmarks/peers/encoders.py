@@ -15,17 +15,19 @@ from transformers import AutoConfig
 from benchmarks.cost import H100_BF16_FLOPS, forward_flops
 from benchmarks.peers.plain import Plain, encode
 from benchmarks.peers.timing import row, timed
-from citelens.config.forecast import NEURAL_METHODS, Forecast, Hardware
+from citelens.config.forecast import Forecast, Hardware, TrainConfig
+from citelens.config.methods import Registry
 from citelens.corpus.view import Corpus
 from citelens.demo.synthetic import FILLER
-from citelens.forecast.neural.backtest import build_model
+from citelens.forecast.neural.backtest import TrainingRun
 from citelens.forecast.neural.budget import Budget
 from citelens.forecast.neural.checkpoints import fetch_checkpoint
 from citelens.forecast.neural.chunking import Chunker
 from citelens.forecast.neural.models import load_encoder
-from citelens.forecast.neural.run import TrainingRun
 from citelens.forecast.neural.tokens import write_tokens
 from citelens.forecast.neural.training import Step, make_optimizer, predict, take_step
+from citelens.forecast.neural.training_loop import build_model
+from citelens.forecast.registry import ARCHITECTURES, FORECASTERS
 
 SMALL, BASE = "google/bert_uncased_L-2_H-128_A-2", "google-bert/bert-base-uncased"
 HEADLINE, PAPERS, SORTED_BATCH = "hier_first_transformer", 320, 32
@@ -44,6 +46,13 @@ def _papers(folder: Path) -> list[list[str]]:
     return [pieces for _, pieces in islice(corpus.texts(), 0, every * PAPERS, every)]
 
 
+def _published_run(name: str, checkpoint: Path, tokens: Path) -> TrainingRun:
+    settings = Registry(FORECASTERS, Forecast(), "forecast").method(name).settings
+    return TrainingRun(
+        ARCHITECTURES[name], TrainConfig(**settings | {"epochs": 1, "rate": 3e-5}), 0, checkpoint, tokens
+    )
+
+
 @contextmanager
 def _prepared(given: Namespace, name: str, device: str = "cpu") -> Iterator[tuple[TrainingRun, Budget]]:
     torch.set_num_threads(given.threads)
@@ -52,7 +61,7 @@ def _prepared(given: Namespace, name: str, device: str = "cpu") -> Iterator[tupl
         fetch_checkpoint(given.checkpoint or name, checkpoint)
         write_tokens(enumerate(_papers(given.folder)), checkpoint, tokens)
         budget = Budget.of(Hardware(device=device), AutoConfig.from_pretrained(checkpoint))
-        yield TrainingRun(HEADLINE, Forecast().recipe(HEADLINE), 0, 1, 3e-5, checkpoint, tokens), budget
+        yield _published_run(HEADLINE, checkpoint, tokens), budget
 
 
 def _train(
@@ -63,9 +72,9 @@ def _train(
     models = [ours, Plain(ours)]
     probe = np.arange(min(batch, 4))
     gap = (predict(models[0], probe, budget) - predict(models[1], probe, budget)).abs().max()
-    optimizers, seconds = [make_optimizer(model, run.recipe) for model in models], np.zeros((steps + 1, 2))
+    optimizers, seconds = [make_optimizer(model, run.config) for model in models], np.zeros((steps + 1, 2))
     rows = [PAPERS - 1 - np.arange(batch // 2), *np.arange(batch * steps).reshape(steps, -1)]
-    planned = [Step(own, np.ones(len(own)), run.rate, seed) for seed, own in enumerate(rows)]
+    planned = [Step(own, np.ones(len(own)), run.config.rate[0], seed) for seed, own in enumerate(rows)]
 
     def step_of(index: int, step: Step) -> None:
         take_step(models[index], optimizers[index], step, "mse", budget)
@@ -83,9 +92,9 @@ def _train(
 @torch.no_grad()
 def _score(run: TrainingRun, budget: Budget, name: str, papers: int) -> None:
     """The encoder's work on every chunk. The peer sorts them all by length."""
-    method = NEURAL_METHODS[run.method]
-    encoder = load_encoder(run.checkpoint, method, run.recipe).to(budget.device).eval()
-    reader = Chunker(run.inputs, method.layout, run.recipe)
+    method = run.architecture
+    encoder = load_encoder(run.checkpoint, method, run.config).to(budget.device).eval()
+    reader = Chunker(run.inputs, method.layout, run.config)
     chunks = [chunk for paper in range(papers) for section in reader.read(paper) for chunk in section]
     order = np.argsort(lengths := [len(chunk.tokens) for chunk in chunks])
 
@@ -115,8 +124,8 @@ def small(given: Namespace) -> None:
 
 def others(given: Namespace) -> None:
     with _prepared(given, SMALL) as (run, budget):
-        for name, method in NEURAL_METHODS.items():
-            own = run._replace(method=name, recipe=Forecast().recipe(name))
+        for name, method in ARCHITECTURES.items():
+            own = _published_run(name, run.checkpoint, run.inputs)
             if method.frozen:
                 _score(own, budget, f"The frozen features of `{name}`", 64)
             elif name != HEADLINE:
@@ -145,7 +154,7 @@ def gpu(given: Namespace) -> None:
     with _prepared(given, BASE, "cuda") as (run, budget):
         seconds, model, steps = _train(run, budget, f"`{HEADLINE}`, {torch.cuda.get_device_name()}", 32, 8)
         _score(run, budget, "Scoring on the GPU", PAPERS)
-        config, optimizer = model.encoder.model.config, make_optimizer(model, run.recipe)
+        config, optimizer = model.encoder.model.config, make_optimizer(model, run.config)
         sizes = np.array(
             [len(s[0].tokens) for step in steps for paper in step.rows for s in model.read(paper)]
         )

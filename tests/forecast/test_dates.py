@@ -5,10 +5,9 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from builders import make_corpus, make_results, paper, paragraph
+from builders import forecast_job, make_corpus, make_results, paper, paragraph
 
 from citelens import Lens
-from citelens.config.forecast import Forecast
 from citelens.corpus.period import last_regular_month
 from citelens.corpus.view import Corpus
 from citelens.forecast.fused.backtest import backtest
@@ -102,10 +101,7 @@ def test_a_link_is_known_from_the_date_of_its_text(tmp_path, fields, newest, kno
 def fused_run(folder, records, method, month):
     hash_papers(make_corpus(folder / "field", records), folder / "field/terms")
     subset = make_subset(Corpus.open(folder / "field/corpus"), parse_month(month), 60, "complement")
-    backtest(
-        folder / "field/corpus", folder / "field/terms", [subset], method, 0, Forecast(), [], folder / "run"
-    )
-    return pd.read_parquet(folder / "run")
+    return backtest(forecast_job(method, folder / "field/corpus", [subset], prepared=folder / "field/terms"))
 
 
 def test_links_of_a_later_revision_shape_no_earlier_forecast(tmp_path, published):

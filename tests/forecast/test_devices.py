@@ -8,7 +8,7 @@ from citelens.config.forecast import Hardware
 from citelens.errors import CitelensError
 from citelens.forecast.neural.budget import Budget
 from citelens.io.progress import log
-from citelens.workflow.job import hardware_settings
+from citelens.workflow.script_inputs import forecast_config
 
 MODEL = SimpleNamespace(num_hidden_layers=12, hidden_size=768)
 # What torch raises, and the advice that must follow. None stands for a build without CUDA.
@@ -22,7 +22,7 @@ FAILURES = [
 
 def job_hardware(gpus, **settings):
     config = {"corpora": {"demo": {"synthetic": {}}}, "forecast": {"hardware": settings}}
-    return Hardware(**hardware_settings(SimpleNamespace(config=config, resources={"gpu": gpus})))
+    return forecast_config(SimpleNamespace(config=config, resources={"gpu": gpus})).hardware
 
 
 @pytest.fixture

@@ -71,7 +71,7 @@ def test_tfidf_is_scikit_learns_ridge_on_its_tfidf(results):
     plain = make_pipeline(TfidfTransformer(sublinear_tf=True), Ridge(0.5)).fit(
         counts[subset.train], subset.labels
     )
-    (ours,) = tfidf.backtest(words, [subset], 2, 3, 0.5)
+    (ours,) = tfidf.forecast_months(words, [subset], 2, 3, 0.5)
     np.testing.assert_allclose(ours, plain.predict(counts[subset.test]), atol=0.005)
 
 

@@ -5,18 +5,19 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import torch
+from builders import training_run
 from torch.nested._internal import sdpa
 from torch.nested._internal.nested_tensor import NestedTensor
 from torch.nn import functional
 from torch.nn.attention import SDPBackend
 
-from citelens.config.forecast import NEURAL_METHODS, Forecast, Hardware
+from citelens.config.forecast import Forecast, Hardware
 from citelens.forecast.neural import attention, encoder, models
-from citelens.forecast.neural.backtest import build_model
 from citelens.forecast.neural.budget import Budget
 from citelens.forecast.neural.chunking import Chunker
-from citelens.forecast.neural.run import TrainingRun
 from citelens.forecast.neural.training import Step, predict, take_step
+from citelens.forecast.neural.training_loop import build_model
+from citelens.forecast.registry import ARCHITECTURES
 from citelens.io.ragged import write_ragged
 
 STEP = Step(np.array([200, 201]), np.array([3.0, -2.0]), rate=0, seed=7)
@@ -47,14 +48,14 @@ def path(request, monkeypatch):
 @pytest.fixture
 def make_model(checkpoint, tokens, tmp_path):
     def make(method, budget, dropout):
-        recipe, inputs = SETTINGS.recipe(method).model_copy(update={"dropout": dropout}), tokens
-        if NEURAL_METHODS[method].frozen:
-            inputs, reader = tmp_path / "features", Chunker(tokens, "body", recipe)
-            frozen = models.load_encoder(checkpoint, NEURAL_METHODS[method], recipe).eval()
+        run, inputs = training_run(method, SETTINGS, checkpoint, tokens, dropout=dropout), tokens
+        if ARCHITECTURES[method].frozen:
+            inputs, reader = tmp_path / "features", Chunker(tokens, "body", run.config)
+            frozen = models.load_encoder(checkpoint, ARCHITECTURES[method], run.config).eval()
             with torch.no_grad(), budget.arithmetic():
                 features = [(row, [frozen(reader.read(row)[0]).float().numpy()]) for row in STEP.rows]
             write_ragged(inputs, features, np.float32)
-        model = build_model(TrainingRun(method, recipe, 0, 1, 0, checkpoint, inputs), budget)
+        model = build_model(run._replace(inputs=inputs), budget)
         for config in (module.config for module in model.modules() if hasattr(module, "config")):
             config.hidden_dropout_prob = config.attention_probs_dropout_prob = dropout
         with torch.no_grad():  # At BERT's initial scale, attention hardly affects the gradients.
@@ -94,7 +95,7 @@ def numerical_slope(model, budget, direction, distance=2e-3):
 
 
 @pytest.mark.parametrize("size", BUDGETS)
-@pytest.mark.parametrize("method", NEURAL_METHODS)
+@pytest.mark.parametrize("method", ARCHITECTURES)
 def test_with_dropout_the_gradient_is_that_of_the_loss(make_model, method, size, path, monkeypatch):
     budget = make_budget(size, path)
     model = make_model(method, budget, dropout=0.2)
@@ -108,7 +109,7 @@ def test_with_dropout_the_gradient_is_that_of_the_loss(make_model, method, size,
     torch.testing.assert_close(found, expected, atol=1e-5, rtol=1e-4)
 
 
-@pytest.mark.parametrize("method", NEURAL_METHODS)
+@pytest.mark.parametrize("method", ARCHITECTURES)
 def test_without_dropout_the_gpus_path_agrees_with_the_cpus(make_model, method, path):
     results = []
     for budget in (make_budget("beyond", path), make_budget("within")):

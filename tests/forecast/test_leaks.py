@@ -3,20 +3,28 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import make_corpus, synthetic_records
+from builders import forecast_job, forecaster, make_corpus, synthetic_records
 
-from citelens.config.forecast import METHODS, NEURAL_METHODS, VARIANTS, Forecast
-from citelens.forecast.fused.backtest import backtest
+from citelens.config.forecast import Forecast, TrainConfig
 from citelens.forecast.neural.frozen import freeze_features
 from citelens.forecast.neural.tokens import tokenize
-from citelens.forecast.runs import Forecasting
+from citelens.forecast.registry import ARCHITECTURES, FORECASTERS
 from citelens.forecast.subsets import read_subsets, write_subsets
 from citelens.forecast.terms import hash_papers
 
 DEV, T = "2019-04", "2019-06"
+METHODS = [entry.name for entry in FORECASTERS]
 SETTINGS = Forecast(
-    neural={"chunk_tokens": 32, "overlap": 4, "max_chunks": 2, "gru_width": 8, "window": 8},
-    overrides={"longformer": {"chunk_tokens": 80}},
+    neural={
+        "epochs": 1,
+        "rate": 1e-3,
+        "chunk_tokens": 32,
+        "overlap": 4,
+        "max_chunks": 2,
+        "gru_width": 8,
+        "window": 8,
+    },
+    overrides={"schubert": {"epochs": 1}, "longformer": {"chunk_tokens": 80}},
     hardware={"device": "cpu"},
 )
 
@@ -31,28 +39,22 @@ def month_t(root, records, checkpoint, imputation="complement", methods=METHODS,
     if methods:
         tokenize(corpus, checkpoint, root / "tokens")
         hash_papers(corpus, root / "terms")
-        reading = ("schubert", SETTINGS.recipe("schubert"), SETTINGS.hardware)
+        reading = (
+            ARCHITECTURES["schubert"],
+            TrainConfig(**forecaster("schubert", SETTINGS).settings),
+            SETTINGS.hardware,
+        )
         freeze_features(table, root / "tokens", checkpoint, *reading, root / "frozen")
     for name in methods:
-        if name in VARIANTS:
-            encoder = [root / f"{own}.warm" for own in [SETTINGS.encoder_of(name)] if own]
-            backtest(corpus, root / "terms", subsets, name, 0, SETTINGS, encoder, root / "run")
-            results[name] = np.array(pd.read_parquet(root / "run").to_json(double_precision=15))
-            continue
-        if name in NEURAL_METHODS:
-            prepared = root / ("frozen" if NEURAL_METHODS[name].frozen else "tokens")
-            method = Forecasting(
-                name, SETTINGS.recipe(name).plain(), SETTINGS.hardware.plain(), prepared, checkpoint
-            )
-        else:
-            method = Forecasting(
-                name, SETTINGS.tfidf.model_dump(exclude={"penalty"}), {}, root / "terms", None
-            )
-        for schedule, months in (("warm", subsets), ("scratch", subsets[-1:])):
-            method.run(
-                {"epochs": 1, "rate": 1e-3, "penalty": 1}, 0, months, run := root / f"{name}.{schedule}"
-            )
-            results[name, schedule] = pd.read_parquet(run).prediction.to_numpy()[-len(months[-1].test) :]
+        method = forecaster(name, SETTINGS)
+        base = method.entry.base_method(method.settings)
+        inputs = {"prepared": root / method.entry.inputs, "checkpoint": checkpoint, "development": subsets[0]}
+        schedules = {"warm": subsets} | ({"scratch": subsets[-1:]} if method.entry.architecture else {})
+        for schedule, months in schedules.items():
+            base_runs = [root / f"{base}.warm"] if base else []
+            job = forecast_job(name, corpus, months, SETTINGS, base_runs=base_runs, **inputs)
+            job.run(run := root / f"{name}.{schedule}")
+            results[name, schedule] = np.array(pd.read_parquet(run).to_json(double_precision=15))
     return {key: values.tobytes() for key, values in results.items()}
 
 
@@ -76,7 +78,7 @@ def other_future(records):
 
 
 def test_another_future_changes_nothing_in_month_t(tmp_path, other_future, checkpoint, original):
-    assert len(set(original.values())) >= 2 * len(NEURAL_METHODS)  # the forecasts are not trivially alike
+    assert len(set(original.values())) >= 2 * len(ARCHITECTURES)  # the forecasts are not trivially alike
     assert month_t(tmp_path, other_future, checkpoint) == original
 
 

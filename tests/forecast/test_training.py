@@ -1,21 +1,26 @@
 import numpy as np
 import pytest
 import torch
+from builders import training_run
 
 from citelens.config.forecast import Forecast, Hardware
 from citelens.corpus.view import Corpus
 from citelens.errors import CitelensError
-from citelens.forecast.neural import backtest as backtesting
-from citelens.forecast.neural.backtest import backtest, build_model
+from citelens.forecast.neural import training_loop
+from citelens.forecast.neural.backtest import Development
 from citelens.forecast.neural.budget import Budget
-from citelens.forecast.neural.run import TrainingRun
 from citelens.forecast.neural.training import make_optimizer, plan_steps, take_step
+from citelens.forecast.neural.training_loop import build_model, train_months
 from citelens.forecast.subsets import make_subset
 from citelens.text.months import parse_month
 
 METHOD = "hier_split_transformer"
-RECIPE = Forecast(neural={"chunk_tokens": 32, "overlap": 4, "dropout": 0, "batch_size": 8}).recipe(METHOD)
+CONFIG = Forecast(neural={"chunk_tokens": 32, "overlap": 4, "dropout": 0, "batch_size": 8})
 CPU = torch.device("cpu")
+
+
+def train_config(**changes):
+    return training_run(METHOD, CONFIG, None, None, **changes).config
 
 
 @pytest.fixture
@@ -27,7 +32,7 @@ def subsets(corpus):
 
 @pytest.fixture
 def run(checkpoint, tokens):
-    return TrainingRun(METHOD, RECIPE, 0, 1, 1e-3, checkpoint, tokens)
+    return training_run(METHOD, CONFIG, checkpoint, tokens)
 
 
 def plain_forecast(model, paper):
@@ -48,9 +53,9 @@ def test_any_token_budget_gives_the_plain_models_full_batch_gradient(run, subset
     ours, plain = build_model(run, budget), build_model(run, budget).eval()
     for config in (ours.encoder.model.config, ours.mixer.config):
         config.hidden_dropout_prob = config.attention_probs_dropout_prob = 0
-    step = plan_steps(subsets[0], RECIPE, 1, 0, 0, warm=False)[0]
+    step = plan_steps(subsets[0], run.config, 0, warm=False)[0]._replace(rate=0)
     for _ in range(2):  # at rate 0, and the second step must not keep the first one's gradient
-        take_step(ours, make_optimizer(ours, RECIPE), step, "mse", budget)
+        take_step(ours, make_optimizer(ours, run.config), step, "mse", budget)
     forecasts = torch.stack([plain_forecast(plain, plain.read(row)) for row in step.rows])
     torch.nn.functional.mse_loss(forecasts, torch.tensor(step.labels).float()).backward()
     gradients = (
@@ -60,14 +65,16 @@ def test_any_token_budget_gives_the_plain_models_full_batch_gradient(run, subset
 
 
 def test_the_rate_warms_up_for_a_tenth_and_then_falls(subsets):
-    steps = plan_steps(subsets[0], RECIPE.model_copy(update={"batch_size": 21}), 5, 1.0, 0, warm=False)
+    steps = plan_steps(subsets[0], train_config(batch_size=21, epochs=5, rate=1), 0, warm=False)
     assert [step.rate for step in steps] == pytest.approx([0.5, 1, *(np.arange(18, 0, -1) / 18)])
     assert sorted(np.concatenate([step.rows for step in steps[:4]])) == list(subsets[0].train)
 
 
 def test_a_warm_month_is_brief_and_sees_every_new_paper(subsets):
-    rows = np.concatenate([step.rows for step in plan_steps(subsets[1], RECIPE, 2, 1.0, 0, warm=True)])
-    assert len(rows) == round(RECIPE.warm_share * 2 * len(subsets[1].train))
+    rows = np.concatenate(
+        [step.rows for step in plan_steps(subsets[1], train_config(epochs=2), 0, warm=True)]
+    )
+    assert len(rows) == round(train_config().warm_share * 2 * len(subsets[1].train))
     assert set(subsets[0].test) <= set(rows)
 
 
@@ -79,10 +86,11 @@ def interrupted(monkeypatch, after, *arguments):
         if len(taken) == after:
             raise KeyboardInterrupt
         taken.append(take_step(*step))
+        return taken[-1]
 
-    monkeypatch.setattr(backtesting, "take_step", dying_step)
+    monkeypatch.setattr(training_loop, "take_step", dying_step)
     try:
-        return backtest(*arguments)[0], len(taken)
+        return [tuple(month) for month in train_months(*arguments)[0]], len(taken)
     except KeyboardInterrupt:
         return None, len(taken)
 
@@ -93,7 +101,7 @@ def test_a_killed_job_resumes_to_the_same_bits(run, subsets, tmp_path, monkeypat
     assert interrupted(monkeypatch, total - 2, *arguments)[0] is None
     resumed, steps = interrupted(monkeypatch, None, *arguments)
     assert steps == 2
-    np.testing.assert_array_equal(resumed, unbroken)
+    np.testing.assert_equal(resumed, unbroken)
     assert not (tmp_path / "state").exists()
 
 
@@ -101,7 +109,7 @@ def test_a_state_saved_under_other_settings_is_not_taken_up(run, subsets, tmp_pa
     rest = (subsets, Hardware(device="cpu", save_seconds=0), tmp_path / "state")
     _, total = interrupted(monkeypatch, None, run, *rest)
     interrupted(monkeypatch, 3, run, *rest)
-    assert interrupted(monkeypatch, None, run._replace(rate=2e-3), *rest)[1] == total
+    assert interrupted(monkeypatch, None, run._replace(config=train_config(rate=2e-3)), *rest)[1] == total
 
 
 def test_a_further_month_goes_on_from_the_last_state_to_the_same_bits(run, subsets, tmp_path, monkeypatch):
@@ -110,18 +118,39 @@ def test_a_further_month_goes_on_from_the_last_state_to_the_same_bits(run, subse
     _, first = interrupted(monkeypatch, None, run, subsets[:1], *rest, True)
     extended, steps = interrupted(monkeypatch, None, run, subsets, *rest, True)
     assert 0 < steps == total - first
-    np.testing.assert_array_equal(extended, unbroken)
+    np.testing.assert_equal(extended, unbroken)
     (tmp_path / "state").write_bytes((tmp_path / "state").read_bytes()[:9000])
     assert interrupted(monkeypatch, None, run, subsets, *rest)[1] == total
 
 
+def test_a_lower_token_budget_resumes_the_same_state(run, subsets, tmp_path, monkeypatch):
+    def steps_taken(after, **hardware):
+        settings = Hardware(device="cpu", save_seconds=0, **hardware)
+        return interrupted(monkeypatch, after, run, subsets, settings, tmp_path / "state")[1]
+
+    total = steps_taken(None)
+    assert steps_taken(3) + steps_taken(None, token_budget=64) == total
+
+
+def test_the_curve_has_the_loss_and_each_epochs_development_score_and_changes_no_forecast(run, subsets):
+    run, month = run._replace(config=train_config(epochs=3)), subsets[:1]
+    (plain,), _ = train_months(run, month, Hardware(device="cpu"))
+    development = Development(month[0].test, plain.predictions)  # So the last score must be perfect.
+    (scored,), _ = train_months(run, month, Hardware(device="cpu"), development=development)
+    np.testing.assert_array_equal(scored.predictions, plain.predictions)
+    epochs, losses, rhos = scored.curve.T
+    assert list(epochs[~np.isnan(rhos)]) == [1, 2, 3]
+    assert rhos[-1] == pytest.approx(100)
+    assert losses[-1] < losses[0] < 2 * np.mean(month[0].labels ** 2)
+
+
 def test_divergence_is_an_error(run, subsets, tmp_path):
     with pytest.raises(CitelensError, match="diverged"):
-        backtest(run._replace(rate=1e30), subsets, Hardware(device="cpu"), tmp_path / "state")
+        train_months(
+            run._replace(config=train_config(rate=1e30)), subsets, Hardware(device="cpu"), tmp_path / "state"
+        )
 
 
 def test_chunks_longer_than_the_encoder_reads_are_refused(run):
     with pytest.raises(CitelensError, match="reads at most 66"):
-        build_model(
-            run._replace(recipe=RECIPE.model_copy(update={"chunk_tokens": 128})), Budget(CPU, False, 1)
-        )
+        build_model(run._replace(config=train_config(chunk_tokens=128)), Budget(CPU, False, 1))

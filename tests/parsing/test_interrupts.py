@@ -25,7 +25,7 @@ if sys.argv[2] == "handled":
 folder = Path(sys.argv[1])
 workers.read_file = staging.records_to_tables = busy
 try:
-    staging.stage_folder(folder / "papers", folder / "staged", folder / "cache", threads=2)
+    staging.stage_folder(folder / "papers", folder / "staged", threads=2)
 except KeyboardInterrupt:
     pass
 """

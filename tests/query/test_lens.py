@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from builders import make_corpus, make_results, paper, paragraph, synthetic_records
+from builders import forecast_job, make_corpus, make_results, paper, paragraph, synthetic_records
 from commands import call
 
 from citelens import CitelensError, Lens
 from citelens.config.crawl import CONFIGS
 from citelens.config.forecast import Forecast
 from citelens.demo.typeset import write_pdf
-from citelens.forecast.fused.backtest import backtest
 from citelens.forecast.subsets import read_subsets, write_subsets
 from citelens.parsing.record import Paper
 
@@ -45,9 +44,7 @@ def test_a_test_paper_given_as_a_file_gets_its_backtest_score_and_its_neighbours
     corpus, table = results / "field/corpus", tmp_path / "subsets"
     limits = Forecast().model_dump(include={"subsets", "train_months", "min_train_papers", "imputation"})
     write_subsets(corpus, table, tmp_path / "plan", dev_month=None, citations_until=None, **limits)
-    backtest(
-        corpus, results / "field/terms", read_subsets(table), "fused", 0, Forecast(), [], tmp_path / "run"
-    )
+    forecast_job("fused", corpus, read_subsets(table), prepared=results / "field/terms").run(tmp_path / "run")
     for tested in pd.read_parquet(tmp_path / "run")[20::45].itertuples():
         record = published[tested.row]
         (scored,) = lens.score(file := as_file(tmp_path, record)).itertuples()
@@ -92,7 +89,7 @@ def test_one_bad_input_costs_only_itself(tmp_path, lens, published):
 def test_an_arxiv_id_is_fetched_once_from_the_service_that_the_run_used(tmp_path, results, server, library):
     copy = shutil.copytree(results, tmp_path / "results")
     (tmp_path / "urls.yaml").write_text(yaml.safe_dump({"crawl": server.settings()}))
-    call("citelens", "run", "--", "--dry-run", "--configfile", "urls.yaml", cwd=tmp_path)
+    call("citelens", "run", "--", "crawl", "--configfile", "urls.yaml", cwd=tmp_path)
     assert list((copy / CONFIGS).glob("*.yaml"))  # Otherwise the question below would go to arXiv itself.
     name = library.arxiv[-1]
     table = Lens(copy).score(f"https://arxiv.org/abs/{name}v2", "2101.99999")

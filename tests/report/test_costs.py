@@ -5,14 +5,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from builders import forecast_job
 
 from citelens.config.forecast import Forecast
 from citelens.corpus.view import Corpus
 from citelens.forecast import tfidf
 from citelens.forecast.fused import fitting
 from citelens.forecast.fused.backtest import backtest as fused_backtest
-from citelens.forecast.neural import backtest as neural
-from citelens.forecast.runs import Forecasting
+from citelens.forecast.neural import training_loop
 from citelens.forecast.subsets import make_subset
 from citelens.forecast.terms import hash_papers
 from citelens.io.cache import Cache
@@ -82,20 +82,20 @@ def terms(corpus, tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["tfidf", "bert_abstract"])
 def test_kept_months_cost_what_they_did(
-    workflow, name, subsets, terms, tokens, checkpoint, tmp_path, monkeypatch
+    workflow, name, corpus, subsets, terms, tokens, checkpoint, tmp_path, monkeypatch
 ):
-    kept = Cache(tmp_path / "kept")
-    if name == "tfidf":
-        monkeypatch.setattr(tfidf, "forecast", workflow.taking_a_minute(tfidf.forecast))
-        method = Forecasting(name, {"ngrams": 1, "min_papers": 3}, {}, terms, None, kept)
-    else:
-        monkeypatch.setattr(neural, "predict", workflow.taking_a_minute(neural.predict))
-        recipe = Forecast(neural={"chunk_tokens": 32, "overlap": 4}).recipe(name).plain()
-        method = Forecasting(name, recipe, {"device": "cpu"}, tokens, checkpoint, kept)
+    config = Forecast(
+        neural={"chunk_tokens": 32, "overlap": 4, "epochs": 1, "rate": 1e-3}, hardware={"device": "cpu"}
+    )
+    fields = {"cache": Cache(tmp_path / "kept"), "state_file": tmp_path / "state", "keep_state": True}
+    fields |= {"prepared": terms} if name == "tfidf" else {"prepared": tokens, "checkpoint": checkpoint}
+    monkeypatch.setattr(tfidf, "forecast", workflow.taking_a_minute(tfidf.forecast))
+    monkeypatch.setattr(training_loop, "predict", workflow.taking_a_minute(training_loop.predict))
 
     def run(months, job=f"backtest/{name}/0/all"):
-        point, out = {"penalty": 1, "epochs": 1, "rate": 1e-3}, tmp_path / "run.parquet"
-        return workflow.run(job, lambda: method.run(point, 0, subsets[:months], out, extendable=True))
+        return workflow.run(
+            job, lambda: forecast_job(name, corpus, subsets[:months], config, **fields).run(tmp_path / "run")
+        )
 
     assert [run(2), run(2)] == [2, 0]
     assert workflow.reported(name) == ["0:02:00", "0:04:00"]
@@ -108,10 +108,10 @@ def test_kept_months_cost_what_they_did(
 
 def test_kept_fits_cost_what_they_did(workflow, corpus, terms, subsets, tmp_path, monkeypatch):
     monkeypatch.setattr(fitting, "solve", workflow.taking_a_minute(fitting.solve))
-    arguments = (corpus, terms, subsets, "fused", 0, Forecast(), [], tmp_path / "run", Cache(tmp_path))
-    assert workflow.run("fuse/fused/0", lambda: fused_backtest(*arguments)) >= len(subsets)
+    job = forecast_job("fused", corpus, subsets, prepared=terms, cache=Cache(tmp_path))
+    assert workflow.run("fuse/fused/0/all", lambda: fused_backtest(job)) >= len(subsets)
     first = workflow.reported("fused")
-    assert workflow.run("fuse/fused/0", lambda: fused_backtest(*arguments)) == 0
+    assert workflow.run("fuse/fused/0/all", lambda: fused_backtest(job)) == 0
     assert workflow.reported("fused") == first
 
 
@@ -124,11 +124,15 @@ def test_kept_papers_cost_what_they_did_and_removed_ones_nothing(workflow, job, 
 
     def work(names):
         if job == "read_papers":
-            list(cache.parse_new_files({n: tmp_path / n for n in names}, tmp_path / "parsed", "pdfium", 1))
+            list(
+                cache.parse_new_files(
+                    {n: tmp_path / n for n in names}, Cache(tmp_path / "parsed"), "pdfium", 1
+                )
+            )
         else:
             prepare = workflow.taking_a_minute(lambda *_: [np.ones(2)])
             write_cached_ragged(
-                tmp_path / f"out-{names}", tmp_path / "kept", enumerate(names), prepare, "", "f4"
+                tmp_path / f"out-{names}", Cache(tmp_path / "kept"), enumerate(names), prepare, "", "f4"
             )
 
     for names, minutes in [("ab", 2), ("ba", 0), ("abc", 1), ("c", 0)]:

@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
-from citelens.config.forecast import Forecast
 from citelens.config.grid import write_choice
+from citelens.config.root import validate
+from citelens.plugins import load_methods
 from citelens.report import eccp, forecast
 from citelens.report.tables import Table
+from citelens.similarity.registry import RANKERS
 
 LABELS = np.arange(40) / 10
 
@@ -22,7 +24,7 @@ def predictions(imputation="complement"):
 
 
 def test_test_months_are_pooled_and_seeds_give_mean_and_deviation():
-    (record,) = forecast.measure(predictions(), "mine")
+    (record,) = forecast.measure(predictions(), {})
     rhos = [100, 100 * spearmanr(np.roll(LABELS[10:], 1), LABELS[10:]).statistic]
     assert (record["papers"], record["seeds"], record["rho_published"]) == (30, 2, None)
     assert (record["rho"], record["rho_sd"]) == pytest.approx((np.mean(rhos), np.std(rhos, ddof=1)))
@@ -41,12 +43,15 @@ def test_published_figures_stand_alongside_and_the_oracle_is_marked(tmp_path, mo
     (tmp_path / "plan.json").write_text(json.dumps({"left_out": None, "subsets": subsets}))
     (tmp_path / "grid").mkdir()
     write_choice(tmp_path / "grid/bert_first.json", [{"rate": 1}, {"rate": 2}], [0.1, 0.3])
-    _, (table, chosen) = forecast.report(tmp_path, "bio", "bio", Forecast())
+    methods = load_methods(
+        validate({"corpora": {"bio": {"synthetic": {}}}, "forecast": {"methods": "bert_first"}})
+    )
+    _, (table, chosen) = forecast.report(tmp_path, "bio", "bio", methods)
     assert table.rows[0][0] == "bert_first (oracle)"
     assert table.rows[1][:2] == ["bert_first, published", "38.4"]
     assert chosen.rows == [["bert_first", "rate 2"]]
     monkeypatch.setattr(forecast, "MIN_UNREVISED", 10)
-    assert "The 15 test papers" in forecast.report(tmp_path, "bio", "bio", Forecast())[1][1].notes[0]
+    assert "The 15 test papers" in forecast.report(tmp_path, "bio", "bio", methods)[1][1].notes[0]
 
 
 def test_the_difference_to_the_best_is_paired():
@@ -55,7 +60,7 @@ def test_the_difference_to_the_best_is_paired():
     labels, noise, more = random.normal(size=(3, 500))
     runs = {"good": labels + noise, "near": labels + noise + 0.4 * more}
     table = pd.concat(papers.assign(method=name, prediction=own, label=labels) for name, own in runs.items())
-    good, near = forecast.measure(table.assign(imputation=""), "")
+    good, near = forecast.measure(table.assign(imputation=""), {})
     assert near["rho_high"] > good["rho_low"]  # apart, the intervals overlap
     assert 0 < near["rho_behind_low"] < near["rho_behind"] < near["rho_behind_high"]
 
@@ -65,7 +70,10 @@ def test_ndcg_is_averaged_over_queries_and_compared_only_under_the_published_pro
         {"citing_id": ["x", "y"], "hidden_ids": [["a"], ["c"]], "ranked_ids": [[*"abc"]] * 2}
     )
     rankings = pd.concat(queries.assign(protocol=p, method="facet_line") for p in ("sampled", "later"))
-    assert [(r["ndcg"], r["ndcg_published"]) for r in eccp.measure(rankings, "acl")] == [
+    assert [
+        (r["ndcg"], r["ndcg_published"])
+        for r in eccp.measure(rankings, {entry.name: entry.published.get("acl", {}) for entry in RANKERS})
+    ] == [
         (0.75, 0.58),
         (0.75, None),
     ]

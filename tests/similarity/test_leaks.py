@@ -9,16 +9,16 @@ from builders import make_corpus, paragraph
 from citelens.config.facets import Facets, Queries
 from citelens.config.root import validate
 from citelens.corpus.view import Corpus
+from citelens.plugins import load_methods
 from citelens.similarity.classifier import FacetClassifier
 from citelens.similarity.facet_vectors import learn_facets
 from citelens.similarity.learned.facet_training import learn_profiles
 from citelens.similarity.queries import write_queries
-from citelens.similarity.rankers import RANKERS, RankerInputs
+from citelens.similarity.rankers import RankerInputs
 from citelens.similarity.task import Task, read_queries
 from citelens.similarity.word_vectors import train_word_vectors
 from citelens.similarity.words import index_words, split_words
 from citelens.workflow.bundle import HEADINGS
-from citelens.workflow.plan import Plan
 
 CLASSIFIER = {"dimension": 8, "buckets": 100, "folds": 2, "epochs": 1}
 SETTINGS = Facets(
@@ -65,11 +65,13 @@ def all_scores(root, records, queries, name):
     outputs = (root / "facets.npz", root / "summary")
     learn_facets(task, root / "word_vectors.npz", HEADINGS, SETTINGS, 1, *outputs)
     learn_profiles(task, HEADINGS, 0, root / "profiles")
-    plan = Plan(validate({"corpora": {"demo": {"synthetic": {}}}, "facets": SETTINGS.plain()}))
+    methods = load_methods(validate({"corpora": {"demo": {"synthetic": {}}}, "facets": SETTINGS.plain()}))
     scores = {}
-    for ranker in SETTINGS.rankers:
-        means = RankerInputs(plan.ranker_points(ranker)[0], root / str(plan.ranker_vectors(ranker)), 0, 1)
-        scores[ranker] = RANKERS[ranker](task, means)(task.queries)
+    for ranker, method in methods.rankers.items():
+        means = RankerInputs(
+            method.fixed_settings | next(iter(method.points.values())), root / str(method.entry.vectors), 0, 1
+        )
+        scores[ranker] = method.entry.fit(task, means)(task.queries)
         assert np.isfinite(scores[ranker]).all()
         assert scores[ranker].std() > 0
     return scores

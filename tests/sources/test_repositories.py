@@ -37,7 +37,7 @@ def crawl(server, tmp_path):
 
 
 def corpus_of(out):
-    stage_folder(out / "papers", out / "staged", out / "records")
+    stage_folder(out / "papers", out / "staged")
     build_corpus(out / "papers", out / "staged", out / "corpus", out / "report.json")
     return pd.read_parquet(out / "corpus/papers.parquet").set_index("paper_id")
 

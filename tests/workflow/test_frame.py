@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import sys
-import tomllib
 
 import pytest
 import yaml
@@ -74,11 +73,6 @@ def test_the_lint_is_clean(tmp_path):
     assert "good condition" in call(
         "snakemake", "--lint", "--snakefile", WORKFLOW / "Snakefile", cwd=tmp_path
     )
-
-
-def test_the_conda_environment_has_the_packages_ranges():
-    listed = yaml.safe_load((WORKFLOW / "envs/citelens.yaml").read_text())["dependencies"][-1]["pip"]
-    assert listed == tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]["dependencies"]
 
 
 def test_another_workflow_imports_this_one_as_the_manual_shows(tmp_path):

@@ -61,7 +61,7 @@ def test_a_new_month_is_all_that_is_tokenised_and_backtested(root, records):
     assert output.count("6 of 240 papers were new") == 2  # tokens and terms
     assert output.count("1 of 3 months are new") == 2
     assert "resuming after step" in output
-    assert re.findall(r"fitted (\S+)", (root / "results/logs/mine/fuse/fused/0.log").read_text()) == [
+    assert re.findall(r"fitted (\S+)", (root / "results/logs/mine/fuse/fused/0/all.log").read_text()) == [
         "2020-04"
     ]
     after = pd.read_parquet(table)
@@ -74,20 +74,45 @@ def test_a_new_method_leaves_the_others_alone(root):
     assert jobs == {"fuse": 1, "collect_predictions": 1, "train": 1}
 
 
+def jobs_after_edit(root, module, old, new):
+    code = (file := root / "code/src/citelens" / module).read_text()
+    assert old in code
+    file.write_text(code.replace(old, new, 1))
+    try:
+        return set(jobs_in(train(root, "-n")))
+    finally:
+        file.write_text(code)
+
+
+def test_an_edit_without_a_new_version_reruns_nothing(root):
+    assert not jobs_after_edit(root, "text/months.py", "import ", "import  ")
+
+
 @pytest.mark.parametrize(
-    ("module", "rules"),
+    ("stage", "rules"),
     [
-        ("forecast/fused/history.py", {"fuse", "collect_predictions", "train"}),
-        ("forecast/neural/attention.py", {"backtest", "collect_predictions", "train"}),
-        ("facets/line.py", set()),
+        ("forecast.fused", {"fuse", "collect_predictions", "train"}),
+        ("tokenize", {"tokenize", "backtest", "collect_predictions", "train"}),
+        ("rank.line", set()),
     ],
 )
-def test_a_change_to_library_code_reruns_what_imports_it(root, module, rules):
-    code = (file := root / "code/src/citelens" / module).read_text()
-    file.write_text(code + "CHANGED = True\n")
-    jobs = jobs_in(train(root, "-n"))
-    file.write_text(code)
-    assert set(jobs) == rules
+def test_a_new_version_reruns_that_stage_and_what_follows(root, stage, rules):
+    assert jobs_after_edit(root, "io/versions.py", f'"{stage}": ', f'"{stage}": 1000 + ') == rules
+
+
+def files_in(results):
+    """Snakemake's own logs are left out."""
+    files = (file for file in results.rglob("*") if file.is_file() and ".snakemake/log" not in str(file))
+    return {file: file.stat().st_mtime_ns for file in files if "iocache" not in str(file)}
+
+
+def test_a_dry_run_changes_no_file(root):
+    unfinished = root / "results/.running/unfinished.json"
+    unfinished.write_text('["mine/forecast/predictions.parquet"]')  # as a killed job leaves it
+    before = files_in(root / "results")
+    train(root, "-n", "--config", "crawl={timeout: 1}")
+    assert files_in(root / "results") == before
+    unfinished.unlink()
 
 
 def test_after_a_failed_rerun_the_old_tables_do_not_pass_for_new(root):
@@ -97,6 +122,17 @@ def test_after_a_failed_rerun_the_old_tables_do_not_pass_for_new(root):
     assert re.search(r"bert_first 0 all\] 0 of \d months are new", train(root))
 
 
-def test_forced_training_takes_nothing_that_is_kept(root):
-    output = train(root, "--force", "--config", "forecast={methods: [tfidf]}")
+def test_after_a_failed_parse_the_old_corpus_does_not_pass_for_new(root):
+    (table := root / "papers/citations.csv").write_text("citing,cited\nx,unknown")
+    assert "no usable row" in train(root, succeeds=False)
+    assert "link_papers" in jobs_in(train(root, "-n"))
+    table.unlink()
+
+
+@pytest.mark.parametrize("forcing", [["--force"], ["--forcerun", "backtest"]])
+def test_forced_training_bypasses_the_cache_and_deletes_nothing(root, forcing):
+    before = {*root.glob("results/mine/kept/cache/*/*"), *root.glob("results/mine/forecast/runs/**/*.resume")}
+    output = train(root, *forcing, "--config", "forecast={methods: [tfidf]}")
     assert re.search(r"(\d) of \1 months are new", output)
+    assert any(file.suffix == ".resume" for file in before)
+    assert all(file.exists() for file in before)

@@ -10,10 +10,10 @@ from commands import call, jobs_in
 from snakemake.utils import update_config
 
 from citelens import Lens
-from citelens.config.facets import Facets
-from citelens.config.forecast import METHODS
 from citelens.corpus.view import Corpus
 from citelens.forecast.neural.current import read_papers
+from citelens.forecast.registry import FORECASTERS
+from citelens.similarity.registry import RANKERS
 from citelens.workflow.bundle import WORKFLOW
 from citelens.workflow.launch import read_config
 from citelens.workflow.stages import STAGES
@@ -32,6 +32,7 @@ def demo(tmp_path_factory, checkpoint):
         "forecast": {
             "subsets": 3,
             "neural": {"checkpoint": str(checkpoint), "epochs": 1},
+            "hardware": {"device": "cpu", "precision": "fp32"},
             "overrides": {"schubert": {"epochs": 1}},
         },
         "facets": {"queries": {"test": 40, "dev": 20}},
@@ -47,12 +48,12 @@ def test_every_method_answers_and_the_report_says_that_the_corpus_is_synthetic(d
     results = demo / "results"
     predictions = pd.read_parquet(results / "demo/forecast/predictions.parquet")
     sizes = predictions.groupby(["method", "split"]).prediction.count().to_dict()
-    assert sizes == {(method, split): n for method in METHODS for split, n in (("dev", 6), ("test", 12))}
+    assert sizes == {
+        (entry.name, split): n for entry in FORECASTERS for split, n in (("dev", 6), ("test", 12))
+    }
     rankings = pd.read_parquet(results / "demo/eccp/rankings.parquet")
     sizes = rankings.groupby(["protocol", "method"]).size().to_dict()
-    assert sizes == {
-        (protocol, ranker): 40 for protocol in ("sampled", "later") for ranker in Facets().rankers
-    }
+    assert sizes == {(protocol, entry.name): 40 for protocol in ("sampled", "later") for entry in RANKERS}
     for name in ("index.html", "forecast.md", "forecast.tex", "eccp.md", "eccp.tex"):
         assert "demo (synthetic)" in (results / "report" / name).read_text()
     assert "heading table" in (results / "report/index.html").read_text()
@@ -100,6 +101,21 @@ def test_a_second_run_does_nothing(demo):
     assert "Nothing to be done" in call("citelens", "run", "--", "--configfile", "small.yaml", cwd=demo)
 
 
+def test_every_training_job_has_a_curve(demo):
+    curves = pd.read_csv(demo / "results/report/curves.csv")
+    assert curves.groupby("method").month.nunique().to_dict() == {
+        e.name: 3 for e in FORECASTERS if e.architecture
+    }
+    assert curves.loss.notna().all()
+    assert curves.groupby(["method", "month"]).development_rho.last(skipna=False).notna().all()
+
+
+def test_plain_snakemake_says_how_to_force_a_stage(tmp_path):
+    options = ["--snakefile", WORKFLOW / "Snakefile", "--cores", "1"]
+    output = call("snakemake", "parse", "--force", *options, cwd=tmp_path, succeeds=False)
+    assert "--forcerun read_papers link_papers --config recompute=parse" in output
+
+
 @pytest.mark.parametrize("stage", STAGES)
 def test_a_stage_can_be_forced_alone(demo, stage):
     rules = set(planned(demo, stage, "--force"))
@@ -123,6 +139,7 @@ RERUNS = {
         **dict.fromkeys(RANKINGS, 1),
     },
     "forecast={hardware: {save_seconds: 5}}": {},
+    "forecast={hardware: {token_budget: 64}}": {},
     "threads=2": {},
 }
 

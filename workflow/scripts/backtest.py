@@ -1,20 +1,8 @@
-from citelens.workflow.job import hardware_settings, job, kept_folder
+"""Run one forecaster with one seed and one point of its grid over the job's months."""
+
+from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    from citelens.config.grid import read_choice
-    from citelens.forecast.runs import Forecasting
-    from citelens.forecast.subsets import read_subsets
-    from citelens.io.cache import Cache
+    from citelens.workflow.script_inputs import backtest_job
 
-    kept = Cache(kept_folder(snakemake, "forecasts"))
-    method = Forecasting(
-        snakemake.wildcards.method,
-        params.settings,
-        hardware_settings(snakemake),
-        inputs.prepared,
-        inputs.checkpoint,
-        kept,
-    )
-    subsets = read_subsets(inputs.subsets, params.months)[: params.most]
-    point = params.point or read_choice(inputs.grid)
-    method.run(point, params.seed, subsets, outputs.run, params.extendable)
+    backtest_job(snakemake, inputs, snakemake.wildcards.months, outputs.run).run(outputs.run)

@@ -1,3 +1,5 @@
+"""Build the search index that `similar`, `suggest` and the explorer read."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):

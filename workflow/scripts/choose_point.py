@@ -1,3 +1,5 @@
+"""Choose the point of a forecaster's grid that did best on the development month."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):

@@ -1,6 +1,9 @@
+"""Gather all predictions with their labels in one table, and the training curves in another."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    from citelens.forecast.predictions import collect_predictions
+    from citelens.forecast.predictions import collect_curves, collect_predictions
 
     collect_predictions(inputs.papers.parent, inputs.runs, params.imputation, outputs.predictions)
+    collect_curves(inputs.trials, inputs.runs, outputs.curves)

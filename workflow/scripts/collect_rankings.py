@@ -1,3 +1,5 @@
+"""Gather every ranker's rankings in one table."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):

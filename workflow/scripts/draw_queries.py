@@ -1,3 +1,5 @@
+"""Draw the co-citation queries: sentences that cite several papers side by side."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):

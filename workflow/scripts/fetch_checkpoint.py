@@ -1,3 +1,5 @@
+"""Copy a pretrained encoder into the results, so that no later job needs the network."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):

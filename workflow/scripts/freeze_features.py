@@ -1,15 +1,19 @@
-from citelens.workflow.job import hardware_settings, job, kept_folder
+"""Encode each paper's chunks once with a frozen encoder, for all months, seeds and grid points."""
+
+from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    from citelens.config.forecast import Hardware, TrainConfig
+    from citelens.config.forecast import TrainConfig
     from citelens.forecast.neural.frozen import freeze_features
+    from citelens.workflow.script_inputs import forecast_config, job_cache, job_forecaster
 
-    method, recipe, hardware = (
-        snakemake.wildcards.method,
-        TrainConfig(**params.reading),
-        Hardware(**hardware_settings(snakemake)),
-    )
-    kept = kept_folder(snakemake, "frozen", method)
     freeze_features(
-        inputs.subsets, inputs.tokens, inputs.checkpoint, method, recipe, hardware, outputs.features, kept
+        inputs.subsets,
+        inputs.tokens,
+        inputs.checkpoint,
+        job_forecaster(snakemake).entry.architecture,
+        TrainConfig(**params.settings["chunking"]),
+        forecast_config(snakemake).hardware,
+        outputs.features,
+        job_cache(snakemake),
     )

@@ -1,3 +1,5 @@
+"""Generate the demo's synthetic papers."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):

@@ -1,6 +1,9 @@
-from citelens.workflow.job import job, kept_folder
+"""Hash each paper's words, for the forecasters that use TF-IDF."""
+
+from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
     from citelens.forecast.terms import hash_papers
+    from citelens.workflow.script_inputs import job_cache
 
-    hash_papers(inputs.papers.parent, outputs.terms, kept_folder(snakemake, "terms"))
+    hash_papers(inputs.papers.parent, outputs.terms, job_cache(snakemake))

@@ -1,3 +1,5 @@
+"""Store each paper's masked text as word ids, for the rankers."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):

@@ -1,3 +1,5 @@
+"""Train the facet classifiers, and compute each paper's objective, method and result vectors."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):

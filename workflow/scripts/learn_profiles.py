@@ -1,3 +1,5 @@
+"""Train the facet encoder that `facet_learned` and `reranked` use."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):

@@ -1,3 +1,5 @@
+"""Link the parsed papers' references, and write the corpus tables."""
+
 from pathlib import Path
 
 from citelens.workflow.job import job

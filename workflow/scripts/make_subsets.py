@@ -1,3 +1,5 @@
+"""Write each month's training papers with the labels that were known then, and its test papers."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):

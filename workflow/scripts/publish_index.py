@@ -1,7 +1,9 @@
+"""Make the newly built index the one that questions use, in one step."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
     from citelens.query.snapshots import publish
 
     parts = {"corpus": inputs.papers.parent, "forecast": inputs.forecast, "search": inputs.search}
-    publish(outputs.receipt.parent, parts | {f"encoders/{folder.name}": folder for folder in inputs.encoder})
+    publish(outputs.receipt.parent, parts | {f"encoders/{folder.name}": folder for folder in inputs.encoders})

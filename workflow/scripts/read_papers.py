@@ -1,10 +1,19 @@
+"""Parse a folder of papers into tables whose references are not yet linked."""
+
 from pathlib import Path
 
-from citelens.workflow.job import job, kept_folder
+from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
     from citelens.corpus.staging import stage_folder
+    from citelens.workflow.script_inputs import job_cache, run_config
 
-    folder, results = Path(params.folder), Path(params.results)
-    cache = kept_folder(snakemake, "records.sqlite")
-    stage_folder(folder, outputs.staged, cache, results, params.pdf_library, snakemake.threads)
+    config = run_config(snakemake)
+    stage_folder(
+        Path(params.folder),
+        outputs.staged,
+        job_cache(snakemake),
+        config.results,
+        config.pdf_library,
+        snakemake.threads,
+    )

@@ -1,11 +1,9 @@
-from citelens.workflow.job import job, kept_folder
+"""Tokenise each paper with a pretrained encoder's tokenizer."""
+
+from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
     from citelens.forecast.neural.tokens import tokenize
+    from citelens.workflow.script_inputs import job_cache
 
-    tokenize(
-        inputs.papers.parent,
-        inputs.checkpoint,
-        outputs.tokens,
-        kept_folder(snakemake, "tokens", outputs.tokens.name),
-    )
+    tokenize(inputs.papers.parent, inputs.checkpoint, outputs.tokens, job_cache(snakemake))

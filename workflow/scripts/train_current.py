@@ -1,13 +1,21 @@
-from citelens.workflow.job import job, kept_folder
+"""Fit the forecast models that answer questions, and forecast every paper as of its own month."""
+
+from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    from citelens.config.forecast import Forecast
+    from citelens.config.forecast import Fused
     from citelens.forecast.fused.current import train_current
-    from citelens.io.cache import Cache
+    from citelens.workflow.script_inputs import forecast_config, job_cache, job_forecaster
 
-    settings = Forecast(**params.settings)
-    encoder = {"encoder_runs": inputs.encoder_runs, "encoder": next(iter(inputs.encoder), None)}
-    kept = Cache(kept_folder(snakemake, "forecasts"))
+    config = forecast_config(snakemake).for_current_model()
+    settings = Fused(**job_forecaster(snakemake, config.current).settings)
     train_current(
-        inputs.papers.parent, inputs.terms, settings, out=outputs.model, kept=kept, **params.dates, **encoder
+        inputs.papers.parent,
+        inputs.terms,
+        config.model_copy(update={"fused": settings}),
+        **params.dates,
+        out=outputs.model,
+        encoder_runs=inputs.encoder_runs,
+        encoder=next(iter(inputs.encoder), None),
+        cache=job_cache(snakemake),
     )

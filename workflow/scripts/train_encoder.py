@@ -1,18 +1,13 @@
-from citelens.workflow.job import hardware_settings, job
+"""Train a neural forecaster for the corpus's last month, and save it in the index."""
+
+from dataclasses import replace
+
+from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    from citelens.config.forecast import Forecast, Hardware, TrainConfig
-    from citelens.config.grid import read_choice
     from citelens.forecast.neural.current import train_encoder
-    from citelens.forecast.neural.run import TrainingRun
+    from citelens.workflow.script_inputs import backtest_job
 
-    method, recipe, point = (
-        snakemake.wildcards.method,
-        TrainConfig(**params.recipe),
-        params.point or read_choice(inputs.grid),
-    )
-    run = TrainingRun(
-        method, recipe, params.seed, point["epochs"], point["rate"], inputs.checkpoint, inputs.tokens
-    )
-    settings, hardware = Forecast(**params.settings), Hardware(**hardware_settings(snakemake))
-    train_encoder(inputs.papers.parent, run, settings, hardware, params.until, outputs.encoder)
+    training = backtest_job(snakemake, inputs, "all", outputs.encoder)
+    training = replace(training, config=training.config.for_current_model())
+    train_encoder(training, params.dates["citations_until"], outputs.encoder)

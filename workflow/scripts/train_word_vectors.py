@@ -1,3 +1,5 @@
+"""Train fastText word vectors on the papers that a co-citation task may see."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):

@@ -1,7 +1,9 @@
+"""Write both studies' tables and the report's page."""
+
 from citelens.workflow.job import job
 
 with job(snakemake) as (inputs, outputs, params):
-    from citelens.config.root import validate
     from citelens.report.page import write_report
+    from citelens.workflow.script_inputs import run_config
 
-    write_report(validate(params.config), inputs.headings, outputs.page.parent)
+    write_report(run_config(snakemake), inputs.headings, outputs.page.parent)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, NonNegativeInt, PlainSerializer, PositiveFloat, PositiveInt, WrapValidator
 
-from citelens.config.base import Choices, ExistingPath, Grid, Seed, Settings
+from citelens.config.base import Choices, ExistingPath, Grid, Overrides, Seed, Settings
 
 DOWNLOAD = Path("download")  # in place of a label set's path, which is absolute
 
@@ -19,9 +19,6 @@ def _spelled(path: Path | None) -> str | None:
     return str(path) if path else None
 
 
-Ranker = Literal[
-    "fasttext", "line", "facet_text", "facet_line", "tfidf", "cocitation", "facet_learned", "reranked"
-]
 Protocol = Literal["sampled", "later"]
 # A task is one state of knowledge with the queries that it must answer. Each protocol's test queries are in
 # the task of the same name, and its development queries are in this one:
@@ -101,7 +98,8 @@ class FacetLine(LineGrid):
 
 
 class Facets(Settings):
-    rankers: Choices[Ranker] = Field(default=list(get_args(Ranker)))
+    rankers: Choices[str] | None = None  # None is every registered ranker.
+    overrides: Overrides = Field(default={})
     protocols: Grid[Protocol] = Field(default=list(get_args(Protocol)))
     seed: Seed = 0
     queries: Queries = Queries()

@@ -1,7 +1,7 @@
-"""Settings of the forecasting study, and the table of its neural methods."""
+"""Settings of the forecasting study."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -10,18 +10,13 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
-    ValidationError,
     model_validator,
 )
 
-from citelens.config.base import Choices, Grid, Seed, Settings, Share
-from citelens.config.grid import Hyperparameters, expand_grid
-from citelens.errors import format_validation_error
+from citelens.config.base import Choices, Grid, Overrides, Seed, Settings, Share
 
 Attention = Literal["auto", "jagged", "dense"]
 Imputation = Literal["complement", "no_complement", "not_use", "use_full"]
-Layout = Literal["abstract", "body", "sections"]
-Pooling = Literal["mean", "transformer", "gru"]
 
 
 def _name_or_folder(checkpoint: str) -> str:
@@ -60,70 +55,6 @@ class TrainConfig(Settings):
         return self
 
 
-class Method(NamedTuple):
-    layout: Layout
-    pooling: Pooling
-    recipe: dict[str, Any]  # where the method departs from `forecast.neural`
-    local_attention: bool = False
-
-    @property
-    def frozen(self) -> bool:
-        return self.pooling == "gru"
-
-
-_ONE_CHUNK = {"max_chunks": 1}
-_LONGFORMER = _ONE_CHUNK | {"chunk_tokens": 4096}
-_SCHUBERT = {
-    "max_chunks": None,
-    "epochs": [20, 30, 40],
-    "rate": [1e-3],
-    "batch_size": 12,
-    "dropout": 0.3,
-    "loss": "mae",
-    "weight_decay": 0,
-    "warmup": 0,
-    "decay": False,
-}
-NEURAL_METHODS = {
-    "bert_abstract": Method("abstract", "mean", _ONE_CHUNK),
-    "bert_first": Method("body", "mean", _ONE_CHUNK),
-    "schubert": Method("body", "gru", _SCHUBERT),
-    "longformer": Method("body", "mean", _LONGFORMER, local_attention=True),
-    "hier_first_mean": Method("sections", "mean", _ONE_CHUNK),
-    "hier_first_transformer": Method("sections", "transformer", _ONE_CHUNK),
-    "hier_split_mean": Method("sections", "mean", {}),
-    "hier_split_transformer": Method("sections", "transformer", {}),
-}
-
-
-class Variant(NamedTuple):
-    """What a method of the `fused` family leaves out, or adds."""
-
-    text: bool = True
-    authors: bool = True
-    revised_links: bool = True
-    encoder: str | None = None  # `fused.encoder` replaces it
-
-
-VARIANTS = {
-    "history": Variant(text=False),
-    "fused": Variant(),
-    "fused_no_authors": Variant(authors=False),
-    "fused_v1": Variant(revised_links=False),
-    "hier_history": Variant(text=False, encoder="hier_first_transformer"),
-}
-METHODS = [*NEURAL_METHODS, "tfidf", *VARIANTS]
-
-
-def _known_method(name: str) -> str:
-    if name not in METHODS:
-        raise ValueError(f"no method is called '{name}'; choose from {', '.join(METHODS)}")
-    return name
-
-
-MethodName = Annotated[str, AfterValidator(_known_method)]
-
-
 class Tfidf(Settings):
     ngrams: int = Field(default=1, ge=1, le=3)
     min_papers: PositiveInt = 3
@@ -131,18 +62,11 @@ class Tfidf(Settings):
 
 
 class Fused(Settings):
-    encoder: MethodName | None = None
+    encoder: str | None = None
     penalty: PositiveFloat = 0.8
     feature_weight: NonNegativeFloat = 0.25
     reference_weight: NonNegativeFloat = 0.2
     half_life: PositiveFloat = 18  # months
-
-    @model_validator(mode="after")
-    def _encoder_is_neural(self) -> Self:
-        tuned = [name for name, method in NEURAL_METHODS.items() if not method.frozen]
-        if self.encoder and self.encoder not in tuned:
-            raise ValueError(f"encoder: choose from {', '.join(tuned)}")
-        return self
 
 
 class Hardware(Settings):
@@ -152,13 +76,16 @@ class Hardware(Settings):
     token_budget: PositiveInt | None = None
     save_seconds: NonNegativeFloat = 120
 
-    def arithmetic(self) -> dict[str, Any]:
-        """The settings that can change a result."""
-        return self.model_dump(exclude={"save_seconds"})
+    def result_settings(self) -> dict[str, Any]:
+        """Return the settings whose change makes finished results out of date.
+
+        The token budget is not one. It changes only the rounding and the dropout masks, not what is computed.
+        """
+        return self.model_dump(exclude={"save_seconds", "token_budget"})
 
 
 class Forecast(Settings):
-    methods: Choices[MethodName] = METHODS
+    methods: Choices[str] | None = None  # None is every registered method.
     seeds: Grid[Seed] = Field(default=[0, 1, 2])
     schedule: Literal["scratch", "warm"] = "scratch"
     imputation: Imputation = "complement"
@@ -166,45 +93,20 @@ class Forecast(Settings):
     train_months: PositiveInt = 60
     min_train_papers: PositiveInt = 50
     neural: TrainConfig = TrainConfig()
-    overrides: dict[str, dict[str, Any]] = Field(default={})
+    overrides: Overrides = Field(default={})
+    save_encoders: Choices[str] = Field(default=[])
     tfidf: Tfidf = Tfidf()
     fused: Fused = Fused()
     current: Literal["fused", "fused_no_authors"] = "fused"
     hardware: Hardware = Hardware()
 
     @model_validator(mode="after")
-    def _resolve_overrides(self) -> Self:
-        if unknown := sorted(self.overrides.keys() - NEURAL_METHODS.keys()):
-            raise ValueError(f"overrides.{unknown[0]}: choose a method from {', '.join(NEURAL_METHODS)}")
-        for method in self.overrides.keys() | set(self.neural_methods()):
-            try:
-                recipe = self.recipe(method)
-            except ValidationError as error:
-                raise ValueError(format_validation_error(error, within=f"overrides.{method}")) from None
-            if "checkpoint" in self.overrides.get(method, {}):
-                self.overrides[method]["checkpoint"] = recipe.checkpoint
+    def _resolve_local_checkpoints(self) -> Self:
+        for settings in self.overrides.values():
+            if isinstance(settings.get("checkpoint"), str):
+                settings["checkpoint"] = _name_or_folder(settings["checkpoint"])
         return self
 
-    def encoder_of(self, method: str) -> str | None:
-        """The neural method whose predictions this one takes in."""
-        variant = VARIANTS.get(method, Variant(text=False))
-        return (self.fused.encoder or variant.encoder) if variant.text or variant.encoder else None
-
-    def neural_methods(self) -> list[str]:
-        needed = dict.fromkeys([*self.methods, *map(self.encoder_of, [*self.methods, self.current])])
-        return [name for name in needed if name in NEURAL_METHODS]
-
-    def recipe(self, method: str) -> TrainConfig:
-        """The shared settings, then the method's own row, then the user's overrides for it."""
-        row = NEURAL_METHODS[method].recipe
-        return TrainConfig.model_validate(self.neural.plain() | row | self.overrides.get(method, {}))
-
-    def points(self, method: str) -> list[Hyperparameters]:
-        if method == "tfidf":
-            return expand_grid({"penalty": self.tfidf.penalty})
-        return expand_grid(self.recipe(method).model_dump(include={"epochs", "rate"}))
-
-    def only_point(self, method: str) -> Hyperparameters | None:
-        """A grid of one point needs no trial and no choice."""
-        first, *others = self.points(method)
-        return None if others else first
+    def for_current_model(self) -> Self:
+        """Return these settings as the model that answers questions uses them: it never has the oracle."""
+        return self.model_copy(update={"imputation": "complement"}) if self.imputation == "use_full" else self

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, ValidationError, model_validator
 
-from citelens.config.base import Settings
+from citelens.config.base import Choices, Settings
 from citelens.config.corpora import Source, Study
 from citelens.config.crawl import Crawl
 from citelens.config.facets import Facets
 from citelens.config.forecast import Forecast
 from citelens.config.parsing import PdfLibrary
-from citelens.errors import CitelensError, format_validation_error
+from citelens.errors import ConfigError, format_validation_error
 
 CORPUS_NAME = r"\w[\w.-]*"
 # Folders that stand beside the corpora in the results.
@@ -21,8 +21,9 @@ RESERVED_NAMES = ("report", "checkpoints", "logs", "benchmarks", "downloads", "t
 UNREPORTED: Any = {
     "threads": True,
     "replace_corpus": True,
+    "recompute": True,
     "crawl": True,
-    "forecast": {"hardware": {"save_seconds"}},
+    "forecast": {"hardware": {"save_seconds", "token_budget"}},
 }
 
 
@@ -32,9 +33,19 @@ def _unreserved(name: str) -> str:
     return name
 
 
+def _module_or_file(plugin: str) -> str:
+    if not plugin.endswith(".py"):
+        return plugin
+    if not (file := Path(plugin).expanduser().resolve()).is_file():
+        raise ValueError(f"{file} does not exist")
+    return str(file)
+
+
 class Config(Settings):
     results: Path = Path("results")
     replace_corpus: bool = False  # whether a source may replace the results of another of the same name
+    plugins: Choices[Annotated[str, AfterValidator(_module_or_file)]] = Field(default=[])
+    recompute: Choices[str] = Field(default=[])  # stages or rules whose jobs bypass the cache
     threads: PositiveInt = 8
     pdf_library: PdfLibrary = "pdfium"
     corpora: dict[Annotated[str, Field(pattern=f"^{CORPUS_NAME}$"), AfterValidator(_unreserved)], Source] = (
@@ -46,7 +57,7 @@ class Config(Settings):
 
     def corpora_of(self, study: Study) -> list[str]:
         methods = self.forecast.methods if study == "forecast" else self.facets.rankers
-        return [name for name, source in self.corpora.items() if methods and study in source.studies]
+        return [name for name, source in self.corpora.items() if methods != [] and study in source.studies]
 
     @model_validator(mode="after")
     def _results_apart_from_papers(self) -> Self:
@@ -62,4 +73,4 @@ def validate(given: Mapping[str, Any]) -> Config:
     try:
         return Config.model_validate(dict(given))
     except ValidationError as error:
-        raise CitelensError(f"Mend the config and run again. {format_validation_error(error)}") from None
+        raise ConfigError(format_validation_error(error)) from None

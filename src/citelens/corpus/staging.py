@@ -16,6 +16,7 @@ from citelens.config.parsing import PdfLibrary
 from citelens.corpus.identity import describe_body
 from citelens.corpus.schema import SCHEMAS
 from citelens.corpus.supplements import rate_completeness
+from citelens.io.cache import Cache
 from citelens.io.files import path_as_text
 from citelens.io.progress import track
 from citelens.parsing.cache import parse_new_files
@@ -40,7 +41,7 @@ Skipped = list[tuple[str, str]]
 def stage_folder(
     folder: Path,
     out: Path,
-    cache: Path,
+    cache: Cache = Cache(),
     results: Path | None = None,
     pdf_library: PdfLibrary = "pdfium",
     threads: int = 1,

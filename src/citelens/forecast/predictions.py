@@ -9,14 +9,10 @@ import pandas as pd
 from citelens.config.grid import write_choice
 from citelens.corpus.view import Corpus
 from citelens.forecast.metrics import score
-from citelens.forecast.subsets import Subset, final_labels
+from citelens.forecast.subsets import final_labels
 from citelens.text.months import format_month
 
-
-def write_run(path: Path, method: str, seed: int, subsets: list[Subset], forecasts: list[np.ndarray]) -> None:
-    rows = np.concatenate([subset.test for subset in subsets])
-    run = {"row": rows, "method": method, "seed": seed, "prediction": np.concatenate(forecasts).astype(float)}
-    pd.DataFrame(run).to_parquet(path)
+CURVE_COLUMNS = ["method", "job", "seed", "month", "epoch", "loss", "development_rho"]
 
 
 def choose_point(corpus_folder: Path, points: list[dict[str, Any]], trials: list[Path], out: Path) -> None:
@@ -30,6 +26,7 @@ def choose_point(corpus_folder: Path, points: list[dict[str, Any]], trials: list
 def collect_predictions(corpus_folder: Path, runs: list[Path], imputation: str, out: Path) -> None:
     corpus = Corpus.open(corpus_folder)
     table = pd.concat([run for run in map(pd.read_parquet, runs) if len(run)], ignore_index=True)
+    table.attrs = {}  # A job's training curve goes into a table of its own.
     rows = table.pop("row").to_numpy()
     months = corpus.papers.month.to_numpy()[rows]
     papers = pd.DataFrame(
@@ -41,3 +38,14 @@ def collect_predictions(corpus_folder: Path, runs: list[Path], imputation: str, 
     )
     table = table.astype({name: "Int64" for name in ("low", "high") if name in table})
     papers.join(table).assign(label=final_labels(corpus)[rows], imputation=imputation).to_parquet(out)
+
+
+def collect_curves(trials: list[Path], runs: list[Path], out: Path) -> None:
+    """Write the training curves of the jobs that have one. A trial is named by its point of the grid."""
+    records = []
+    for file in [*trials, *runs]:
+        run = pd.read_parquet(file, columns=["method", "seed"])
+        for point in run.attrs.get("curve", []):
+            job = file.stem if file in trials else "backtest"
+            records.append({"method": run.method[0], "job": job, "seed": run.seed[0]} | point)
+    pd.DataFrame(records, columns=CURVE_COLUMNS).astype({"development_rho": float}).to_parquet(out)

@@ -12,6 +12,7 @@ from citelens.corpus.view import Corpus
 from citelens.errors import CitelensError
 from citelens.forecast.horizon import citation_horizon, label_month, trainable_months
 from citelens.forecast.imputation import YEAR, cumulative_counts, impute
+from citelens.forecast.schedule import subset_months
 from citelens.io.fingerprints import fingerprint
 from citelens.text.months import UNKNOWN, format_month, parse_month
 
@@ -64,10 +65,7 @@ def write_subsets(
     labelled_months = set(corpus.papers.month[corpus.papers.labelled])
     trainable = trainable_months(corpus, horizon, train_months, min_train_papers)
     usable = [month for month in trainable if month + YEAR <= horizon and month in labelled_months]
-    months = (
-        [month for month in usable if month >= parse_month(dev_month)] if dev_month else usable[-subsets:]
-    )
-
+    months = subset_months(usable, dev_month, subsets)
     left_out = None
     if (corpus.papers.month == UNKNOWN).all():
         left_out = "No paper has a month. Give months in the records or in a metadata table."
@@ -105,8 +103,8 @@ def _frame(subset: Subset, corpus: Corpus) -> pd.DataFrame:
     )
 
 
-def read_subsets(table: Path, months: str = "all") -> list[Subset]:
-    frame = pd.read_parquet(table, filters=None if months == "all" else [("subset", "==", months)])
+def read_subsets(table: Path) -> list[Subset]:
+    frame = pd.read_parquet(table)
     subsets = []
     for month, papers in frame.groupby("subset"):
         train, test = papers[papers.age > 0], papers[papers.age == 0]

@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from citelens.corpus.view import Corpus
-from citelens.io.fingerprints import code_stamp
+from citelens.io.cache import Cache, cache_key
 from citelens.io.progress import track
 from citelens.io.ragged import RaggedArrays, write_cached_ragged
 from citelens.text.matrices import Matrix, stack_counts
@@ -63,11 +63,11 @@ def _word_hashes(text: str) -> list[int]:
 hash_words = WordCache(_word_hashes, np.uint32)
 
 
-def hash_papers(corpus_folder: Path, out: Path, kept: Path | None = None) -> None:
+def hash_papers(corpus_folder: Path, out: Path, cache: Cache = Cache()) -> None:
     corpus = Corpus.open(corpus_folder)
     texts = track(corpus.texts(), "papers hashed", len(corpus))
     write_cached_ragged(
-        out, kept, texts, lambda _, own: [*map(hash_words, own)], code_stamp(__name__), np.uint32
+        out, cache, texts, lambda _, own: [*map(hash_words, own)], cache_key("hash_papers"), np.uint32
     )
 
 

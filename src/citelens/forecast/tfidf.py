@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
+from citelens.forecast.job import BacktestJob
 from citelens.forecast.ridge import Block, solve
 from citelens.forecast.subsets import Subset
 from citelens.forecast.terms import StoredTexts
 from citelens.forecast.vocabulary import Vocabulary
-from citelens.io.progress import track
+from citelens.io.cache import cache_key
+from citelens.io.costs import Stopwatch
+from citelens.io.progress import log, track
 from citelens.io.ragged import RaggedArrays
 from citelens.text.matrices import Matrix, RowStack, row_blocks, row_slice, with_data
 from citelens.text.tfidf import document_frequency, idf
@@ -16,7 +20,25 @@ from citelens.text.tfidf import document_frequency, idf
 AT_ONCE = 1024
 
 
-def backtest(
+def backtest(job: BacktestJob) -> pd.DataFrame:
+    """Return the predictions for the job's months, fitting only those that the cache lacks."""
+    assert job.prepared
+    words = RaggedArrays(job.prepared)
+    keys = [
+        cache_key("forecast.tfidf", job.settings, subset.key(words.fingerprints)) for subset in job.subsets
+    ]
+    predictions = {key: entry[0] for key in keys if (entry := job.cache.get(key))}
+    new = {key: subset for key, subset in zip(keys, job.subsets, strict=True) if key not in predictions}
+    log.info("%d of %d months are new", len(new), len(keys))
+    if new:
+        stopwatch = Stopwatch()
+        for key, values in zip(new, forecast_months(words, list(new.values()), **job.settings), strict=True):
+            job.cache.put(key, [values], stopwatch.lap())
+            predictions[key] = values
+    return job.table(predictions[key] for key in keys)
+
+
+def forecast_months(
     words: RaggedArrays, subsets: list[Subset], ngrams: int, min_papers: int, penalty: float
 ) -> Iterator[np.ndarray]:
     texts = StoredTexts(words, subsets[-1].test[-1] + 1)

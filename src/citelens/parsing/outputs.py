@@ -8,6 +8,7 @@ _CORPUS_SIGNS = (
     "staged/papers.parquet",
     "corpus/papers.parquet",
     "kept/records.sqlite",
+    "kept/cache",
     "crawl/papers.json",
     "../logs/{name}/read_papers.log",
     "../logs/{name}/fetch_papers.log",
@@ -15,7 +16,7 @@ _CORPUS_SIGNS = (
 )
 # What stands beside the corpora, by its path within the results.
 _SHARED_OUTPUTS = re.compile(
-    r"report/(?:index\.html|(?:forecast|eccp)\.(?:csv|md|tex))"
+    r"report/(?:index\.html|curves\.csv|(?:forecast|eccp)\.(?:csv|md|tex))"
     r"|logs/.+\.log"
     r"|benchmarks/.+\.(?:tsv|json)"
     r"|checkpoints/[^/]+/[^/]+\.(?:json|safetensors|bin|model|txt|jinja)"

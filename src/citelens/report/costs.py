@@ -9,7 +9,7 @@ from citelens.io.costs import Cost, reused_cost, total
 from citelens.report.tables import Table
 
 # The benchmark files of each study's own jobs, by method.
-_FORECASTERS = ("backtest/{}/*/*.tsv", "try_point/{}/*.tsv", "fuse/{}/*.tsv", "freeze_features/{}.tsv")
+_FORECASTERS = ("backtest/{}/*/*.tsv", "try_point/{}/*.tsv", "fuse/{}/*/*.tsv", "freeze_features/{}.tsv")
 _RANKERS = ("rank/*/{}.tsv", "tune_ranker/*/{}.tsv")
 _SHARED = {
     "parsing and linking": ("read_papers.tsv", "link_papers.tsv"),

@@ -5,13 +5,16 @@ from collections import defaultdict
 from typing import Any
 
 from citelens.config.facets import Facets
-from citelens.config.forecast import NEURAL_METHODS, Forecast
+from citelens.config.forecast import Forecast, TrainConfig
+from citelens.config.methods import Registry
 from citelens.config.root import Config
-from citelens.report.published import LONGFORMER
+from citelens.forecast.published import LONGFORMER
+from citelens.forecast.registry import FORECASTERS
+from citelens.plugins import load_methods
 from citelens.report.tables import Table
 
 _PUBLISHED = Forecast(overrides={"longformer": {"checkpoint": LONGFORMER}})
-_LISTED_APART = {"neural", "overrides", "methods", "fused", "current"}
+_LISTED_APART = {"neural", "overrides", "methods", "fused", "current", "save_encoders"}
 
 
 def departures(config: Config, only: str | None = None) -> Table:
@@ -19,10 +22,19 @@ def departures(config: Config, only: str | None = None) -> Table:
     if config.corpora_of("forecast") and only != "eccp":
         dumps = (forecast.model_dump(exclude=_LISTED_APART) for forecast in (config.forecast, _PUBLISHED))
         rows += _differences("forecast", *dumps)
-        neural = [method for method in config.forecast.methods if method in NEURAL_METHODS]
+        run, published = load_methods(config), Registry(FORECASTERS, _PUBLISHED, "forecast")
+        neural = [
+            name
+            for name in run.reported
+            if run.forecasters[name].entry.schema is TrainConfig
+            and run.forecasters[name].entry.name in published.names
+        ]
         methods = defaultdict(list)
         for method in neural:
-            recipes = (forecast.recipe(method).plain() for forecast in (config.forecast, _PUBLISHED))
+            recipes = (
+                run.forecasters[method].settings,
+                published.method(run.forecasters[method].entry.name).settings,
+            )
             for row in _differences("forecast.neural", *recipes):
                 methods[row].append(method)
         for (key, ours, theirs), names in sorted(methods.items()):
@@ -30,7 +42,9 @@ def departures(config: Config, only: str | None = None) -> Table:
             scope = f"all but {', '.join(others)}" if len(others) < len(names) else ", ".join(names)
             rows.append((f"{key} ({scope})" if others else key, ours, theirs))
     if config.corpora_of("eccp") and only != "forecast":
-        default = Facets().plain() | config.facets.model_dump(include={"rankers", "wikipedia_words"})
+        default = Facets().plain() | config.facets.model_dump(
+            include={"rankers", "overrides", "wikipedia_words"}
+        )
         rows += [
             row for row in _differences("facets", config.facets.plain(), default) if ".labels." not in row[0]
         ]

@@ -1,16 +1,19 @@
 """The co-citation tables: nDCG per protocol, and the two classifiers behind the facet rankers."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from citelens.config.facets import DEV_TASK, Facets
-from citelens.config.grid import expand_grid, format_hyperparameters, read_choice
-from citelens.report import published
+from citelens.config.facets import DEV_TASK
+from citelens.config.grid import format_hyperparameters, read_choice
+from citelens.config.methods import Method
+from citelens.plugins import Ranker
 from citelens.report.bootstrap import grouped_means, interval
+from citelens.report.leak_checks import leak_check_notes
 from citelens.report.plots import Plot, ndcg_by_facet
 from citelens.report.tables import Table
 from citelens.similarity.facets import FACETS, facet_of
@@ -21,14 +24,14 @@ COLUMNS = ["protocol", "method", "queries", "ndcg", "ndcg_sd", "ndcg_low", "ndcg
 COLUMNS += ["best_ratio", "best_ratio_low", "best_ratio_high"]  # the best ranker's nDCG over this one's
 
 
-def measure(rankings: pd.DataFrame, corpus: str) -> list[dict[str, Any]]:
+def measure(rankings: pd.DataFrame, published: Mapping[str, Mapping[str, float]]) -> list[dict[str, Any]]:
     """Citing papers are resampled, not queries: one paper's queries are not independent."""
     records: list[dict[str, Any]] = []
     resampled = {}
     for (protocol, method), queries in rankings.groupby(["protocol", "method"], sort=False):
         gains = ndcg(queries.ranked_ids, queries.hidden_ids)
         means = grouped_means(gains, queries.citing_id)
-        theirs = published.ECCP.get((corpus, protocol), {}).get(method)
+        theirs = published.get(method, {}).get(protocol)
         values = [protocol, method, len(gains), gains.mean(), means.std(), *interval(means), theirs]
         records.append(dict(zip(COLUMNS, values, strict=False)))
         resampled[protocol, method] = np.maximum(means, 1e-9)
@@ -44,11 +47,12 @@ def measure(rankings: pd.DataFrame, corpus: str) -> list[dict[str, Any]]:
 
 
 def report(
-    folder: Path, corpus: str, shown: str, settings: Facets
+    folder: Path, corpus: str, shown: str, rankers: Mapping[str, Method[Ranker]]
 ) -> tuple[list[dict[str, Any]], list[Table]]:
     plans = json.loads((folder / "plan.json").read_text())
     run = [protocol for protocol, plan in plans.items() if not plan["left_out"]]
-    records = measure(pd.read_parquet(folder / "rankings.parquet"), corpus) if run else []
+    published = {name: ranker.entry.published.get(corpus, {}) for name, ranker in rankers.items()}
+    records = measure(pd.read_parquet(folder / "rankings.parquet"), published) if run else []
     tables = []
     for protocol, plan in plans.items():
         table = Table(f"Co-citation, {protocol} queries: {shown}")
@@ -56,7 +60,7 @@ def report(
         if plan["left_out"]:
             table.notes = [f"Left out. {plan['left_out']}"]
             continue
-        compared = (corpus, protocol) in published.ECCP
+        compared = any(protocol in figures for figures in published.values())
         table.header = ["Ranker", f"nDCG@{TOP}", "Interval", "The best is", *["Published"] * compared]
         for r in (record for record in records if record["protocol"] == protocol):
             cells = [f"{r['ndcg']:.3f} ± {r['ndcg_sd']:.3f}", f"{r['ndcg_low']:.3f} to {r['ndcg_high']:.3f}"]
@@ -68,13 +72,14 @@ def report(
             f"{plan['test']:,} queries. {known or 'Their hidden links are removed from the graph.'} "
             "The deviation and the 95% intervals are a bootstrap over citing papers, paired for the ratio."
         ]
-        for ranker in ("line", "facet_line"):
-            if ranker in settings.rankers and len(expand_grid(getattr(settings, ranker).plain())) > 1:
+        table.notes += leak_check_notes(rankers, folder / protocol)
+        for ranker, method in rankers.items():
+            if method.is_tuned:
                 point = format_hyperparameters(
                     read_choice(folder / DEV_TASK[protocol] / "grid" / f"{ranker}.json")
                 )
                 table.notes.append(f"Chosen for {ranker} on {plan['dev']:,} development queries: {point}.")
-    if run and {"facet_text", "facet_line"} & set(settings.rankers):
+    if run and any(method.entry.vectors == "facets.npz" for method in rankers.values()):
         tables.append(_classifiers(folder, run, shown))
     return records, tables
 

@@ -1,17 +1,19 @@
 """The forecasting table: the test months pooled, then mean and deviation over seeds."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from citelens.config.forecast import NEURAL_METHODS, VARIANTS, Forecast
 from citelens.config.grid import format_hyperparameters, read_choice
 from citelens.forecast.metrics import METRICS, score
-from citelens.report import plots, published
+from citelens.plugins import Methods
+from citelens.report import plots
 from citelens.report.bootstrap import interval, resamples
+from citelens.report.leak_checks import leak_check_notes
 from citelens.report.plots import Plot
 from citelens.report.reliability import chance_bins, coverage, imputation_errors
 from citelens.report.tables import Table
@@ -23,7 +25,7 @@ MIN_UNREVISED = 100
 ORACLE = "ORACLE: training labels count citations from after the test month (use_full). For ablation only."
 
 
-def measure(predictions: pd.DataFrame, corpus: str) -> list[dict[str, Any]]:
+def measure(predictions: pd.DataFrame, published: Mapping[str, Mapping[str, float]]) -> list[dict[str, Any]]:
     """One record per method. All but the squared errors are x100, as published."""
     records, rhos = [], {}
     for method, runs in predictions.groupby("method", sort=False):
@@ -40,7 +42,7 @@ def measure(predictions: pd.DataFrame, corpus: str) -> list[dict[str, Any]]:
             "papers": len(test),
             "seeds": len(whole),
         }
-        theirs = dict(zip(METRICS, published.FORECAST.get(corpus, {}).get(method, ()), strict=False))
+        theirs = published.get(method, {})
         for metric in METRICS:
             scale = 1 if metric.startswith("mse") else 100
             values = scale * np.array([seed[metric] for seed in whole])
@@ -59,14 +61,17 @@ def measure(predictions: pd.DataFrame, corpus: str) -> list[dict[str, Any]]:
 
 
 def report(
-    folder: Path, corpus: str, shown: str, settings: Forecast
+    folder: Path, corpus: str, shown: str, methods: Methods
 ) -> tuple[list[dict[str, Any]], list[Table]]:
     title = f"Citation forecasts: {shown}"
     plan = json.loads((folder / "plan.json").read_text())
     if plan["left_out"]:
         return [], [Table(title, notes=[f"Left out. {plan['left_out']}"])]
     predictions = pd.read_parquet(folder / "predictions.parquet")
-    records = measure(predictions, corpus)
+    records = measure(
+        predictions,
+        {name: method.entry.published.get(corpus, {}) for name, method in methods.forecasters.items()},
+    )
     oracle = records[0]["imputation"] == "use_full"
     rows = []
     for record in records:
@@ -94,19 +99,15 @@ def report(
         "Intervals are a 95% bootstrap over papers, paired for the difference; "
         "forecast.csv has one for every metric.",
     ]
-    for method in settings.methods:
-        if method in VARIANTS and method not in set(predictions.method):
+    notes += leak_check_notes(methods.forecasters, folder)
+    for method in methods.reported:
+        if method not in set(predictions.method):
             notes.append(f"{method} is left out, since no text is known to be version 1.")
     header = ["Method", "rho", "Interval", "Behind the best", "MSE", "MSE*", *METRICS[3:]]
-    tuned = (record["method"] for record in records if record["method"] not in VARIANTS)
     points = [
-        [
-            method,
-            format_hyperparameters(
-                settings.only_point(method) or read_choice(folder / "grid" / f"{method}.json")
-            ),
-        ]
-        for method in tuned
+        [name, format_hyperparameters(forecaster.only_point or read_choice(folder / "grid" / f"{name}.json"))]
+        for name in methods.reported
+        if (forecaster := methods.forecasters[name]).entry.grid
     ]
     chosen = Table(f"Grid points used: {shown}", ["Method", "Point"], points, numeric=False)
     held = [coverage(predictions[predictions.split == "test"], shown)] if "top_chance" in predictions else []
@@ -121,7 +122,7 @@ def _unrevised(corpus_folder: Path, predictions: pd.DataFrame, shown: str) -> li
     tested = predictions.split == "test"
     if first[tested].all() or predictions.paper_id[first & tested].nunique() < MIN_UNREVISED:
         return []
-    records = measure(predictions[first | ~tested], "")
+    records = measure(predictions[first | ~tested], {})
     rows = [[r["method"], f"{r['rho']:.1f}", "{rho_low:.1f} to {rho_high:.1f}".format(**r)] for r in records]
     note = (
         f"The {records[0]['papers']:,} test papers whose text is version 1. The models are the same as above."
@@ -129,25 +130,31 @@ def _unrevised(corpus_folder: Path, predictions: pd.DataFrame, shown: str) -> li
     return [Table(f"Unrevised papers only: {shown}", ["Method", "rho", "Interval"], rows, [note])]
 
 
-def figures(folder: Path, records: list[dict[str, Any]], train_months: int) -> list[Plot]:
+def figures(folder: Path, records: list[dict[str, Any]], methods: Methods, train_months: int) -> list[Plot]:
     """They show the best method, beside the best published one and the plainest baselines."""
     predictions = pd.read_parquet(folder / "predictions.parquet")
     tested = predictions[predictions.split == "test"]
     ranked = [record["method"] for record in sorted(records, key=lambda record: -record["rho"])]
-    published_best = [method for method in ranked if method in NEURAL_METHODS][:1]
-    compared = dict.fromkeys([ranked[0], *(m for m in ("history", "tfidf") if m in ranked), *published_best])
+    published_best = [method for method in ranked if methods.forecasters[method].entry.published][:1]
+    compared = dict.fromkeys(
+        [ranked[0], *(name for name in ranked if methods.forecasters[name].entry.baseline), *published_best]
+    )
     best = tested[tested.method == ranked[0]]
     made = [
         plots.rho_by_month(tested, [*compared]),
         plots.predicted_against_actual(best[best.seed == best.seed.min()], ranked[0]),
     ]
-    for method in [method for method in ranked if method in VARIANTS][:1]:
+    for method in [
+        method for method in ranked if "top_chance" in tested[tested.method == method].dropna(axis=1)
+    ][:1]:
         made.append(plots.calibration(chance_bins(tested[tested.method == method]), method))
     errors = imputation_errors(folder.parent / "corpus", sorted(set(predictions.month)), train_months)
     return [*made, plots.imputation_error(errors)]
 
 
-def _number(value: float, metric: str) -> str:
+def _number(value: float | None, metric: str) -> str:
+    if value is None:
+        return ""
     return f"{value:.3f}" if metric.startswith("mse") else f"{value:.1f}"
 
 

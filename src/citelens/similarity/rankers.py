@@ -56,12 +56,12 @@ def _arrays(path: Path | None) -> dict[str, np.ndarray]:
         return dict(file)
 
 
-def _embed(task: Task, links: pd.DataFrame, start: np.ndarray, means: RankerInputs) -> np.ndarray:
+def _embed(task: Task, links: pd.DataFrame, start: np.ndarray, inputs: RankerInputs) -> np.ndarray:
     from citelens.similarity.line import Graph, LineConfig, train_line  # it loads numba
 
-    point = LineConfig(*(means.settings[name] for name in LineConfig._fields))
+    point = LineConfig(*(inputs.settings[name] for name in LineConfig._fields))
     graph = Graph.from_links(links.citing.to_numpy(), links.cited.to_numpy(), task.n_papers)
-    return train_line(graph, start, point, means.seed, means.threads)
+    return train_line(graph, start, point, inputs.seed, inputs.threads)
 
 
 def mean_vectors(task: Task, word_vectors: Path | None, settings: dict[str, Any]) -> np.ndarray:
@@ -72,43 +72,43 @@ def mean_vectors(task: Task, word_vectors: Path | None, settings: dict[str, Any]
     )
 
 
-def fasttext(task: Task, means: RankerInputs) -> Scorer:
-    return cosine(mean_vectors(task, means.vectors, means.settings))
+def fasttext(task: Task, inputs: RankerInputs) -> Scorer:
+    return cosine(mean_vectors(task, inputs.vectors, inputs.settings))
 
 
-def line(task: Task, means: RankerInputs) -> Scorer:
-    width = means.settings["dimension"]
-    start = (np.random.default_rng(means.seed).random((task.n_papers, width), np.float32) - 0.5) / width
-    return cosine(normalize_rows(_embed(task, task.links, start, means)))
+def line(task: Task, inputs: RankerInputs) -> Scorer:
+    width = inputs.settings["dimension"]
+    start = (np.random.default_rng(inputs.seed).random((task.n_papers, width), np.float32) - 0.5) / width
+    return cosine(normalize_rows(_embed(task, task.links, start, inputs)))
 
 
-def facet_text(task: Task, means: RankerInputs) -> Scorer:
-    facets = _arrays(means.vectors)
+def facet_text(task: Task, inputs: RankerInputs) -> Scorer:
+    facets = _arrays(inputs.vectors)
     return _facet_cosine(list(facets["papers"]), facets["queries"])
 
 
-def facet_line(task: Task, means: RankerInputs) -> Scorer:
-    facets = _arrays(means.vectors)
+def facet_line(task: Task, inputs: RankerInputs) -> Scorer:
+    facets = _arrays(inputs.vectors)
     papers = [
-        _embed(task, task.links[own], means.settings["start_norm"] * start, means)
+        _embed(task, task.links[own], inputs.settings["start_norm"] * start, inputs)
         for start, own in zip(facets["papers"], facets["links"].T, strict=True)
     ]
     return _facet_cosine(papers, facets["queries"])
 
 
-def tfidf_cosine(task: Task, means: RankerInputs) -> Scorer:
+def tfidf_cosine(task: Task, inputs: RankerInputs) -> Scorer:
     return cosine(fit_tfidf(task.words.counts(task.words.papers())))
 
 
-def cocitation(task: Task, means: RankerInputs) -> Scorer:
+def cocitation(task: Task, inputs: RankerInputs) -> Scorer:
     """The papers that cite both, over the geometric mean of the papers that cite each."""
     links, shape = task.links, (task.n_papers, task.n_papers)
     return cosine(normalize_rows(incidence(links.cited, links.citing, shape)))
 
 
-def facet_learned(task: Task, means: RankerInputs) -> Scorer:
+def facet_learned(task: Task, inputs: RankerInputs) -> Scorer:
     """The context and its heading weigh the facets."""
-    contents = store.load(Path(str(means.vectors)))
+    contents = store.load(Path(str(inputs.vectors)))
     encoder, facets = FacetEncoder.from_contents(contents), contents["facets"]
 
     def score(queries: pd.DataFrame) -> np.ndarray:
@@ -120,22 +120,10 @@ def facet_learned(task: Task, means: RankerInputs) -> Scorer:
     return score
 
 
-def reranked(task: Task, means: RankerInputs) -> Scorer:
+def reranked(task: Task, inputs: RankerInputs) -> Scorer:
     from citelens.similarity.learned.network_training import train_network  # it loads torch
     from citelens.similarity.learned.reranking import Reranker
 
     ahead = bool((task.queries.citing >= task.n_papers).all())
-    reranker = Reranker(task, store.load(Path(str(means.vectors))), ahead, means.seed)
-    return partial(reranker.scores, train_network(reranker.training_queries(), means.seed))
-
-
-RANKERS: dict[str, Callable[[Task, RankerInputs], Scorer]] = {
-    "fasttext": fasttext,
-    "line": line,
-    "facet_text": facet_text,
-    "facet_line": facet_line,
-    "tfidf": tfidf_cosine,
-    "cocitation": cocitation,
-    "facet_learned": facet_learned,
-    "reranked": reranked,
-}
+    reranker = Reranker(task, store.load(Path(str(inputs.vectors))), ahead, inputs.seed)
+    return partial(reranker.scores, train_network(reranker.training_queries(), inputs.seed))

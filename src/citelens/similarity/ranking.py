@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from citelens.config.grid import write_choice
+from citelens.config.methods import Method
 from citelens.corpus.view import Corpus
 from citelens.io.progress import track
-from citelens.similarity.rankers import RANKERS, RankerInputs, Scorer
+from citelens.similarity.rankers import RankerInputs, Scorer
+from citelens.similarity.registry import Ranker
 from citelens.similarity.task import Task
 
 TOP, GROUPS = 100, 512
@@ -23,7 +25,8 @@ def top_papers(scorer: Scorer, queries: pd.DataFrame) -> list[np.ndarray]:
     rankings = []
     for start in range(0, len(queries), QUERIES_AT_ONCE):
         part = queries[start : start + QUERIES_AT_ONCE]
-        scores, citing = scorer(part), part.citing.to_numpy()
+        scores, citing = np.asarray(scorer(part)), part.citing.to_numpy()
+        scores = scores.astype(np.result_type(scores, np.float32), copy=False)  # A ranker may give counts.
         (inside,) = np.nonzero(citing < scores.shape[1])
         scores[np.arange(len(part)), part.given] = scores[inside, citing[inside]] = -np.inf
         for own, floor in zip(scores, _floors(scores), strict=True):
@@ -51,26 +54,28 @@ def ndcg(rankings: Iterable[Sequence[Any]], answers: Iterable[Sequence[Any]]) ->
     )
 
 
-def rank(task: Task, ranker: str, means: RankerInputs, split: str) -> list[Any]:
-    return top_papers(RANKERS[ranker](task, means), task.queries[task.queries.split == split])
+def rank(task: Task, ranker: Method[Ranker], inputs: RankerInputs, split: str) -> list[Any]:
+    """Fit the ranker, and return its top papers for each query of the split "dev" or "test"."""
+    return top_papers(ranker.entry.fit(task, inputs), task.queries[task.queries.split == split])
 
 
-def tune(
-    task: Task,
-    queries: pd.DataFrame,
-    ranker: str,
-    points: list[dict[str, Any]],
-    means: RankerInputs,
-    out: Path,
-) -> None:
-    answers = queries.hidden[queries.split == "dev"]
-    rankings = (rank(task, ranker, means._replace(settings=point), "dev") for point in points)
-    scores = [float(ndcg(ranked, answers).mean()) for ranked in track(rankings, "grid points", len(points))]
+def tune(task: Task, queries: pd.DataFrame, ranker: Method[Ranker], inputs: RankerInputs, out: Path) -> None:
+    """Score each point of the ranker's grid on the development queries, and write which is best."""
+    answers, points = queries.hidden[queries.split == "dev"], list(ranker.points.values())
+    scores = []
+    for point in track(points, "grid points", len(points)):
+        rankings = rank(task, ranker, inputs._replace(settings=ranker.fixed_settings | point), "dev")
+        scores.append(float(ndcg(rankings, answers).mean()))
     write_choice(out, points, scores)
 
 
 def write_rankings(
-    task: Task, queries: pd.DataFrame, ranker: str, means: RankerInputs, corpus_folder: Path, out: Path
+    task: Task,
+    queries: pd.DataFrame,
+    ranker: Method[Ranker],
+    inputs: RankerInputs,
+    corpus_folder: Path,
+    out: Path,
 ) -> None:
     test, paper_ids = queries[queries.split == "test"], Corpus.open(corpus_folder).papers.paper_id.to_numpy()
     columns = {
@@ -80,7 +85,7 @@ def write_rankings(
         "heading": test.heading,
         "given_id": paper_ids[test.given],
         "hidden_ids": [paper_ids[rows] for rows in test.hidden],
-        "method": ranker,
-        "ranked_ids": [paper_ids[rows] for rows in rank(task, ranker, means, "test")],
+        "method": ranker.name,
+        "ranked_ids": [paper_ids[rows] for rows in rank(task, ranker, inputs, "test")],
     }
     pd.DataFrame(columns).to_parquet(out, index=False)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from citelens.io.costs import ledger
 from citelens.io.progress import log, show_on_terminal
@@ -18,10 +18,6 @@ from citelens.workflow.advice import explain
 from citelens.workflow.gpus import reserve_gpu
 from citelens.workflow.interrupts import INTERRUPTED
 from citelens.workflow.lock import FOLDER, writing
-
-if TYPE_CHECKING:
-    from citelens.config.crawl import Crawl
-    from citelens.config.root import Config
 
 
 @contextmanager
@@ -62,31 +58,6 @@ def _save_ledger(results: Path, log_file: Path) -> None:
     """Save it beside the job's benchmark file, which is named as its log is."""
     if log_file.is_relative_to(results / "logs"):
         ledger.save(results / "benchmarks" / log_file.relative_to(results / "logs").with_suffix(".json"))
-
-
-def crawl_settings(snakemake: Any) -> tuple["Crawl", Path]:
-    """The `crawl` settings, and the cache's folder."""
-    config = _config(snakemake)
-    return config.crawl, config.crawl.cache or config.results / "downloads"
-
-
-def hardware_settings(snakemake: Any) -> dict[str, Any]:
-    """Return all hardware settings. A job that holds a GPU must use it, so its `auto` becomes `cuda`."""
-    settings = _config(snakemake).forecast.hardware.plain()
-    if settings["device"] == "auto" and snakemake.resources.get("gpu"):
-        settings["device"] = "cuda"
-    return settings
-
-
-def _config(snakemake: Any) -> "Config":
-    from citelens.config.root import validate
-
-    return validate(snakemake.config)
-
-
-def kept_folder(snakemake: Any, *parts: str) -> Path:
-    """Work that outlives its job. It is no output, or Snakemake would delete it before each rerun."""
-    return Path(snakemake.config.get("results", "results"), snakemake.wildcards.corpus, "kept", *parts)
 
 
 def _paths(files: Any) -> SimpleNamespace:

@@ -6,6 +6,7 @@ import re
 import shlex
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
@@ -18,11 +19,15 @@ from citelens.config.root import RESERVED_NAMES, Config, validate
 from citelens.errors import CitelensError
 from citelens.io.atomic import atomic_write
 from citelens.io.fingerprints import fingerprint
+from citelens.plugins import load_methods
 from citelens.workflow.bundle import WORKFLOW
 from citelens.workflow.gpus import visible_gpus
+from citelens.workflow.stages import EVERY_RULE, rules_to_force
 from citelens.workflow.supervisor import run_snakemake
 
 _DRY_RUN = {"-n", "--dry-run", "--dryrun"}
+_FORCE = {"-f", "--force"}
+_FORCE_ALL = {"-F", "--forceall"}
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -55,7 +60,7 @@ def compose(folder: Path | None, preset: str | None, overrides: list[dict[str, A
     return validate(merged)
 
 
-def _placing(profile: str | None, executor: str | None) -> dict[str, list[Any]]:
+def _execution_options(profile: str | None, executor: str | None) -> dict[str, list[Any]]:
     """This machine's limits would hold for all of a cluster's jobs together, so a cluster gets none."""
     options: dict[str, list[Any]] = {"--executor": [executor]} if executor else {}
     if profile:
@@ -67,38 +72,66 @@ def _placing(profile: str | None, executor: str | None) -> dict[str, list[Any]]:
     return options | {"--resources": limits, "--cores": ["all"]}
 
 
-def launch(folder: Path | None, preset: str | None, out: Path | None, arguments: list[str]) -> int:
-    # Snakemake's own config options are applied here, where relative paths still mean what the user meant.
+def _parse_options(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
+    """Split off the Snakemake options that are applied here, before the working directory changes."""
     parser = argparse.ArgumentParser(prog="citelens run --", add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", type=Path, default=[])
     parser.add_argument("--config", "-C", nargs="+", action="extend", default=[])
+    parser.add_argument("--forcerun", "-R", nargs="*", action="extend", default=[])
     parser.add_argument("--profile")
     parser.add_argument("--executor")
-    own, arguments = parser.parse_known_args(arguments)
-    refuse_repeated_keys(own.configfile, own.config)
-    overrides = [*map(read_config, own.configfile)]
-    if own.config:
-        from snakemake.cli import parse_config  # it takes half a second to load
+    return parser.parse_known_args(arguments)
+
+
+def _overrides(options: argparse.Namespace) -> list[dict[str, Any]]:
+    """Return the user's config files and then the `--config` values."""
+    refuse_repeated_keys(options.configfile, options.config)
+    overrides = [*map(read_config, options.configfile)]
+    if options.config:
+        from snakemake.cli import parse_config  # It takes half a second to load.
 
         try:
-            overrides.append(parse_config(own.config))
+            overrides.append(parse_config(options.config))
         except ValueError as error:
             raise CitelensError(f"--config: {error}") from None
-    config = compose(folder, preset, [*overrides, {"results": out} if out else {}])
+    return overrides
+
+
+def _forced(options: argparse.Namespace, arguments: list[str]) -> list[str]:
+    """Return the stages, rules and files that `--forcerun` names, and the targets of `--force`."""
+    if _FORCE.isdisjoint(arguments):
+        return options.forcerun
+    from snakemake.cli import get_argument_parser
+
+    return [*options.forcerun, *get_argument_parser().parse_known_args(arguments)[0].targets]
+
+
+def launch(folder: Path | None, preset: str | None, out: Path | None, arguments: list[str]) -> int:
+    """Run the workflow with these further arguments for Snakemake, and return its exit status."""
+    given, arguments = _parse_options(arguments)
+    config = compose(folder, preset, [*_overrides(given), {"results": out} if out else {}])
+    load_methods(config)  # A wrong method or plug-in is reported before anything is written.
     out = config.results.resolve()
 
-    # Snakemake works inside the results, so that its records of earlier runs stay with them.
-    settings = yaml.safe_dump(config.plain() | {"results": "."}, sort_keys=False)
-    composed = out / CONFIGS / f"{fingerprint(settings)}.yaml"  # a cluster's jobs read it again
-    with atomic_write(composed, shared=True) as file:
-        file.write(settings.encode())
-    options: dict[str, list[Any]] = {"--configfile": [composed], **_placing(own.profile, own.executor)}
-    if _DRY_RUN.isdisjoint(arguments):  # each job's file lists would bury the progress
+    options = _execution_options(given.profile, given.executor)
+    if forced := rules_to_force(_forced(given, arguments), config):
+        options["--forcerun"] = forced
+    recomputed = [*config.recompute, *(forced if _FORCE_ALL.isdisjoint(arguments) else [EVERY_RULE])]
+    is_dry_run = not _DRY_RUN.isdisjoint(arguments)
+    if not is_dry_run:  # Each job's lists of files would bury the progress.
         options["--quiet"] = ["rules", "host"]
-    options |= {"--snakefile": [WORKFLOW / "Snakefile"], "--directory": [out]}
-    command = [str(word) for option, values in options.items() for word in (option, *values)]
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    status = run_snakemake([*command, *arguments], os.environ | {"PATH": path})
+
+    # Snakemake works inside the results, so that its records of earlier runs stay with them. The config stays
+    # there too, since a cluster's jobs and `citelens score` read it later. A dry run must not change it.
+    settings = yaml.safe_dump(config.plain() | {"results": ".", "recompute": recomputed}, sort_keys=False)
+    with TemporaryDirectory() as scratch:
+        composed = (Path(scratch) if is_dry_run else out / CONFIGS) / f"{fingerprint(settings)}.yaml"
+        with atomic_write(composed, shared=True) as file:
+            file.write(settings.encode())
+        options |= {"--configfile": [composed], "--snakefile": [WORKFLOW / "Snakefile"], "--directory": [out]}
+        command = [str(word) for option, values in options.items() for word in (option, *values)]
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+        status = run_snakemake([*command, *arguments], os.environ | {"PATH": path})
     if status == 0 and (out / "report/index.html").exists():
         print(f"The report: {out / 'report/index.html'}", file=sys.stderr)
     if status == 0 and any(out.glob("*/current/search/contents.json")):

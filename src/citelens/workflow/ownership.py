@@ -20,7 +20,7 @@ REPORT = "report"
 _FINISHED_FOLDER = ".snakemake_timestamp"  # Snakemake leaves it in each folder that a job has made
 _IN_A_CORPUS = (
     *(RECORD, f"staged/{_FINISHED_FOLDER}", f"generated/{_FINISHED_FOLDER}", "crawl/papers.json"),
-    *("kept/records.sqlite", "corpus/mentions.parquet"),
+    *("kept/records.sqlite", "kept/cache", "corpus/mentions.parquet"),
 )
 # How each kind of file that citelens writes begins, by its folder and its ending.
 _TITLE = r"(?:Citation forecasts|Co-citation, \w+ queries): "

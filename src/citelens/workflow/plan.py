@@ -1,171 +1,190 @@
-"""What the config asks of the workflow: which jobs there are, and the settings that each depends on."""
+"""What the config asks of the workflow: which jobs there are, and what each depends on besides its inputs.
+
+The rules take their `params` from here. Snakemake reruns a job when its params change, so they hold exactly
+the settings and versions that can change the job's result.
+"""
 
 import re
+from importlib.metadata import version
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from citelens.config.facets import DOWNLOAD
-from citelens.config.forecast import NEURAL_METHODS, VARIANTS
-from citelens.config.grid import expand_grid
+from citelens.config.parsing import PDF_DISTRIBUTIONS
 from citelens.config.root import Config
-from citelens.io.fingerprints import code_stamp, file_fingerprint, fingerprint
+from citelens.forecast.schedule import subset_months
+from citelens.io.fingerprints import file_fingerprint, fingerprint
+from citelens.io.versions import VERSIONS
 from citelens.parsing.folder import list_folder
+from citelens.plugins import load_methods
 from citelens.sources.crawl_report import CrawlReport
 from citelens.text.months import format_month, parse_month, this_month
-from citelens.workflow.bundle import WORKFLOW
 from citelens.workflow.gpus import has_gpus
 
-_READING = {"checkpoint", "chunk_tokens", "overlap", "max_chunks"}
-_VECTORS = {
-    "fasttext": "word_vectors.npz",
-    "facet_text": "facets.npz",
-    "facet_line": "facets.npz",
-    "facet_learned": "profiles",
-    "reranked": "profiles",
-}
+MONTHS_UNTIL_LABELLED = 13  # from a paper's month until the last month of its first year has ended
+_CHUNKING_SETTINGS = ("checkpoint", "chunk_tokens", "overlap", "max_chunks")
 
 
 class Plan:
+    """A validated config with its methods resolved, and the state of its folders when the run began."""
+
     def __init__(self, config: Config) -> None:
         self.config, self.forecast, self.facets = config, config.forecast, config.facets
-        self.recipes = {name: self.forecast.recipe(name) for name in self.forecast.neural_methods()}
-        self.checkpoints = {self.checkpoint(name): r.checkpoint for name, r in self.recipes.items()}
-        searched = [*self.recipes, "tfidf"]
-        self.only_points = {name: self.forecast.only_point(name) for name in searched}
-        self.points = {name: self._named_points(name) for name in searched}
-        sources = config.corpora.items()
-        self._listings = {name: list_folder(s.folder, config.results) for name, s in sources if s.folder}
-        # Read once, since the crawls rewrite their tallies during the run.
+        self.methods = load_methods(config)
+        self.forecasters, self.rankers = self.methods.forecasters, self.methods.rankers
+        self._checkpoint_folders = {
+            name: _checkpoint_folder(method.settings["checkpoint"])
+            for name, method in self.forecasters.items()
+            if method.entry.inputs in ("tokens", "frozen")
+        }
+        # The pretrained encoders' names or paths, by their folders in the results.
+        self.checkpoints = {
+            folder: self.forecasters[name].settings["checkpoint"]
+            for name, folder in self._checkpoint_folders.items()
+        }
+        self._listings = {
+            name: list_folder(source.folder, config.results)
+            for name, source in config.corpora.items()
+            if source.folder
+        }
+        # These are read once, since the crawls rewrite their reports during the run.
         self.attempts = {
-            (name, kind): self._attempt(name, kind)
-            for name in config.corpora
+            (corpus, kind): self._next_attempt(corpus, kind)
+            for corpus in config.corpora
             for kind in ("papers", "citations")
         }
 
-    def _attempt(self, corpus: str, kind: str) -> str:
-        path = self.config.results / corpus / "crawl" / f"{kind}.json"
+    # Crawling and parsing
+
+    def _next_attempt(self, corpus: str, kind: str) -> str:
+        """Return a value that changes, and so reruns a crawl, when the last one left downloads to retry."""
         try:
-            return CrawlReport.read(path).next_attempt()
-        except (OSError, ValueError):  # no crawl has finished, so it runs anyway
+            return CrawlReport.read(self.config.results / corpus / "crawl" / f"{kind}.json").next_attempt()
+        except (OSError, ValueError):  # No crawl has finished, so it runs anyway.
             return ""
 
     def archives_state(self, corpus: str) -> str:
+        """Return a digest of the corpus's local bioRxiv archives."""
         source = self.config.corpora[corpus].biorxiv
         return file_fingerprint(list_folder(source.meca).papers if source and source.meca else [])
 
-    def expected_months(self, corpus: str) -> list[str]:
-        """The subsets that a crawl's dates promise, so that a dry run can list the training jobs."""
-        source = self.config.corpora[corpus]
-        if not (period := source.arxiv or source.biorxiv):
-            return []
-        last = min(parse_month(period.until), this_month() - 13)
-        first = parse_month(source.dev_month) if source.dev_month else last + 1 - self.forecast.subsets
-        return [format_month(month) for month in range(first, last + 1)]
+    def paper_files(self, corpus: str) -> list[Path]:
+        """Return the files of a corpus that is a user's folder."""
+        return self._listings[corpus].papers if corpus in self._listings else []
 
     def papers_state(self, corpus: str) -> str:
-        """Stands in for the folder's files, which may be too many to be a rule's inputs."""
+        """Return a digest of the folder's files, which may be too many to be a rule's inputs."""
         return file_fingerprint(self.paper_files(corpus))
 
     def tables_state(self, corpus: str) -> str:
+        """Return a digest of the folder's metadata and citations tables."""
         listing = self._listings.get(corpus)
         return file_fingerprint([listing.metadata, listing.citations] if listing else [])
 
-    def subset_settings(self, corpus: str) -> dict[str, Any]:
-        shared = self.forecast.model_dump(
-            include={"subsets", "train_months", "min_train_papers", "imputation"}
-        )
-        return shared | self.dates(corpus)
+    def pdf_library(self) -> list[str]:
+        """Return the PDF library's name and its installed version."""
+        return [self.config.pdf_library, version(PDF_DISTRIBUTIONS[self.config.pdf_library])]
+
+    # The forecasting study
+
+    def expected_months(self, corpus: str) -> list[str]:
+        """Return the subsets that a crawl's dates promise, so that a dry run can list the training jobs."""
+        source = self.config.corpora[corpus]
+        if not (period := source.arxiv or source.biorxiv):
+            return []
+        last = min(parse_month(period.until), this_month() - MONTHS_UNTIL_LABELLED)
+        usable = range(parse_month(period.since), last + 1)
+        return [
+            format_month(month) for month in subset_months(usable, source.dev_month, self.forecast.subsets)
+        ]
 
     def dates(self, corpus: str) -> dict[str, Any]:
+        """Return the corpus's `dev_month` and `citations_until`."""
         return self.config.corpora[corpus].model_dump(include={"dev_month", "citations_until"})
 
-    def checkpoint(self, method: str) -> str:
-        """The folder name of the method's checkpoint. It changes when a local checkpoint's files do."""
-        name = self.recipes[method].checkpoint
-        state = file_fingerprint(sorted(Path(name).iterdir())) if Path(name).is_dir() else ""
-        digest = fingerprint(name, state)[:8]
-        return re.sub(r"[^\w.-]", "_", Path(name).name) + "-" + digest
+    def label_settings(self) -> dict[str, Any]:
+        """Return the settings that choose a month's training papers and their labels."""
+        return self.forecast.model_dump(include={"train_months", "min_train_papers", "imputation"})
 
-    def method_inputs(self, method: str) -> str:
-        """Where, in a corpus's forecast folder, the method's prepared inputs are."""
-        if method == "tfidf":
-            return "terms"
-        return f"frozen/{method}" if NEURAL_METHODS[method].frozen else f"tokens/{self.checkpoint(method)}"
+    def subset_settings(self, corpus: str) -> dict[str, Any]:
+        """Return all that `make_subsets` depends on."""
+        return self.label_settings() | self.dates(corpus) | {"subsets": self.forecast.subsets}
 
-    def gpus(self, method: str, on_cluster: bool) -> int:
+    def checkpoint(self, forecaster: str) -> str | None:
+        """Return the folder name of the forecaster's pretrained encoder, if it has one."""
+        return self._checkpoint_folders.get(forecaster)
+
+    def prepared_inputs(self, forecaster: str) -> str | None:
+        """Return where, in a corpus's forecast folder, the forecaster's prepared inputs are."""
+        folders = {
+            "terms": "terms",
+            "tokens": f"tokens/{self.checkpoint(forecaster)}",
+            "frozen": f"frozen/{forecaster}",
+        }
+        inputs = self.forecasters[forecaster].entry.inputs
+        return folders[inputs] if inputs else None
+
+    def gpus(self, forecaster: str, on_cluster: bool) -> int:
+        """Return how many GPUs a job of this forecaster asks for."""
         device = self.forecast.hardware.device
-        return int(
-            method in self.recipes and (has_gpus(on_cluster) if device == "auto" else device == "cuda")
+        if not self.forecasters[forecaster].entry.gpu or device == "cpu":
+            return 0
+        return int(device == "cuda" or has_gpus(on_cluster))
+
+    def forecaster_params(self, forecaster: str) -> dict[str, Any]:
+        """Return what a forecaster's results depend on, apart from data, seed and the point of the grid."""
+        method = self.forecasters[forecaster]
+        hardware = self.forecast.hardware.result_settings() if method.entry.gpu else None
+        return method.identity | {"hardware": hardware, "architecture": repr(method.entry.architecture)}
+
+    def frozen_params(self, forecaster: str) -> dict[str, Any]:
+        """Return what a frozen encoder's features depend on, which is only how the papers are chunked."""
+        settings = self.forecasters[forecaster].settings
+        return {
+            "chunking": {key: settings[key] for key in _CHUNKING_SETTINGS},
+            "architecture": repr(self.forecasters[forecaster].entry.architecture),
+            "hardware": self.forecast.hardware.result_settings(),
+        }
+
+    def keeps_state(self, corpus: str, forecaster: str) -> bool:
+        """Return whether a new month will continue from the forecaster's last training state."""
+        is_warm = (
+            self.forecast.schedule == "warm" and self.forecasters[forecaster].entry.architecture is not None
         )
+        return is_warm and self.config.corpora[corpus].dev_month is not None
 
-    def code(self, script: str, method: str = "") -> str:
-        """Snakemake watches a script, but not what it imports, nor the method's row in its table."""
-        row = NEURAL_METHODS.get(method) or VARIANTS.get(method)
-        return fingerprint(code_stamp(WORKFLOW / "workflow/scripts" / f"{script}.py"), row)
-
-    def paper_files(self, corpus: str) -> list[Path]:
-        return self._listings[corpus].papers if corpus in self._listings else []
-
-    def hardware(self, method: str) -> dict[str, Any]:
-        return self.forecast.hardware.arithmetic() if method in self.recipes else {}
-
-    def reading(self, method: str) -> dict[str, Any]:
-        return self.recipes[method].model_dump(include=_READING)
-
-    def method_settings(self, method: str) -> dict[str, Any]:
-        """All but the grid, of which a job depends on one point only."""
-        if method == "tfidf":
-            return self.forecast.tfidf.model_dump(exclude={"penalty"})
-        return self.recipes[method].model_dump(exclude={"epochs", "rate"})
-
-    def _named_points(self, method: str) -> dict[str, dict[str, Any]]:
-        points = self.forecast.points(method)
-        return {"_".join(f"{key}{value}" for key, value in point.items()): point for point in points}
-
-    def extendable(self, corpus: str, method: str) -> bool:
-        """Whether new months will go on from the method's last state."""
-        warm = self.forecast.schedule == "warm" and method in self.recipes
-        return warm and self.config.corpora[corpus].dev_month is not None
-
-    def fused_settings(self) -> dict[str, Any]:
-        """The encoder is among the inputs of the jobs that use it."""
-        used = {"fused", "train_months", "min_train_papers", "imputation"}
-        return self.forecast.model_dump(mode="json", include=used, exclude={"fused": {"encoder"}})
-
-    def current_settings(self) -> dict[str, Any]:
-        """The current model never learns from the oracle."""
-        settings = self.fused_settings() | self.forecast.model_dump(include={"current", "subsets"})
-        imputation = "complement" if self.forecast.imputation == "use_full" else self.forecast.imputation
-        return settings | {"imputation": imputation}
-
-    def runs(self, methods: list[str], months: list[str]) -> list[str]:
-        """One per job. A job takes one month where months are independent and costly, and else all."""
+    def runs(self, forecasters: list[str], months: list[str]) -> list[str]:
+        """Return "method/seed/months" for each job. A neural method from scratch has a job for each month."""
         runs = []
-        for method in methods:
-            neural = method in self.recipes
-            spans = months if neural and self.forecast.schedule == "scratch" else ["all"]
-            seeds = self.forecast.seeds if neural else self.forecast.seeds[:1]
-            runs += [f"{method}/{seed}/{span}" for seed, span in product(seeds, spans)]
+        for name in forecasters:
+            entry = self.forecasters[name].entry
+            spans = months if entry.architecture and self.forecast.schedule == "scratch" else ["all"]
+            seeds = self.forecast.seeds if entry.seeded else self.forecast.seeds[:1]
+            runs += [f"{name}/{seed}/{span}" for seed, span in product(seeds, spans)]
         return runs
 
-    def ranker_points(self, ranker: str) -> list[dict[str, Any]]:
-        if ranker == "fasttext":
-            return [self.facets.averaging.plain()]
-        if ranker in ("line", "facet_line"):
-            return expand_grid(getattr(self.facets, ranker).plain())
-        return [{}]
+    def forecasters_of_rule(self, rule: str) -> str:
+        """Return a pattern that matches the names of the forecasters that this rule runs."""
+        return "|".join(name for name, method in self.forecasters.items() if method.entry.rule == rule) or "-"
 
-    def ranker_vectors(self, ranker: str) -> str | None:
-        return _VECTORS.get(ranker)
+    def current_params(self) -> dict[str, Any]:
+        """Return the settings of the current model, which answers questions."""
+        return self.forecast.for_current_model().model_dump(
+            include={"current", "subsets", "train_months", "min_train_papers", "imputation"}
+        ) | self.forecaster_params(self.forecast.current)
+
+    # The co-citation study
 
     def facet_settings(self) -> dict[str, Any]:
+        """Return all that `learn_facets` depends on, with the downloaded label sets by their paths."""
         used = {"labels", "section_classifier", "context_classifier", "averaging", "seed"}
         settings = self.facets.model_dump(mode="json", include=used)
         settings["labels"] |= {name: str(path) for name, path in self.downloaded_labels().items()}
         return settings
 
     def downloaded_labels(self) -> dict[str, Path]:
+        """Return the folder of each label set that is to be downloaded."""
         return {
             name: self.config.results / "texts" / name
             for name, path in self.facets.labels
@@ -173,5 +192,54 @@ class Plan:
         }
 
     def labels_state(self) -> str:
+        """Return a digest of the user's own files of labels."""
         paths = (path for _, path in self.facets.labels if path and path != DOWNLOAD)
         return file_fingerprint(file for path in paths for file in [path, *sorted(path.rglob("*"))])
+
+    # A failed job's output is deleted, and Snakemake does not make a missing file again while what was made
+    # from it still stands. So each stage's last job has the whole stage's settings as a param. It then stays
+    # out of date until the stage has succeeded with them, and asks for the missing file again.
+
+    def parse_digest(self, corpus: str) -> str:
+        """Return a digest of all that the corpus tables depend on."""
+        source = self.config.corpora[corpus].model_dump(
+            mode="json", include={"synthetic", "citation_service"}
+        )
+        versions = _versions("generate_demo", "read_papers", "link_papers")
+        return fingerprint(
+            source, self.papers_state(corpus), self.tables_state(corpus), self.pdf_library(), versions
+        )
+
+    def train_digest(self, forecasters: list[str]) -> str:
+        """Return a digest of all settings and versions that these forecasters' predictions depend on."""
+        names = [*forecasters, *filter(None, map(self.methods.base_of, forecasters))]
+        methods = [
+            (self.forecaster_params(name), self.forecasters[name].points, self.checkpoint(name))
+            for name in names
+        ]
+        return fingerprint(methods, _versions("tokenize", "hash_papers", "freeze_features", "choose_point"))
+
+    def embed_digest(self) -> str:
+        """Return a digest of all settings and versions that the rankings depend on."""
+        methods = [(method.identity, method.points) for method in self.rankers.values()]
+        versions = _versions("index_words", "train_word_vectors", "learn_facets", "learn_profiles")
+        return fingerprint(
+            methods, self.facets.word_vectors.plain(), self.facet_settings(), self.labels_state(), versions
+        )
+
+    def index_digest(self, corpus: str) -> str:
+        """Return a digest of all settings and versions that the published index depends on."""
+        forecasters = self.train_digest([self.forecast.current, *self.methods.saved_encoders])
+        versions = _versions("index_words", "train_current", "build_index")
+        return fingerprint(forecasters, self.current_params(), self.dates(corpus), self.facets.seed, versions)
+
+
+def _versions(*stages: str) -> list[int]:
+    return [VERSIONS[stage] for stage in stages]
+
+
+def _checkpoint_folder(checkpoint: str) -> str:
+    """Return a folder name for a pretrained encoder. It changes when the files of a local one do."""
+    path = Path(checkpoint)
+    state = file_fingerprint(sorted(path.iterdir())) if path.is_dir() else ""
+    return re.sub(r"[^\w.-]", "_", path.name) + "-" + fingerprint(checkpoint, state)[:8]

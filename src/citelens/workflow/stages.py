@@ -1,9 +1,10 @@
-"""The stage targets, and the rules that do each stage's work."""
+"""The workflow's stages, and how `citelens run` turns a forced stage into forced rules."""
 
-import shutil
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable
 
+from citelens.config.root import Config
+
+# Each stage is a target without work of its own. These are the rules that forcing it runs again.
 STAGES = {
     "crawl": ["generate_demo", "fetch_papers", "fetch_citations", "fetch_wikipedia", "fetch_labels"],
     "parse": ["read_papers", "link_papers"],
@@ -14,22 +15,29 @@ STAGES = {
     "index": ["train_encoder", "train_current", "build_index"],
     "report": ["write_report"],
 }
+EVERY_RULE = "*"  # in the config's `recompute`
 
 
-def pass_on_force(workflow: Any, stage: str) -> None:
-    """A stage target has no work of its own, so forcing it must force its rules.
-
-    Snakemake knows what is forced only while it builds the DAG, so the target's input function calls this.
-    """
-    forced = workflow.dag.forcerules
-    if any(rule.name == stage for rule in forced):
-        forced.update(rule for rule in workflow.rules if rule.name in STAGES.get(stage, ()))
+def rules_of(names: Iterable[str]) -> list[str]:
+    """Return the names with each stage replaced by its rules."""
+    return [rule for name in names for rule in STAGES.get(name, [name])]
 
 
-def forget_if_forced(workflow: Any, corpora: list[Path]) -> None:
-    """Forced training must not find its months already kept."""
-    if any(rule.name in STAGES["train"] for rule in workflow.dag.forcerules):
-        for folder in corpora:
-            shutil.rmtree(folder / "kept/forecasts", ignore_errors=True)
-            for state in (folder / "forecast").rglob("*.resume"):
-                state.unlink()
+def rules_to_force(names: Iterable[str], config: Config) -> list[str]:
+    """Return what to give Snakemake's `--forcerun` for these stages, rules and files."""
+    rules = rules_of(names)
+    if not (config.facets.wikipedia_words and config.corpora_of("eccp")):
+        # Snakemake would take this rule for a target, since it has no wildcards.
+        return [rule for rule in rules if rule != "fetch_wikipedia"]
+    return rules
+
+
+def plain_force_advice(targets: Iterable[str]) -> str | None:
+    """Return how to force these targets with plain Snakemake, if any of them is a stage."""
+    for stage in STAGES.keys() & set(targets):
+        rules = " ".join(rule for rule in STAGES[stage] if rule != "fetch_wikipedia")
+        return (
+            f"Forcing the target '{stage}' would recompute nothing. Use `citelens run -- {stage} --force`, "
+            f"or `snakemake {stage} --forcerun {rules} --config recompute={stage}`."
+        )
+    return None

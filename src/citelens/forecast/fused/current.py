@@ -15,9 +15,10 @@ from citelens.forecast.fused.design import known_term_share
 from citelens.forecast.fused.walk_forward import WalkForward
 from citelens.forecast.horizon import citation_horizon, trainable_months
 from citelens.forecast.imputation import YEAR
+from citelens.forecast.schedule import subset_months
 from citelens.io import store
 from citelens.io.cache import Cache
-from citelens.text.months import UNKNOWN, format_month, parse_month
+from citelens.text.months import UNKNOWN, format_month
 
 SAMPLE, STRANGE_PERCENTILE = 500, 1
 NOTABLE_SHARE = 0.02  # of citations without a date
@@ -32,7 +33,7 @@ def train_current(
     out: Path,
     encoder_runs: list[Path] | None = None,
     encoder: Path | None = None,
-    kept: Cache = Cache(),
+    cache: Cache = Cache(),
 ) -> None:
     """`encoder` is the folder of the current encoder, and `encoder_runs` are its method's backtest."""
     corpus = Corpus.open(corpus_folder)
@@ -44,11 +45,9 @@ def train_current(
         return store.save(
             out, {"corpus": corpus.identity, "left_out": _why_left_out(corpus, horizon, settings)}
         )
-    first_saved = (
-        parse_month(dev_month)
-        if dev_month
-        else max(last, min(horizon, last + YEAR)) - YEAR + 1 - settings.subsets
-    )
+    # The saved models are those from the backtest's development month on.
+    finished = [month for month in months if month + YEAR <= max(horizon, last)]
+    first_saved = min(subset_months(finished, dev_month, settings.subsets), default=months[0])
     known_until = min(horizon, last)  # No model sees a citation from after the month that it is named for.
     late_months = np.unique(paper_months[(paper_months > last) & (paper_months != UNKNOWN)]).tolist()
     walked = [*months, last + 1] if late_months else months
@@ -60,7 +59,7 @@ def train_current(
         settings.current,
         settings,
         encoder_predictions,
-        kept,
+        cache,
         first_saved,
     )
     saved, tables = [], []

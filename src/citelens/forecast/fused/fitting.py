@@ -9,9 +9,8 @@ from citelens.forecast.fused.linear import Linear, standardise
 from citelens.forecast.imputation import YEAR
 from citelens.forecast.ridge import Block, solve
 from citelens.forecast.subsets import Subset
-from citelens.io.cache import Cache
+from citelens.io.cache import Cache, cache_key
 from citelens.io.costs import Stopwatch
-from citelens.io.fingerprints import code_stamp, fingerprint
 from citelens.io.progress import log
 from citelens.text.matrices import Matrix
 from citelens.text.months import format_month
@@ -20,7 +19,7 @@ COHORT_MONTHS = 3
 
 
 def fit(
-    design: Design, subset: Subset, settings: Fused, used: np.ndarray, kept: Cache, content: str
+    design: Design, subset: Subset, settings: Fused, used: np.ndarray, cache: Cache, content: str
 ) -> Linear:
     """`used` marks the features that may have a weight. `content` stamps the training papers' design."""
     design, rows = design.part(subset.train[0], subset.train[-1] + 1), subset.train - subset.train[0]
@@ -38,11 +37,13 @@ def fit(
         Block(design.text),
     ]
     weighing = settings.model_dump(exclude={"encoder"})
-    key = fingerprint(code_stamp(__name__), content, weighing, used, weights, target)
-    if (dual := kept.get(key)) is None:
+    key = cache_key("forecast.fused", content, weighing, used, weights, target)
+    if entry := cache.get(key):
+        (dual,) = entry
+    else:
         stopwatch = Stopwatch()
         dual = solve(blocks, target, weights, settings.penalty)
-        kept.put(key, dual, stopwatch.lap())
+        cache.put(key, [dual], stopwatch.lap())
         log.debug("fitted %s", format_month(subset.month))
     found = [block.coefficients(dual) for block in blocks]
     model = Linear(centre, scale, found[0], found[1], found[2], usual=np.zeros(1))

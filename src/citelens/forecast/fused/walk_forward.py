@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from citelens.config.forecast import VARIANTS, Forecast
+from citelens.config.forecast import Forecast
 from citelens.corpus.view import Corpus
 from citelens.forecast.fused.attributes import extract_attributes
 from citelens.forecast.fused.calibration import calibrate, window
@@ -16,6 +16,7 @@ from citelens.forecast.fused.fitting import fit
 from citelens.forecast.fused.history import AUTHORS, THEMES, HistoryFeatures
 from citelens.forecast.fused.linear import Linear
 from citelens.forecast.fused.model import Model, encoder_residual
+from citelens.forecast.fused.variants import VARIANTS
 from citelens.forecast.horizon import label_month
 from citelens.forecast.imputation import YEAR
 from citelens.forecast.subsets import make_subset
@@ -46,7 +47,7 @@ class WalkForward:
         method: str,
         settings: Forecast,
         encoder: pd.Series | None = None,
-        kept: Cache = Cache(),
+        cache: Cache = Cache(),
         saved_from: int = UNKNOWN,
     ) -> None:
         self._corpus = self._teacher = corpus
@@ -60,7 +61,7 @@ class WalkForward:
         papers = view.details("title", "abstract", "authors").assign(known=view.papers.known)
         self.traits = extract_attributes(papers, view.bibliographies(), self.texts, view, None)
         self.vocabulary = Vocabulary.of(self.texts if variant.text else [], NGRAMS, MIN_TERM_PAPERS)
-        self._known, self._kept = view.papers.known.to_numpy(), kept
+        self._known, self._cache = view.papers.known.to_numpy(), cache
         self._text_known = view.papers.text_known.to_numpy()
         self._months = np.where(view.papers.labelled, view.papers.month, UNKNOWN)
         self._holders: dict[int, np.ndarray] = {}  # by month: the papers before it that have each term
@@ -141,7 +142,7 @@ class WalkForward:
         first, last = self._known[subset.train[[0, -1]]]
         spanned = [own for known, own in self._stamps.items() if first <= known <= last]
         content = fingerprint(*spanned, int(subset.train[0]) - self._span(first)[0])
-        return fit(self.design, subset, settings.fused, self._used, self._kept, content)
+        return fit(self.design, subset, settings.fused, self._used, self._cache, content)
 
     def _calibrated(self, linear: Linear, month: int, now: int) -> Model:
         rows = np.flatnonzero(np.isin(self._months, window(self._months, now)) & (self._text_known <= now))

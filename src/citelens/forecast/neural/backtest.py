@@ -1,86 +1,112 @@
-"""Train and forecast month after month, saving often enough that a killed job loses little."""
+"""The backtest of a neural forecaster: take its months from the cache, and train only if one is missing.
 
-import time
+This module loads no torch, so a job whose months are all cached ends within a second.
+"""
+
+from dataclasses import dataclass
 from pathlib import Path
-from pickle import UnpicklingError
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-import torch
-from transformers import AutoConfig
+import pandas as pd
 
-from citelens.config.forecast import NEURAL_METHODS, Hardware
-from citelens.forecast.neural.budget import Budget
-from citelens.forecast.neural.chunking import Chunker
-from citelens.forecast.neural.models import FineTuned, NeuralModel, Recurrent, load_encoder
-from citelens.forecast.neural.run import TrainingRun
-from citelens.forecast.neural.training import make_optimizer, plan_steps, predict, take_step
-from citelens.forecast.subsets import Subset
-from citelens.io.atomic import atomic_write
-from citelens.io.costs import NO_COST, Cost, Stopwatch, ledger, total
-from citelens.io.progress import log, track
+from citelens.config.forecast import Hardware, TrainConfig
+from citelens.forecast.job import BacktestJob
+from citelens.forecast.neural.architecture import Architecture
+from citelens.forecast.subsets import Subset, final_labels
+from citelens.io.cache import cache_key
+from citelens.io.costs import NO_COST, Stopwatch, ledger, total
+from citelens.io.fingerprints import fingerprint
+from citelens.io.progress import log
 from citelens.io.ragged import RaggedArrays
 from citelens.text.months import format_month
 
 
-def build_model(run: TrainingRun, budget: Budget) -> NeuralModel:
-    method, recipe = NEURAL_METHODS[run.method], run.recipe
-    torch.manual_seed(run.seed)
-    if method.frozen:
-        return Recurrent(RaggedArrays(run.inputs), recipe).to(budget.device)
-    encoder = load_encoder(run.checkpoint, method, recipe)
-    return FineTuned(Chunker(run.inputs, method.layout, recipe), encoder, method, recipe, budget).to(
-        budget.device
-    )
+class TrainingRun(NamedTuple):
+    """What is trained: an architecture on a pretrained encoder, with one seed and one point of the grid."""
+
+    architecture: Architecture
+    config: TrainConfig  # Its `epochs` and `rate` have one value each.
+    seed: int
+    checkpoint: Path
+    inputs: Path  # each paper's tokens, or its frozen features
+
+    @classmethod
+    def of(cls, job: BacktestJob) -> Self:
+        """Return the run that a job of a neural method asks for."""
+        architecture = job.method.entry.architecture
+        assert architecture and job.checkpoint and job.prepared
+        return cls(architecture, TrainConfig(**job.settings), job.seed, job.checkpoint, job.prepared)
+
+    def cache_keys(self, subsets: list[Subset], hardware: Hardware) -> list[str]:
+        """Return each month's cache key. It includes the key of the month before, which it continues."""
+        papers = RaggedArrays(self.inputs).fingerprints
+        settings = (self.architecture, self.config.plain(), self.seed, self.checkpoint.name)
+        keys = [cache_key("forecast.neural", settings, hardware.result_settings())]
+        for subset in subsets:
+            keys.append(fingerprint(keys[-1], subset.key(papers)))
+        return keys[1:]
 
 
-def backtest(
-    run: TrainingRun, subsets: list[Subset], hardware: Hardware, saved: Path, extendable: bool = False
-) -> tuple[list[np.ndarray], NeuralModel]:
-    """The first subset starts from the pretrained weights, and each later one from the month before.
+class MonthResult(NamedTuple):
+    """What training for one month gives."""
 
-    If `extendable`, the last state stays in `saved`, and a job with further months goes on from it.
-    """
-    stopwatch, cost = Stopwatch(), NO_COST
-    budget = Budget.of(hardware, AutoConfig.from_pretrained(run.checkpoint))
-    model = build_model(run, budget)
-    optimizer = make_optimizer(model, run.recipe)
-    steps = [
-        (index, step)
-        for index, subset in enumerate(subsets)
-        for step in [*plan_steps(subset, run.recipe, run.epochs, run.rate, run.seed, warm=index > 0), None]
-    ]  # None: the month is learned, so forecast it
-    keys, done, forecasts = run.keys(subsets, hardware), 0, []
-    if (state := _load(saved)).get("key") in keys:
-        model.load_state_dict(state.pop("model"))
-        optimizer.load_state_dict(state.pop("optimizer"))
-        done, forecasts = state["done"], state["forecasts"]
-        cost = ledger.reused[str(saved)] = Cost(*state["cost"])
-        log.info("resuming after step %d of %d", done, len(steps))
-    del state
-
-    last_save = time.monotonic()
-    for index, step in track(steps[done:], "training steps", len(steps) - done):
-        if step:
-            take_step(model, optimizer, step, run.recipe.loss, budget)
-        else:
-            forecasts.append(predict(model, subsets[index].test, budget))
-            log.debug("forecast %s", format_month(subsets[index].month))
-        done += 1
-        if time.monotonic() - last_save >= hardware.save_seconds or (extendable and done == len(steps)):
-            cost = total([cost, stopwatch.lap()])
-            state = {"key": keys[index], "done": done, "forecasts": forecasts, "cost": list(cost)}
-            with atomic_write(saved) as file:
-                torch.save(state | {"model": model.state_dict(), "optimizer": optimizer.state_dict()}, file)
-            last_save = time.monotonic()
-    if not extendable:
-        saved.unlink(missing_ok=True)
-    return [forecast.numpy() for forecast in forecasts], model
+    predictions: np.ndarray  # [test paper]
+    curve: np.ndarray  # [point, (epoch, mean training loss since the last point, development rho or NaN)]
 
 
-def _load(saved: Path) -> dict[str, Any]:
-    """Nothing, if the state is absent or damaged."""
-    try:
-        return torch.load(saved, "cpu", weights_only=True)
-    except (OSError, RuntimeError, EOFError, UnpicklingError):
-        return {}
+@dataclass(frozen=True)
+class Development:
+    """The development month's papers with their final labels. They score a curve, and shape no forecast."""
+
+    rows: np.ndarray
+    labels: np.ndarray
+
+    @classmethod
+    def of(cls, job: BacktestJob) -> Self | None:
+        """Return the job's development papers, if it has any."""
+        if job.development is None:
+            return None
+        return cls(job.development.test, final_labels(job.open_corpus())[job.development.test])
+
+
+def backtest(job: BacktestJob) -> pd.DataFrame:
+    """Return the predictions for the job's months, with the training curve in `attrs["curve"]`."""
+    run, hardware = TrainingRun.of(job), job.config.hardware
+    keys = run.cache_keys(job.subsets, hardware)
+    months = [MonthResult(*entry) for key in keys if (entry := job.cache.get(key))]
+    log.info("%d of %d months are new", len(keys) - len(months), len(keys))
+    if len(months) < len(keys):
+        stopwatch = Stopwatch()
+        from citelens.forecast.neural.training_loop import train_months  # It loads torch.
+
+        months, _ = train_months(
+            run,
+            job.subsets,
+            hardware,
+            job.state_file,
+            job.keep_state,
+            not job.cache.bypass,
+            Development.of(job),
+        )
+        resumed = ledger.reused.get(str(job.state_file), NO_COST)
+        cost = total([stopwatch.lap(), resumed]).share(len(keys))
+        for key, month in zip(keys, months, strict=True):
+            job.cache.put(key, month, cost)
+    table = job.table(month.predictions for month in months)
+    table.attrs["curve"] = curve_records(job.subsets, months)
+    return table
+
+
+def curve_records(subsets: list[Subset], months: list[MonthResult]) -> list[dict[str, Any]]:
+    """Return the months' training curves as plain records: month, epoch, loss and development_rho."""
+    return [
+        {
+            "month": format_month(subset.month),
+            "epoch": epoch,
+            "loss": loss,
+            "development_rho": None if np.isnan(rho) else rho,
+        }
+        for subset, month in zip(subsets, months, strict=True)
+        for epoch, loss, rho in month.curve.tolist()
+    ]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from citelens.config.forecast import Layout, TrainConfig
+from citelens.config.forecast import TrainConfig
+from citelens.forecast.neural.architecture import Layout
 from citelens.io.ragged import RaggedArrays
 from citelens.text.parts import ABSTRACT, BODY, TITLE
 

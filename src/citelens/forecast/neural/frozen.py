@@ -5,12 +5,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from citelens.config.forecast import NEURAL_METHODS, Hardware, TrainConfig
+from citelens.config.forecast import Hardware, TrainConfig
+from citelens.forecast.neural.architecture import Architecture
 from citelens.forecast.neural.budget import Budget
 from citelens.forecast.neural.chunking import Chunker
 from citelens.forecast.neural.models import load_encoder
 from citelens.forecast.subsets import read_subsets
-from citelens.io.fingerprints import code_stamp, fingerprint
+from citelens.io.cache import Cache, cache_key
 from citelens.io.progress import track
 from citelens.io.ragged import RaggedArrays, write_cached_ragged
 
@@ -20,14 +21,16 @@ def freeze_features(
     subsets: Path,
     tokens: Path,
     checkpoint: Path,
-    name: str,
-    recipe: TrainConfig,
+    architecture: Architecture,
+    config: TrainConfig,
     hardware: Hardware,
     out: Path,
-    kept: Path | None = None,
+    cache: Cache = Cache(),
 ) -> None:
-    method = NEURAL_METHODS[name]
-    reader, encoder = Chunker(tokens, method.layout, recipe), load_encoder(checkpoint, method, recipe)
+    reader, encoder = (
+        Chunker(tokens, architecture.layout, config),
+        load_encoder(checkpoint, architecture, config),
+    )
     budget = Budget.of(hardware, encoder.model.config)
     encoder.to(budget.device).eval()
 
@@ -38,8 +41,10 @@ def freeze_features(
         return [torch.cat([encoder(chunks[part]) for part in parts]).float().cpu().numpy()]
 
     rows = np.unique(np.concatenate([rows for s in read_subsets(subsets) for rows in (s.train, s.test)]))
-    stamps = RaggedArrays(tokens).stamps
+    stamps = RaggedArrays(tokens).fingerprints
     sources = ((row, [stamps[row]]) for row in track(rows.tolist(), "papers encoded", len(rows)))
     with budget.arithmetic():
-        how = fingerprint(code_stamp(__name__), checkpoint.name, method.layout, recipe, hardware.arithmetic())
-        write_cached_ragged(out, kept, sources, encode, how, np.float32)
+        how = cache_key(
+            "freeze_features", checkpoint.name, architecture, config.plain(), hardware.result_settings()
+        )
+        write_cached_ragged(out, cache, sources, encode, how, np.float32)

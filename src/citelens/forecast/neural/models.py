@@ -11,8 +11,9 @@ from torch.utils.checkpoint import checkpoint
 from transformers import BertConfig
 from transformers.models.bert.modeling_bert import BertLayer
 
-from citelens.config.forecast import Method, TrainConfig
+from citelens.config.forecast import TrainConfig
 from citelens.errors import CitelensError
+from citelens.forecast.neural.architecture import Architecture
 from citelens.forecast.neural.budget import Budget, to_device
 from citelens.forecast.neural.checkpoints import derive_longformer, load_model, longest_input
 from citelens.forecast.neural.chunking import Chunk, Chunker, Sections, count_tokens
@@ -25,16 +26,16 @@ def _has_bert_layers(model: Any) -> bool:
     return runs_packed(model.config) and model.config.model_type != "longformer"
 
 
-def load_encoder(folder: Path, method: Method, recipe: TrainConfig) -> Encoder:
+def load_encoder(folder: Path, architecture: Architecture, config: TrainConfig) -> Encoder:
     model = load_model(folder)
-    if method.local_attention and _has_bert_layers(model):
-        model = derive_longformer(model, recipe.chunk_tokens, recipe.window)
-    if (longest := longest_input(model.config)) and recipe.chunk_tokens > longest:
+    if architecture.local_attention and _has_bert_layers(model):
+        model = derive_longformer(model, config.chunk_tokens, config.window)
+    if (longest := longest_input(model.config)) and config.chunk_tokens > longest:
         raise CitelensError(
-            f"chunk_tokens is {recipe.chunk_tokens}, but {recipe.checkpoint} reads at most {longest}. "
+            f"chunk_tokens is {config.chunk_tokens}, but {config.checkpoint} reads at most {longest}. "
             "Lower it."
         )
-    return Encoder(model, mean=method.frozen)
+    return Encoder(model, mean=architecture.frozen)
 
 
 class Head(nn.Module):
@@ -67,12 +68,17 @@ class SectionTransformer(nn.Module):
 
 class FineTuned(nn.Module):
     def __init__(
-        self, reader: Chunker, encoder: Encoder, method: Method, recipe: TrainConfig, budget: Budget
+        self,
+        reader: Chunker,
+        encoder: Encoder,
+        architecture: Architecture,
+        config: TrainConfig,
+        budget: Budget,
     ) -> None:
         super().__init__()
         self.read, self.cost, self.encoder, self.budget = reader.read, count_tokens, encoder, budget
-        self.mixer = SectionTransformer(encoder.model) if method.pooling == "transformer" else None
-        self.head = Head(encoder.model.config.hidden_size, recipe.dropout)
+        self.mixer = SectionTransformer(encoder.model) if architecture.pooling == "transformer" else None
+        self.head = Head(encoder.model.config.hidden_size, config.dropout)
 
     def forward(self, papers: list[Sections]) -> Tensor:
         sections = [section for paper in papers for section in paper]
@@ -108,11 +114,11 @@ class Recurrent(nn.Module):
 
     cost = staticmethod(len)
 
-    def __init__(self, features: RaggedArrays, recipe: TrainConfig) -> None:
+    def __init__(self, features: RaggedArrays, config: TrainConfig) -> None:
         super().__init__()
         self.features = features
-        self.gru = nn.GRU(features.item.shape[0], recipe.gru_width)
-        self.head = Head(recipe.gru_width, recipe.dropout)
+        self.gru = nn.GRU(features.item.shape[0], config.gru_width)
+        self.head = Head(config.gru_width, config.dropout)
 
     def read(self, row: int) -> Tensor:
         return to_device(self.features.whole(row).copy(), self.head.linear.weight.device)

@@ -10,19 +10,19 @@ from tokenizers import Tokenizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
 
 from citelens.corpus.view import Corpus
-from citelens.io.fingerprints import code_stamp, fingerprint
+from citelens.io.cache import Cache, cache_key
 from citelens.io.progress import track
 from citelens.io.ragged import write_cached_ragged
 from citelens.text.word_cache import WordCache
 
 
-def tokenize(corpus_folder: Path, checkpoint: Path, out: Path, kept: Path | None = None) -> None:
+def tokenize(corpus_folder: Path, checkpoint: Path, out: Path, cache: Cache = Cache()) -> None:
     corpus = Corpus.open(corpus_folder)
-    write_tokens(track(corpus.texts(), "papers tokenised", len(corpus)), checkpoint, out, kept)
+    write_tokens(track(corpus.texts(), "papers tokenised", len(corpus)), checkpoint, out, cache)
 
 
 def write_tokens(
-    texts: Iterable[tuple[int, list[str]]], checkpoint: Path, out: Path, kept: Path | None = None
+    texts: Iterable[tuple[int, list[str]]], checkpoint: Path, out: Path, cache: Cache = Cache()
 ) -> None:
     saved = (checkpoint / "tokenizer.json").read_text("utf-8")
     tokenizer = Tokenizer.from_str(saved)
@@ -39,7 +39,7 @@ def write_tokens(
             return [*map(by_words, pieces)]
         return [piece.ids for piece in tokenizer.encode_batch_fast(pieces, add_special_tokens=False)]
 
-    write_cached_ragged(out, kept, texts, prepare, fingerprint(code_stamp(__name__), saved), dtype)
+    write_cached_ragged(out, cache, texts, prepare, cache_key("tokenize", saved), dtype)
 
     frames = {}  # the special tokens before, between and after the segments
     for name, probe in (("single", tokenizer.encode("a")), ("pair", tokenizer.encode("a", "a"))):

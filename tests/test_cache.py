@@ -6,8 +6,10 @@ from tokenizers import Tokenizer
 
 from citelens.errors import CitelensError
 from citelens.forecast.neural.tokens import write_tokens
-from citelens.io.cache import Cache
+from citelens.io.cache import Cache, cache_key
+from citelens.io.costs import ledger
 from citelens.io.ragged import RaggedArrays, write_cached_ragged
+from citelens.io.versions import VERSIONS
 from citelens.similarity.words import split_words
 from citelens.text.word_cache import WordCache
 
@@ -40,7 +42,7 @@ def test_only_new_or_changed_papers_are_prepared_and_all_after_damage(tmp_path):
         sources = enumerate([text] for text in texts)
         write_cached_ragged(
             tmp_path / out,
-            tmp_path / "kept",
+            Cache(tmp_path / "kept"),
             sources,
             lambda _, s: made.extend(s) or [[*s[0].encode()]],
             recipe,
@@ -54,16 +56,32 @@ def test_only_new_or_changed_papers_are_prepared_and_all_after_damage(tmp_path):
     assert update("1", ["one", "two"]) == ["one", "two"]
     assert update("2", ["new", "one", "twoo"]) == ["new", "twoo"]
     assert update("3", ["one"], "b") == ["one"]
-    (tmp_path / "kept/values.bin").write_bytes(b"o")
-    assert update("4", ["one"], "b") == ["one"]
+    assert update("4", ["one", "two"]) == []  # No entry was deleted meanwhile.
+    for file in [*tmp_path.glob("kept/*/*"), tmp_path / "3/values.bin"]:
+        file.write_bytes(file.read_bytes()[:-1])
+    assert update("5", ["one"], "b") == ["one"]
     with pytest.raises(CitelensError, match=r"is damaged .* Delete it"):
         RaggedArrays(tmp_path / "3")
 
 
-def test_a_kept_array_that_is_cut_short_counts_as_absent(tmp_path):
-    Cache(tmp_path).put("key", np.arange(5))
-    assert list(Cache(tmp_path).get("key")) == [0, 1, 2, 3, 4]
-    content = (file := tmp_path / "key.npz").read_bytes()
+def test_an_entry_that_is_cut_short_counts_as_absent(tmp_path):
+    Cache(tmp_path).put("key", [np.arange(5), np.ones((2, 3))])
+    np.testing.assert_equal(Cache(tmp_path).get("key"), [np.arange(5), np.ones((2, 3))])
+    content = (file := tmp_path / "ke/key").read_bytes()
     for size in range(len(content)):
         file.write_bytes(content[:size])
         assert Cache(tmp_path).get("key") is None
+
+
+def test_a_bypassed_entry_is_not_found_and_not_deleted(tmp_path):
+    Cache(tmp_path).put("key", [np.arange(5)])
+    ledger.clear()  # as a new job does
+    assert Cache(tmp_path, bypass=True).get("key") is None
+    assert Cache(tmp_path).get("key") is not None
+
+
+def test_a_stages_version_is_in_its_keys(monkeypatch):
+    before = cache_key("tokenize", "data"), cache_key("hash_papers", "data")
+    monkeypatch.setitem(VERSIONS, "tokenize", VERSIONS["tokenize"] + 1)
+    assert cache_key("tokenize", "data") != before[0]
+    assert cache_key("hash_papers", "data") == before[1]

@@ -1,0 +1,44 @@
+"""The version of each stage's code.
+
+A stage's version is among its rule's params and in its cache keys. So raising it reruns that stage and what
+follows, and no other edit to the package reruns anything. Raise it with every change that alters the stage's
+results. tests/workflow/test_versions.py compares the results with known ones, and fails until you do.
+"""
+
+VERSIONS = {
+    # Rules, by their names
+    "generate_demo": 1,
+    "fetch_papers": 1,
+    "fetch_citations": 1,
+    "fetch_wikipedia": 1,
+    "fetch_labels": 1,
+    "read_papers": 1,
+    "link_papers": 1,
+    "make_subsets": 1,
+    "tokenize": 1,
+    "hash_papers": 1,
+    "freeze_features": 1,
+    "choose_point": 1,
+    "collect_predictions": 1,
+    "draw_queries": 1,
+    "index_words": 1,
+    "train_word_vectors": 1,
+    "learn_facets": 1,
+    "learn_profiles": 1,
+    "train_current": 1,
+    "build_index": 1,
+    "write_report": 1,
+    # The built-in forecasters, by the code that they share
+    "forecast.neural": 1,
+    "forecast.tfidf": 1,
+    "forecast.fused": 1,
+    # The built-in rankers
+    "rank.fasttext": 1,
+    "rank.line": 1,
+    "rank.facet_text": 1,
+    "rank.facet_line": 1,
+    "rank.tfidf": 1,
+    "rank.cocitation": 1,
+    "rank.facet_learned": 1,
+    "rank.reranked": 1,
+}
