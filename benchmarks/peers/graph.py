@@ -38,7 +38,7 @@ def line(given: Namespace) -> None:
     task, queries = open_task(given.folder)
     graph = Graph.from_links(task.links.citing.to_numpy(), task.links.cited.to_numpy(), task.n_papers)
     point = {"dimension": WIDTH, "order": 2, "hops": 1, "rate": 0.025, "negatives": 5}
-    rankers.line(task, rankers.Means(point | {"samples": 0.1}, None, 0, 1))  # compiles the kernel
+    rankers.line(task, rankers.RankerInputs(point | {"samples": 0.1}, None, 0, 1))  # compiles the kernel
     with TemporaryDirectory() as scratch:
         edges, out = Path(scratch, "edges"), Path(scratch, "vectors")
         np.savetxt(edges, np.column_stack([graph.sources, graph.targets]), "%d %d 1")
@@ -51,7 +51,9 @@ def line(given: Namespace) -> None:
 
         setup = theirs(0, 1)  # reading, tables and writing are not held against it
         for threads in sorted({1, given.threads}):
-            means = rankers.Means(point | {"samples": MILLIONS * 1e6 / len(task.links)}, None, 0, threads)
+            means = rankers.RankerInputs(
+                point | {"samples": MILLIONS * 1e6 / len(task.links)}, None, 0, threads
+            )
             (own, scorer), peer = timed(rankers.line, task, means), theirs(MILLIONS, threads) - setup
             table, vectors = np.loadtxt(out, skiprows=1), np.zeros((task.n_papers, WIDTH), np.float32)
             vectors[table[:, 0].astype(int)] = table[:, 1:]

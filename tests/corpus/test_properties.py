@@ -15,7 +15,7 @@ from citelens.corpus.shortlist import index_papers, shortlist
 from citelens.corpus.user_tables import read_table
 from citelens.errors import CitelensError
 from citelens.text.dates import read_dates
-from citelens.text.identifiers import canonical_id, refuse_rounded, restore_zeros
+from citelens.text.identifiers import canonical_id, check_not_rounded, restore_zeros
 from citelens.text.months import DateRange
 
 CELLS = st.text('ab,;"é1|', min_size=1, max_size=6)
@@ -93,26 +93,26 @@ def test_an_arxiv_id_survives_any_notation_and_being_taken_for_a_number(identifi
         str(float(identifier)).replace(".", ","),
         f"{float(identifier):.5f}",
     ):
-        refuse_rounded({cell: 2}, lambda _: False, "t")
+        check_not_rounded({cell: 2}, lambda _: False, "t")
         assert restore_zeros(cell) == identifier
 
 
 @pytest.mark.parametrize("cells", [["2004.00588", "2004.10"], [f"2004.{n}1" for n in range(5)]])
 def test_ids_that_a_number_format_rounded_are_refused(cells):
     with pytest.raises(CitelensError, match=r"line \d: .* has rounded"):
-        refuse_rounded({cell: line for line, cell in enumerate(cells)}, lambda _: False, "t")
-    refuse_rounded(dict.fromkeys(cells, 2), lambda _: True, "t")  # These are real ids of papers.
+        check_not_rounded({cell: line for line, cell in enumerate(cells)}, lambda _: False, "t")
+    check_not_rounded(dict.fromkeys(cells, 2), lambda _: True, "t")  # These are real ids of papers.
 
 
 def test_the_shortlist_links_as_the_whole_corpus_does(corpus):
     papers, index = pq.read_table(corpus / "papers.parquet").to_pylist(), index_papers(corpus)
-    whole, linked, sizes = Linker(Catalogue.settled(papers)), 0, []
+    whole, linked, sizes = Linker(Catalogue.from_papers(papers)), 0, []
     for position, entry in enumerate(pq.read_table(corpus / "references.parquet").to_pylist()[::40]):
         entry["title"] = entry["title"].replace("methods", "method", position % 2)
         few = [papers[row] for row in shortlist(index, [entry])]
         for when in (DateRange.of("2018-05"), DateRange.of("2021-04")):
             found = whole.link(entry, when)
-            assert Linker(Catalogue.settled(few)).link(entry, when) == found
+            assert Linker(Catalogue.from_papers(few)).link(entry, when) == found
         linked += found[0][1] is not None
         sizes.append(len(few))
     assert linked > len(sizes) / 2

@@ -5,13 +5,13 @@ from builders import paragraph
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citelens.parsing.markers import MASK, mask_unmarked, read_markers
+from citelens.parsing.markers import MASK, mask_citations, mask_unmarked
 from citelens.parsing.record import Paragraph
 
 
 def read(text):
     """Return the masked text and the citations of a paragraph in which {a:[1]} is a marker "[1]" citing a."""
-    return read_markers(Paragraph(**paragraph(text)))
+    return mask_citations(Paragraph(**paragraph(text)))
 
 
 def test_adjacent_markers_form_one_enumeration_under_one_mask():
@@ -27,7 +27,7 @@ def test_adjacent_markers_form_one_enumeration_under_one_mask():
 
 
 def test_markers_that_share_a_span_keep_their_order():
-    _, mentions = read_markers(Paragraph(text="As in [9, 3].", cites=[(6, 12, "b9"), (6, 12, "b3")]))
+    _, mentions = mask_citations(Paragraph(text="As in [9, 3].", cites=[(6, 12, "b9"), (6, 12, "b3")]))
     assert [(m.key, m.enumeration) for m in mentions] == [("b9", 0), ("b3", 0)]
 
 
@@ -50,6 +50,6 @@ def test_names_beside_a_numeric_marker_are_masked():
 def test_every_marker_becomes_one_mention(text, data):
     spans = st.tuples(st.integers(0, len(text)), st.integers(0, len(text))).map(sorted)
     cites = [(*span, f"b{i}") for i, span in enumerate(data.draw(st.lists(spans, max_size=5)))]
-    _, mentions = read_markers(Paragraph(text=text, cites=cites))
+    _, mentions = mask_citations(Paragraph(text=text, cites=cites))
     assert sorted(m[:3] for m in mentions) == sorted(cites)
     assert all(MASK in m.context for m in mentions)

@@ -57,7 +57,7 @@ class Catalogue:
         self.papers = sorted(papers, key=lambda paper: (date_of(paper).latest, paper["paper_id"]))
 
     @classmethod
-    def settled(cls, papers: list[Row]) -> "Catalogue":
+    def from_papers(cls, papers: list[Row]) -> "Catalogue":
         """Return a catalogue of papers that are already deduplicated, as those of a built corpus are."""
         catalogue = cls([], None)
         catalogue.papers = papers

@@ -18,7 +18,7 @@ from citelens.corpus.schema import Row
 from citelens.corpus.user_tables import read_table
 from citelens.errors import CitelensError
 from citelens.text.dates import date_text, read_dates
-from citelens.text.identifiers import arxiv_month, canonical_id, refuse_rounded, restore_zeros
+from citelens.text.identifiers import arxiv_month, canonical_id, check_not_rounded, restore_zeros
 from citelens.text.months import UNKNOWN, DateRange, date_of
 
 BEFORE_CITED = "dated before the cited paper"
@@ -58,7 +58,7 @@ def read_citations(path: Path, catalogue: Catalogue) -> Iterator[Citation]:
         for column, lines in id_lines.items():
             lines.setdefault(row[column], line)
     for lines in id_lines.values():
-        refuse_rounded(lines, catalogue.find, path)
+        check_not_rounded(lines, catalogue.find, path)
     dates = read_dates(date_lines, path)
     for _, row in read_table(path, required):
         yield _citation(catalogue, [row["citing"]], catalogue.find_cell(row["cited"]), dates[date_text(row)])

@@ -13,7 +13,7 @@ from citelens.corpus.user_tables import AUTHOR_COLUMNS, read_table
 from citelens.errors import CitelensError
 from citelens.text.authors import read_author_cells
 from citelens.text.dates import date_text, is_date, read_dates
-from citelens.text.identifiers import arxiv_month, canonical_id, refuse_rounded, restore_zeros
+from citelens.text.identifiers import arxiv_month, canonical_id, check_not_rounded, restore_zeros
 from citelens.text.months import DateRange, date_of
 
 
@@ -31,7 +31,7 @@ def apply_metadata(path: Path, records: list[Row]) -> int:
     dates = read_dates(date_lines, path)
     authors = read_author_cells(filter(None, (_author_cell(row) for _, row in rows)))
     for column in ("id", "arxiv"):
-        refuse_rounded({row[column]: line for line, row in rows if column in row}, lookup.ids.get, path)
+        check_not_rounded({row[column]: line for line, row in rows if column in row}, lookup.ids.get, path)
 
     assigned: dict[tuple[str, str], object] = {}  # It maps a record's file and a field to the value given.
     n_unused = 0

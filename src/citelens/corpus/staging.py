@@ -24,7 +24,7 @@ from citelens.parsing.folder import list_folder
 from citelens.parsing.hierarchy import place_sections
 from citelens.parsing.jsonl import ParseResult, holds_records, read_records, validate_record
 from citelens.parsing.limits import UnreadableError
-from citelens.parsing.markers import read_markers
+from citelens.parsing.markers import mask_citations
 from citelens.parsing.pool import worker_pool
 from citelens.parsing.record import Paper
 
@@ -132,9 +132,9 @@ def _add_body(
         offset, masked_paragraphs = 0, []
         prose = [paragraph for paragraph in section.paragraphs if not paragraph.aside]
         for aside in (paragraph for paragraph in section.paragraphs if paragraph.aside):
-            mentions += [where | {"key": m.key, "context": m.context} for m in read_markers(aside)[1]]
+            mentions += [where | {"key": m.key, "context": m.context} for m in mask_citations(aside)[1]]
         for paragraph in prose:
-            masked, found = read_markers(paragraph)
+            masked, found = mask_citations(paragraph)
             masked_paragraphs.append(masked)
             for start, end, key, sentence, enumeration, context in found:
                 sentence = sentences.setdefault((index, offset, sentence), len(sentences))

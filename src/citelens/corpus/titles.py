@@ -16,7 +16,7 @@ from citelens.text.identifiers import arxiv_month
 from citelens.text.months import date_of
 from citelens.text.names import normalize_text, surname
 
-MIN_LETTERS = 8  # A shorter normalized title cannot identify a paper.
+MIN_TITLE_CHARS = 8  # A shorter normalized title cannot identify a paper.
 MIN_PART_LETTERS = 20  # References often give only the part of a title before or after its colon.
 NGRAM_CHARS = 10
 MAX_TITLES_PER_NGRAM = 40  # A more common n-gram tells nothing, and following it would take quadratic time.
@@ -91,7 +91,7 @@ def _covering_ngrams(text: str) -> set[str]:
 def _titles_of(paper: Row) -> list[Title]:
     """Return the forms of the paper's title that a reference may give: the whole, and each long part."""
     whole = normalize_text(paper["title"])
-    if len(whole) < MIN_LETTERS or whole.startswith("proceedingsof"):
+    if len(whole) < MIN_TITLE_CHARS or whole.startswith("proceedingsof"):
         return []
     surnames = [name for name in map(surname, paper["authors"]) if len(name) > 1]
     on_biorxiv = re.match(biorxiv.DOI_PREFIX, paper["doi"] or "")

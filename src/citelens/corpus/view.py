@@ -180,7 +180,9 @@ class Corpus:
 
         columns = ["paper_id", "top_section", "heading", "appendix", "masked_text" if masked else "text"]
         sections = pq.ParquetFile(self.folder / "sections.parquet")
-        for paper_id, body in bodies(sections.iter_batches(SECTIONS_PER_BATCH, columns=columns), masked):
+        for paper_id, body in section_texts(
+            sections.iter_batches(SECTIONS_PER_BATCH, columns=columns), masked
+        ):
             row = remaining.pop(paper_id, None)
             if row is not None:
                 yield row, title_and_abstract(row) + body
@@ -229,7 +231,7 @@ def paper_ids_fingerprint(paper_ids: pd.Series) -> str:
     return fingerprint("\n".join(paper_ids.tolist()))
 
 
-def bodies(sections: Iterable[pa.RecordBatch], masked: bool) -> Iterator[tuple[str, list[str]]]:
+def section_texts(sections: Iterable[pa.RecordBatch], masked: bool) -> Iterator[tuple[str, list[str]]]:
     """Yield each paper's id and `[heading 1, text 1, heading 2, ...]` from batches of a sections table.
 
     A top-level section's text includes the headings and texts of its subsections. Appendices are left out.

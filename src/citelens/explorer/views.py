@@ -156,6 +156,8 @@ class Views:
         """Return the papers nearest to a paper's features in each facet, without the paper itself."""
         neighbours = {}
         for facet in FACETS:
-            rows, scores = self._lens.index.alike(features, excluded_row, facet, None, NEIGHBOURS_PER_FACET)
+            rows, scores = self._lens.index.most_similar(
+                features, excluded_row, facet, None, NEIGHBOURS_PER_FACET
+            )
             neighbours[facet] = records(self._results_store.show(rows, score=scores))
         return neighbours

@@ -34,7 +34,7 @@ def parse_new_files(
     while batch := list(islice(results, TIMED_TOGETHER)):
         cost = stopwatch.lap().share(len(batch))
         for result in batch:
-            if cache.folder and result.lasting:
+            if cache.folder and result.cacheable:
                 cache.put(keys[result.place], _to_arrays(result), cost)
             else:  # A timeout or a read error may not recur, so the next run tries that file again.
                 uncached[result.place] = result

@@ -23,7 +23,7 @@ class ParseResult(NamedTuple):
     place: str  # the file's name, with the line number if it holds many records
     record: bytes = b""
     error: str | None = None
-    lasting: bool = True  # whether another try would give the same result, so that this one may be cached
+    cacheable: bool = True  # whether another try would give the same result, so that this one may be cached
 
 
 def holds_records(path: Path) -> bool:

@@ -63,7 +63,7 @@ def mask_unmarked(text: str) -> str:
     return _UNMARKED.sub(MASK, text)
 
 
-def read_markers(paragraph: "Paragraph") -> tuple[str, list[Mention]]:
+def mask_citations(paragraph: "Paragraph") -> tuple[str, list[Mention]]:
     """Return the paragraph's masked text and its mentions.
 
     A whole enumeration becomes one mask, which hides its length.

@@ -41,7 +41,7 @@ def _parse(name: str, path: Path, pdf_library: PdfLibrary) -> ParseResult:
     except UnreadableError as error:
         # An error of the operating system, such as a missing permission, may be gone at the next try.
         is_transient = isinstance(error.__context__, OSError)
-        return ParseResult(name, error=str(error), lasting=not is_transient)
+        return ParseResult(name, error=str(error), cacheable=not is_transient)
     except Exception as error:
         return ParseResult(
             name, error=f"the reader failed on it ({error!r}); try another format of the paper"
@@ -56,4 +56,4 @@ def _wait(name: str, future: Future[ParseResult]) -> ParseResult:
         cause = f"reading took more than {MAX_SECONDS} s"
     except ProcessExpired:
         cause = "the file crashed its reader"
-    return ParseResult(name, error=f"{cause}; try another copy or format of the paper", lasting=False)
+    return ParseResult(name, error=f"{cause}; try another copy or format of the paper", cacheable=False)

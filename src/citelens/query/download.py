@@ -12,9 +12,9 @@ from platformdirs import user_cache_path
 from citelens.config.crawl import CONFIGS, Crawl
 from citelens.corpus.schema import Row
 from citelens.errors import CitelensError
-from citelens.sources.repositories.arxiv import describe, routes
-from citelens.sources.repositories.arxiv_listing import Record
-from citelens.sources.repositories.texts import first_text
+from citelens.sources.repositories.arxiv import fetch_metadata, text_routes
+from citelens.sources.repositories.arxiv_listing import ArxivRecord
+from citelens.sources.repositories.texts import fetch_text
 from citelens.sources.web.cache import open_downloads
 from citelens.sources.web.errors import FailedError, UnavailableError
 from citelens.text.identifiers import arxiv_month
@@ -28,15 +28,15 @@ def download(ids: list[str], results: Path) -> tuple[dict[str, Row], list[str]]:
     metadata_by_file, errors = {}, []
     with open_downloads(user_cache_path("citelens") / "asked", "arxiv", settings) as downloads:
         try:
-            metadata, failures = describe(downloads, [f"{name}v1" for name in ids])
+            metadata, failures = fetch_metadata(downloads, [f"{name}v1" for name in ids])
         except CitelensError as error:
             return {}, [f"{', '.join(ids)} must be fetched from arXiv. {error}"]
         for name in ids:
             try:
                 if f"{name}v1" not in metadata:
                     raise FailedError(failures[f"{name}v1"])
-                record = Record(name, arxiv_month(name) or "older", 1, None)
-                text = first_text(downloads, name, record.month, routes(record, "v1"))
+                record = ArxivRecord(name, arxiv_month(name) or "older", 1, None)
+                text = fetch_text(downloads, name, record.month, text_routes(record, "v1"))
                 fields = metadata[f"{name}v1"].value
                 metadata_by_file[str(text.file)] = fields | {"paper_id": name, "arxiv": name}
             except (FailedError, UnavailableError, CitelensError) as error:

@@ -31,7 +31,7 @@ def missing_references(
     corpus_match = draft.corpus_matches[0]  # The corpus may hold a version of the draft itself.
     draft_row = NO_PAPER if corpus_match is None else corpus_match
     n_ranked = top + references.cited.nunique()  # Enough must remain once the cited papers are dropped.
-    rankings = search.beside(
+    rankings = search.recommend_citations(
         given_rows, None, list(sentences.context), list(sentences.heading), draft_row, n_ranked, rerank
     )
 

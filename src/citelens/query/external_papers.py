@@ -20,7 +20,7 @@ from citelens.corpus.linking import Linker
 from citelens.corpus.schema import SCHEMAS, Row
 from citelens.corpus.shortlist import shortlist
 from citelens.corpus.staging import records_to_tables
-from citelens.corpus.view import OUTSIDE, bodies
+from citelens.corpus.view import OUTSIDE, section_texts
 from citelens.errors import CitelensError
 from citelens.parsing.jsonl import ParseResult
 from citelens.parsing.printing import read_files
@@ -79,7 +79,7 @@ class ExternalPapers:
 
         With `masked`, a placeholder stands for each citation marker in the sections.
         """
-        sections = dict(bodies(self._tables["sections"].to_batches(), masked))
+        sections = dict(section_texts(self._tables["sections"].to_batches(), masked))
         titles_and_abstracts = zip(self.papers.title, self.papers.abstract, strict=True)
         return [
             [title, abstract, *sections.get(str(position), [])]
@@ -95,7 +95,7 @@ class ExternalPapers:
         papers = self._results_store.table.take(rows).append_column("row", pa.array(rows))
         if "completeness" in index:  # Indexes of the first release lack it.
             papers = papers.append_column("completeness", pa.array(index["completeness"][rows]))
-        return Linker(Catalogue.settled(papers.to_pylist()))
+        return Linker(Catalogue.from_papers(papers.to_pylist()))
 
     def references(self, months: Sequence[int]) -> pd.DataFrame:
         """Return all reference entries, linked as if each paper had appeared in its month in `months`.

@@ -157,10 +157,12 @@ class Lens:
         must_use_text = bool(same or different or text_only or query.parsed_file)
         rerank = not must_use_text and self.index.reranks(PAPER)
         if rerank:
-            rows, scores = self.index.beside(query_rows, None, [""], [""], query.row, top, rerank=True)[0]
+            rows, scores = self.index.recommend_citations(
+                query_rows, None, [""], [""], query.row, top, rerank=True
+            )[0]
             about = f"Papers like '{query.title}' in text and citations"
         else:
-            rows, scores = self.index.alike(features, query.row, same, different, top)
+            rows, scores = self.index.most_similar(features, query.row, same, different, top)
             about = f"Papers like '{query.title}' in {same or 'text'}"
         if different:
             about += f", unlike it in {different}"
@@ -201,7 +203,7 @@ class Lens:
             raise self._no_known_word(f"'{query.title}' or the sentence" if context else f"'{query.title}'")
 
         rerank = self.index.reranks(PAPER_AND_SENTENCE if has_sentence else PAPER)
-        rows, scores = self.index.beside(
+        rows, scores = self.index.recommend_citations(
             query_rows, features, [context or ""], [""], query.row, top or DEFAULT_TOP, rerank
         )[0]
         about = _with_ranking_note(f"To cite beside '{query.title}'", rerank)
@@ -214,7 +216,7 @@ class Lens:
         """Return scores by row: close titles first, then papers on the topic, then looser titles."""
         titles = self.resolver.similar_titles(text)
         scores = {row: min(1, percent / 100) for percent, row in titles if percent > CLOSE_TITLE_PERCENT}
-        for row, score in zip(*self.index.about(text, top), strict=True):
+        for row, score in zip(*self.index.search_words(text, top), strict=True):
             scores.setdefault(row, score)
         if len(scores) < top:
             for percent, row in titles:

@@ -83,7 +83,7 @@ class SearchIndex:
         cites = cites_matrix(links, 1, self._n_papers)
         return PaperFeatures.build(profiles, cites, [authors], np.array([self._last_month]))
 
-    def alike(
+    def most_similar(
         self, given: PaperFeatures, excluded_row: int, same: str | None, different: str | None, top: int
     ) -> Ranking:
         """Return the papers whose text is most like the given paper's in one facet, and unlike it in another.
@@ -99,7 +99,7 @@ class SearchIndex:
         scores = np.where(shares_words(given, self._candidates)[0], scores, -np.inf)
         return _best(scores, top, [excluded_row])
 
-    def about(self, words: str, top: int) -> Ranking:
+    def search_words(self, words: str, top: int) -> Ranking:
         """Return the papers that best match some words by TF-IDF, without those that hold none of them."""
         query = self.encoder.tfidf([self.encoder.word_ids(words)])
         rows, scores = _best(word_cosines(query, self._candidates)[0], top, [])
@@ -115,7 +115,7 @@ class SearchIndex:
             return set(kinds) <= kinds_won(self._results_store.search["comparison"])
         return set(kinds) <= kinds_trusted_untested(self._cocitations, self.paper_features.months)
 
-    def beside(
+    def recommend_citations(
         self,
         given_rows: np.ndarray,
         given: PaperFeatures | None,

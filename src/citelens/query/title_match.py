@@ -13,9 +13,8 @@ from itertools import product
 from rapidfuzz.distance import OSA
 
 from citelens.text.names import normalize_text
-from citelens.text.tokenizer import find_words
+from citelens.text.tokenizer import tokenize
 
-_WORD = re.compile(r"[^\W_]+")
 _PLUSES = re.compile(r"(?<=\w)\++(?!\w)")  # PointNet++ is not PointNet.
 _ARTICLES = {"a", "an", "the"}
 _FUNCTION_WORDS = {"and", "as", "at", "by", "for", "from", "in", "is", "of", "on", "to", "via", "with"}
@@ -79,7 +78,7 @@ def is_spelling_of(typed: str, title: str, count_titles: Callable[[str], int]) -
 
 def _words(text: str) -> list[str]:
     """Split a text into words, keeping their case. Plus signs that end a word become "plus"."""
-    return find_words(_WORD, _PLUSES.sub("plus", unicodedata.normalize("NFKC", text)))
+    return tokenize(_PLUSES.sub("plus", unicodedata.normalize("NFKC", text)), lowercase=False)
 
 
 def _is_name(words: list[str], position: int, title: str) -> bool:

@@ -48,7 +48,7 @@ def restore_zeros(identifier: str) -> str:
     return f"{month}.{number[2].rstrip('0').ljust(n_digits, '0')}"
 
 
-def refuse_rounded(lines: Mapping[str, int], is_id: Callable[[str], object], path: Path) -> None:
+def check_not_rounded(lines: Mapping[str, int], is_id: Callable[[str], object], path: Path) -> None:
     """Raise a CitelensError if a column of the table at `path` holds arXiv ids that a spreadsheet rounded.
 
     `lines` maps each of the column's cells to its line number, and `is_id` tells whether a cell is a known

@@ -49,13 +49,13 @@ def tokenize(
     """
     if lowercase:
         text = text.lower()
-    words = find_words(_WORD_PATTERNS[keep_underscores, keep_single_characters], text)
+    words = _find_words(_WORD_PATTERNS[keep_underscores, keep_single_characters], text)
     if keep_numbers:
         return words
     return [word for word in words if not word.isdigit()]
 
 
-def find_words(pattern: re.Pattern[str], text: str) -> list[str]:
+def _find_words(pattern: re.Pattern[str], text: str) -> list[str]:
     """Return the pattern's matches in order, but overlapping bigrams for each run of an unspaced script."""
     if text.isascii():
         return pattern.findall(text)

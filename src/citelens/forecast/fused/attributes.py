@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from citelens.corpus.titles import MIN_LETTERS
+from citelens.corpus.titles import MIN_TITLE_CHARS
 from citelens.corpus.view import OUTSIDE, Corpus
 from citelens.forecast.terms import HashedText, count_terms
 from citelens.text.identifiers import arxiv_month
@@ -112,7 +112,7 @@ def _earlier(own: np.ndarray, references: pd.DataFrame, corpus: Corpus) -> pd.Da
     years = np.where(months == UNDATED, references.year.fillna(UNDATED).to_numpy(int), months // 12)
     which, spellings = pd.factorize(titles)
     letters = [normalize_text(title) for title in spellings]
-    titled = np.array([len(title) >= MIN_LETTERS for title in letters], bool)[which]
+    titled = np.array([len(title) >= MIN_TITLE_CHARS for title in letters], bool)[which]
     table = pd.DataFrame(
         {"citing": citing, "work": _keys(letters)[which], "cited": cited, "month": months, "year": years}
     )

@@ -17,7 +17,7 @@ from lxml import etree
 from citelens.config.corpora import Acl
 from citelens.errors import CitelensError
 from citelens.sources.crawl_report import CrawlReport
-from citelens.sources.repositories.texts import ListedPaper, Route, first_text, raise_error
+from citelens.sources.repositories.texts import ListedPaper, Route, fetch_text, raise_error
 from citelens.sources.web.archives import fetch_members
 from citelens.sources.web.cache import Downloads, month_start_time
 from citelens.sources.web.errors import UnavailableError
@@ -126,4 +126,4 @@ def _paper(downloads: Downloads, collection: str, volume: Any, year: int, paper:
         route = Route("anthology", f"/{name}v1.pdf", "pdf", version=1, crc32=first_checksums[0])
     else:
         route = Route("anthology", f"/{name}.pdf", "pdf", version=1, crc32=checksums[0])
-    return ListedPaper(name, metadata, partial(first_text, downloads, name, collection, [route]))
+    return ListedPaper(name, metadata, partial(fetch_text, downloads, name, collection, [route]))

@@ -13,8 +13,8 @@ from lxml import etree
 from citelens.config.corpora import Arxiv
 from citelens.io.progress import track
 from citelens.sources.crawl_report import CrawlReport
-from citelens.sources.repositories.arxiv_listing import Record, list_records
-from citelens.sources.repositories.texts import ListedPaper, Route, first_text, raise_error
+from citelens.sources.repositories.arxiv_listing import ArxivRecord, list_records
+from citelens.sources.repositories.texts import ListedPaper, Route, fetch_text, raise_error
 from citelens.sources.web.cache import BatchCache, Downloads
 from citelens.sources.web.client import Reply, read_body
 from citelens.sources.web.errors import FailedError
@@ -27,21 +27,21 @@ def list_papers(downloads: Downloads, settings: Arxiv, report: CrawlReport) -> l
     records = list_records(downloads, settings)
     uses_latest = settings.text == "ar5iv"
     versioned_ids = [f"{record.id}v{record.versions if uses_latest else 1}" for record in records]
-    fields, losses = describe(downloads, versioned_ids)
+    fields, losses = fetch_metadata(downloads, versioned_ids)
     papers = []
     for record, name in zip(records, versioned_ids, strict=True):
         metadata = {"month": record.month, "arxiv": record.id, "doi": record.doi}
         if uses_latest and record.versions > 1:  # ar5iv's text is at most as new as the latest version.
             metadata["version_month"] = record.latest_month
         if name in fields:
-            text = partial(first_text, downloads, record.id, record.month, routes(record, settings.text))
+            text = partial(fetch_text, downloads, record.id, record.month, text_routes(record, settings.text))
             papers.append(ListedPaper(record.id, metadata | fields[name].value, text))
         else:
             papers.append(ListedPaper(record.id, metadata, partial(raise_error, FailedError(losses[name]))))
     return papers
 
 
-def routes(record: Record, text: str) -> list[Route]:
+def text_routes(record: ArxivRecord, text: str) -> list[Route]:
     """Return where to try downloading the paper, in order.
 
     `text` is "ar5iv", "html", "pdf", or "v1" for HTML and then PDF.
@@ -52,7 +52,7 @@ def routes(record: Record, text: str) -> list[Route]:
     return [Route("arxiv", f"/{name}/{record.id}v1", name, version=1) for name in formats]
 
 
-def describe(downloads: Downloads, versioned_ids: list[str]) -> tuple[BatchCache, dict[str, str]]:
+def fetch_metadata(downloads: Downloads, versioned_ids: list[str]) -> tuple[BatchCache, dict[str, str]]:
     """Fetch the title, abstract and authors for ids such as "2004.07180v1".
 
     Return the cache that holds them by id, and the reason for each id that could not be fetched.

@@ -24,7 +24,7 @@ _TOP_LEVEL_ARCHIVES = ("cs", "econ", "eess", "math", "q-bio", "q-fin", "stat")
 MAX_HARVESTS = 3  # A category is harvested at most this many times if its tokens keep expiring.
 
 
-class Record(NamedTuple):
+class ArxivRecord(NamedTuple):
     """One paper of a listing. It is cached as a JSON list, so the order of the fields must not change."""
 
     id: str
@@ -38,9 +38,9 @@ class _ExpiredTokenError(Exception):
     """arXiv no longer accepts a resumption token, so the harvest must start again."""
 
 
-def list_records(downloads: Downloads, settings: Arxiv) -> list[Record]:
+def list_records(downloads: Downloads, settings: Arxiv) -> list[ArxivRecord]:
     """Return the papers that were first submitted in the settings' period and categories, by id."""
-    found: dict[str, Record] = {}
+    found: dict[str, ArxivRecord] = {}
     for category in settings.categories:
         since = listing_valid_since(parse_month(settings.until))
         for _ in range(MAX_HARVESTS):
@@ -63,7 +63,7 @@ def list_records(downloads: Downloads, settings: Arxiv) -> list[Record]:
     return sorted(found.values())
 
 
-def _harvest(downloads: Downloads, category: str, first_month: str, since: float) -> list[Record]:
+def _harvest(downloads: Downloads, category: str, first_month: str, since: float) -> list[ArxivRecord]:
     """Return the category's papers changed from `first_month` on. Pages cached before `since` are stale."""
     archive = category.partition(".")[0]
     group = archive if archive in _TOP_LEVEL_ARCHIVES else "physics"
@@ -80,7 +80,7 @@ def _harvest(downloads: Downloads, category: str, first_month: str, since: float
         since, (rows, token) = downloads.page(
             "arxiv_oai", "", _read_page, {"verb": "ListRecords"} | params, since
         )
-        records += [Record(*row) for row in rows]
+        records += [ArxivRecord(*row) for row in rows]
         if not token:
             break
         if token in tokens:
@@ -90,7 +90,7 @@ def _harvest(downloads: Downloads, category: str, first_month: str, since: float
     return records
 
 
-def _read_page(reply: Reply) -> tuple[list[Record], str]:
+def _read_page(reply: Reply) -> tuple[list[ArxivRecord], str]:
     """Return a page's records and its resumption token, which is empty on the last page."""
     root = etree.fromstring(read_body(reply), etree.XMLParser(resolve_entities=False))
     if (error := root.find("{*}error")) is not None:
@@ -107,14 +107,14 @@ def _read_page(reply: Reply) -> tuple[list[Record], str]:
     return [_record(raw) for raw in root.iterfind(".//{*}arXivRaw")], token
 
 
-def _record(raw: Any) -> Record:
+def _record(raw: Any) -> ArxivRecord:
     """Convert an arXivRaw XML element to a record."""
     dates = {
         int(version.get("version")[1:]): version.findtext("{*}date") for version in raw.iterfind("{*}version")
     }
     dois = raw.findtext("{*}doi", "").replace(",", " ").split()
     first, latest = min(dates), max(dates)
-    return Record(
+    return ArxivRecord(
         id=raw.findtext("{*}id").strip(),
         month=f"{parsedate_to_datetime(dates[first]):%Y-%m}",
         versions=latest,

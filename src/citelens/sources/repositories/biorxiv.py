@@ -17,7 +17,7 @@ from citelens.errors import CitelensError
 from citelens.io.progress import track
 from citelens.sources.crawl_report import CrawlReport
 from citelens.sources.repositories.meca import MecaArchives
-from citelens.sources.repositories.texts import FullText, ListedPaper, Route, first_text, raise_error
+from citelens.sources.repositories.texts import FullText, ListedPaper, Route, fetch_text, raise_error
 from citelens.sources.web.cache import Downloads, listing_valid_since
 from citelens.sources.web.client import Reply, read_body
 from citelens.sources.web.errors import FailedError, SuspectReplyError, UnavailableError
@@ -82,7 +82,7 @@ def _downloader(downloads: Downloads, row: dict[str, Any], text_format: str) -> 
         if not path:
             return partial(raise_error, UnavailableError("the listing gives no JATS address"))
         route = Route("biorxiv", f"/{path}", "xml", version=1)
-    return partial(first_text, downloads, doi, row["date"][:7], [route])
+    return partial(fetch_text, downloads, doi, row["date"][:7], [route])
 
 
 def _list_month(

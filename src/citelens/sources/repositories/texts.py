@@ -71,7 +71,7 @@ def raise_error(error: Exception) -> FullText:
     raise error
 
 
-def first_text(downloads: Downloads, paper_id: str, group: str, routes: list[Route]) -> FullText:
+def fetch_text(downloads: Downloads, paper_id: str, group: str, routes: list[Route]) -> FullText:
     """Return the paper's text from the first route that has it, downloading it unless it is cached.
 
     Only a route that lacks the paper is skipped. If a download fails, the error is raised, or else chance
