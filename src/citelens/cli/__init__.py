@@ -8,7 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from citelens.cli import explore, parse, questions, run
+from citelens.cli import explore, export, parse, questions, run
 from citelens.workflow.interrupts import interruptible
 
 
@@ -35,3 +35,4 @@ app.command()(questions.digest)
 app.command()(questions.similar)
 app.command()(questions.suggest)
 app.command()(explore.explore)
+app.add_typer(export.app, name="export")

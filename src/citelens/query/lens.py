@@ -212,6 +212,31 @@ class Lens:
         table = self.index.explain(rows, scores, features, None)
         return _with_about(self._with_query_columns(table, query), about)
 
+    def export_encoder(self, folder: Name, *, method: str | None = None) -> Path:
+        """Write a fine-tuned encoder into a new or empty folder, in Hugging Face's format, and return that.
+
+        `method` is needed only if the run has saved several encoders.
+        """
+        from citelens.query.export import export_encoder
+
+        self.refresh()
+        folder = Path(folder).expanduser()
+        export_encoder(self.results_store, folder, method)
+        return folder
+
+    def export_vectors(self, file: Name, *, facet: str | None = None) -> Path:
+        """Write the papers' vectors in one facet, or in all three, to a new file, and return its path.
+
+        A `.parquet` file has `paper_id` and a column of vectors for each facet. A `.kv` file holds gensim
+        `KeyedVectors` by paper id, in which the facets are concatenated.
+        """
+        from citelens.query.export import export_vectors
+
+        self.refresh()
+        file = Path(file).expanduser()
+        export_vectors(self.results_store, file, _parse_facet(facet))
+        return file
+
     def _search(self, text: str, top: int) -> dict[int, float]:
         """Return scores by row: close titles first, then papers on the topic, then looser titles."""
         titles = self.resolver.similar_titles(text)
