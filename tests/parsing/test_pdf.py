@@ -8,7 +8,7 @@ from citelens.demo.synthetic import generate_papers
 from citelens.demo.typeset import write_html, write_pdf
 from citelens.parsing.files import read_file
 from citelens.parsing.limits import UnreadableError
-from citelens.parsing.pdf import lines
+from citelens.parsing.pdf import lines, pdfium
 from citelens.parsing.record import Paper
 
 LIBRARIES = pytest.mark.parametrize("library", ["pdfium", "pdfminer"])
@@ -165,3 +165,11 @@ def test_unreadable_pdfs_give_their_reason(tmp_path, library, monkeypatch):
     assert "corrupt" in reason(tmp_path / "cut.pdf")
     monkeypatch.setattr(lines, "MAX_PAGES", 1)
     assert "more than 1 pages" in reason(tmp_path / "p.pdf")
+
+
+def test_invisible_text_without_a_position_does_not_cost_the_paper(tmp_path, monkeypatch):
+    write_pdf(Paper(**next(generate_papers(Synthetic()))), file := tmp_path / "paper.pdf")
+    expected, pages = read_file(file), pdfium.read_pages(file.read_bytes())
+    pages[0].append(lines.Line("<latexit>", 10, 20, float("nan"), 0, "Courier", "Courier"))
+    monkeypatch.setattr(pdfium, "read_pages", lambda _: pages)
+    assert read_file(file) == expected

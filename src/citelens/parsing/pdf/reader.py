@@ -9,6 +9,7 @@ collects the sections and reference entries, and links the citation markers at t
 import re
 from copy import copy
 from importlib import import_module
+from math import isfinite
 from typing import Any
 
 from citelens.config.parsing import PdfLibrary
@@ -31,6 +32,8 @@ MIN_OPENING_LINES = 12  # More lines than this between the abstract and the firs
 def read_pdf(content: bytes, library: PdfLibrary) -> dict[str, Any]:
     """Return the record's fields, or raise an UnreadableError if the PDF has no usable text."""
     pages = import_module(f"citelens.parsing.pdf.{library}").read_pages(content)
+    # Invisible text of zero size, as LaTeXiT leaves in figures, may have no position.
+    pages = [[line for line in page if isfinite(line.y)] for page in pages]
     join = Joiner(_repair_lines(pages))
     # Putting lines in order merges those at one height, but authors side by side must stay apart.
     first_page = [copy(line) for line in pages[0] if line.upright]
