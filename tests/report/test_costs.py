@@ -1,4 +1,4 @@
-"""The cost table after cache hits. The clock moves only when the work under test moves it."""
+"""Checks the cost table after cache hits. The clock moves only when the work under test moves it."""
 
 import time
 from types import SimpleNamespace
@@ -20,7 +20,7 @@ from citelens.io.progress import log
 from citelens.io.ragged import write_cached_ragged
 from citelens.parsing import cache
 from citelens.parsing.jsonl import ParseResult
-from citelens.report.costs import costs
+from citelens.report.costs import cost_table
 from citelens.text.months import parse_month
 from citelens.workflow import job as jobs
 
@@ -59,7 +59,7 @@ class Workflow:
 
     def reported(self, method):
         """Return the table's time and CPU time."""
-        (row,) = costs(self.results / "benchmarks/c", [method], [], "c").rows
+        (row,) = cost_table(self.results / "benchmarks/c", [method], [], "c").rows
         return row[2:4]
 
 
@@ -81,13 +81,13 @@ def terms(corpus, tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", ["tfidf", "bert_abstract"])
-def test_kept_months_cost_what_they_did(
+def test_cached_months_cost_what_they_did(
     workflow, name, corpus, subsets, terms, tokens, checkpoint, tmp_path, monkeypatch
 ):
     config = Forecast(
         neural={"chunk_tokens": 32, "overlap": 4, "epochs": 1, "rate": 1e-3}, hardware={"device": "cpu"}
     )
-    fields = {"cache": Cache(tmp_path / "kept"), "state_file": tmp_path / "state", "keep_state": True}
+    fields = {"cache": Cache(tmp_path / "cache"), "state_file": tmp_path / "state", "keep_state": True}
     fields |= {"prepared": terms} if name == "tfidf" else {"prepared": tokens, "checkpoint": checkpoint}
     monkeypatch.setattr(tfidf, "forecast", workflow.taking_a_minute(tfidf.forecast))
     monkeypatch.setattr(training_loop, "predict", workflow.taking_a_minute(training_loop.predict))
@@ -106,7 +106,7 @@ def test_kept_months_cost_what_they_did(
     assert workflow.reported(name) == ["0:03:00", "0:06:00"]
 
 
-def test_kept_fits_cost_what_they_did(workflow, corpus, terms, subsets, tmp_path, monkeypatch):
+def test_cached_fits_cost_what_they_did(workflow, corpus, terms, subsets, tmp_path, monkeypatch):
     monkeypatch.setattr(fitting, "solve", workflow.taking_a_minute(fitting.solve))
     job = forecast_job("fused", corpus, subsets, prepared=terms, cache=Cache(tmp_path))
     assert workflow.run("fuse/fused/0/all", lambda: fused_backtest(job)) >= len(subsets)
@@ -116,7 +116,7 @@ def test_kept_fits_cost_what_they_did(workflow, corpus, terms, subsets, tmp_path
 
 
 @pytest.mark.parametrize("job", ["tokenize/bert", "freeze_features/schubert", "read_papers"])
-def test_kept_papers_cost_what_they_did_and_removed_ones_nothing(workflow, job, tmp_path, monkeypatch):
+def test_cached_papers_cost_what_they_did_and_removed_ones_nothing(workflow, job, tmp_path, monkeypatch):
     parse = workflow.taking_a_minute(ParseResult)
     monkeypatch.setattr(cache, "parse_files", lambda files, *_: (parse(name) for name, _ in files))
     for name in "abc":
@@ -132,7 +132,7 @@ def test_kept_papers_cost_what_they_did_and_removed_ones_nothing(workflow, job, 
         else:
             prepare = workflow.taking_a_minute(lambda *_: [np.ones(2)])
             write_cached_ragged(
-                tmp_path / f"out-{names}", Cache(tmp_path / "kept"), enumerate(names), prepare, "", "f4"
+                tmp_path / f"out-{names}", Cache(tmp_path / "cache"), enumerate(names), prepare, "", "f4"
             )
 
     for names, minutes in [("ab", 2), ("ba", 0), ("abc", 1), ("c", 0)]:

@@ -1,3 +1,5 @@
+"""Checks the report's measures of calibration."""
+
 import numpy as np
 import pandas as pd
 import pytest

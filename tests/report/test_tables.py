@@ -1,3 +1,5 @@
+"""Checks the figures in the two studies' tables, and the escaping of their text."""
+
 import json
 
 import numpy as np
@@ -59,7 +61,9 @@ def test_the_difference_to_the_best_is_paired():
     papers = pd.DataFrame({"paper_id": range(500), "split": ["dev"] * 10 + ["test"] * 490, "seed": 0})
     labels, noise, more = random.normal(size=(3, 500))
     runs = {"good": labels + noise, "near": labels + noise + 0.4 * more}
-    table = pd.concat(papers.assign(method=name, prediction=own, label=labels) for name, own in runs.items())
+    table = pd.concat(
+        papers.assign(method=name, prediction=values, label=labels) for name, values in runs.items()
+    )
     good, near = forecast.measure(table.assign(imputation=""), {})
     assert near["rho_high"] > good["rho_low"]  # apart, the intervals overlap
     assert 0 < near["rho_behind_low"] < near["rho_behind"] < near["rho_behind_high"]

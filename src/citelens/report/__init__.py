@@ -1,1 +1,1 @@
-"""The tables and the page that a run ends with."""
+"""The tables and the HTML page that a run ends with. `page.write_report` writes them all."""

@@ -1,78 +1,121 @@
-"""Every setting in which a run departs from the published studies."""
+"""The report's table of every setting in which a run departs from the two published studies.
+
+The studies are `forecast`, of citation counts, and `eccp`, of papers that are cited together, whose config
+section is `facets`. The config schemas' defaults are the published settings, so a run is compared with those.
+"""
 
 import re
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from citelens.config.facets import Facets
-from citelens.config.forecast import Forecast, TrainConfig
+from citelens.config.forecast import Forecast
 from citelens.config.methods import Registry
 from citelens.config.root import Config
 from citelens.forecast.published import LONGFORMER
-from citelens.forecast.registry import FORECASTERS
-from citelens.plugins import load_methods
+from citelens.forecast.registry import ARCHITECTURES, FORECASTERS
+from citelens.plugins import Methods, load_methods
 from citelens.report.tables import Table
 
-_PUBLISHED = Forecast(overrides={"longformer": {"checkpoint": LONGFORMER}})
-_LISTED_APART = {"neural", "overrides", "methods", "fused", "current", "save_encoders"}
+# The forecasting study's settings. They are the defaults, but for the checkpoint under local attention.
+_PUBLISHED_FORECAST = Forecast(
+    overrides={
+        name: {"checkpoint": LONGFORMER}
+        for name, architecture in ARCHITECTURES.items()
+        if architecture.local_attention
+    }
+)
+_PUBLISHED_CONTEXT_LABELS = ["teufel", "clscisumm"]
+# These keys are compared method by method or in words, or have no counterpart in the studies.
+_SKIPPED_FORECAST_KEYS = {"neural", "overrides", "methods", "fused", "current", "save_encoders"}
+_SKIPPED_FACET_KEYS = {"rankers", "overrides", "wikipedia_words", "labels"}
+
+
+class Departure(NamedTuple):
+    """One row of the table."""
+
+    setting: str
+    this_run: str
+    published: str
 
 
 def departures(config: Config, only: str | None = None) -> Table:
-    rows = []
+    """Return the table for the studies that the config runs, or `only` for "forecast" or "eccp"."""
+    methods = load_methods(config)
+    found = []
     if config.corpora_of("forecast") and only != "eccp":
-        dumps = (forecast.model_dump(exclude=_LISTED_APART) for forecast in (config.forecast, _PUBLISHED))
-        rows += _differences("forecast", *dumps)
-        run, published = load_methods(config), Registry(FORECASTERS, _PUBLISHED, "forecast")
-        neural = [
-            name
-            for name in run.reported
-            if run.forecasters[name].entry.schema is TrainConfig
-            and run.forecasters[name].entry.name in published.names
-        ]
-        methods = defaultdict(list)
-        for method in neural:
-            recipes = (
-                run.forecasters[method].settings,
-                published.method(run.forecasters[method].entry.name).settings,
-            )
-            for row in _differences("forecast.neural", *recipes):
-                methods[row].append(method)
-        for (key, ours, theirs), names in sorted(methods.items()):
-            others = [name for name in neural if name not in names]
-            scope = f"all but {', '.join(others)}" if len(others) < len(names) else ", ".join(names)
-            rows.append((f"{key} ({scope})" if others else key, ours, theirs))
+        found += _forecast_departures(config.forecast, methods)
     if config.corpora_of("eccp") and only != "forecast":
-        default = Facets().plain() | config.facets.model_dump(
-            include={"rankers", "overrides", "wikipedia_words"}
-        )
-        rows += [
-            row for row in _differences("facets", config.facets.plain(), default) if ".labels." not in row[0]
-        ]
-        labels = config.facets.labels
-        sets = labels.context_sets()
-        if not labels.nlm:
-            rows.append(("section labels", "citelens's heading table", "the NLM list"))
-        if sets != ["teufel", "clscisumm"]:
-            rows.append(("context labels", ", ".join(sets) or "each section's facet", "teufel, clscisumm"))
-        words = config.facets.wikipedia_words
-        text = f"up to {words:,} words of Wikipedia, and " * bool(words) + "the papers"
-        rows.append(("text for the word vectors", text, "Wikipedia and the papers"))
-    note = "Where the studies give no value, the last column is this project's default."
-    header = ["Setting", "This run", "Published"]
-    return Table("Settings that differ from the published ones", header, [*map(list, rows)], [note], False)
-
-
-def _differences(key: str, ours: Any, theirs: Any) -> list[tuple[str, str, str]]:
-    if isinstance(ours, dict):
-        return [row for name in ours for row in _differences(f"{key}.{name}", ours[name], theirs[name])]
-    return [] if ours == theirs else [(key, _spell(ours), _spell(theirs))]
-
-
-def _spell(value: Any) -> str:
-    return (
-        ", ".join(map(_spell, value))
-        if isinstance(value, list)
-        else "none"
-        if value is None
-        else re.sub("^/.*/", "…/", str(value))
+        found += _facet_departures(config.facets)
+    return Table(
+        "Settings that differ from the published ones",
+        ["Setting", "This run", "Published"],
+        [list(departure) for departure in found],
+        ["Where the studies give no value, the last column is this project's default."],
+        numeric=False,
     )
+
+
+def _forecast_departures(forecast: Forecast, methods: Methods) -> list[Departure]:
+    """Compare the settings that all forecasters share, and then those of each built-in neural one."""
+    found = _compare(
+        "forecast",
+        forecast.model_dump(exclude=_SKIPPED_FORECAST_KEYS),
+        _PUBLISHED_FORECAST.model_dump(exclude=_SKIPPED_FORECAST_KEYS),
+    )
+    published = Registry(FORECASTERS, _PUBLISHED_FORECAST, "forecast")
+    neural = [name for name in methods.reported if methods.forecasters[name].entry.name in ARCHITECTURES]
+    methods_with = defaultdict(list)  # A departure that several methods share gets one row.
+    for name in neural:
+        method = methods.forecasters[name]
+        published_settings = published.method(method.entry.name).settings
+        for departure in _compare("forecast.neural", method.settings, published_settings):
+            methods_with[departure].append(name)
+    for departure, names in sorted(methods_with.items()):
+        found.append(departure._replace(setting=departure.setting + _format_scope(names, neural)))
+    return found
+
+
+def _format_scope(names: list[str], all_names: list[str]) -> str:
+    """Return the methods that a departure applies to, in the shorter wording, or nothing if they are all."""
+    others = [name for name in all_names if name not in names]
+    if not others:
+        return ""
+    if len(others) < len(names):
+        return f" (all but {', '.join(others)})"
+    return f" ({', '.join(names)})"
+
+
+def _facet_departures(facets: Facets) -> list[Departure]:
+    """Compare the co-citation study's settings, and describe its label sets and its training text."""
+    settings = {key: value for key, value in facets.plain().items() if key not in _SKIPPED_FACET_KEYS}
+    found = _compare("facets", settings, Facets().plain())
+    if not facets.labels.nlm:
+        found.append(Departure("section labels", "citelens's heading table", "the NLM list"))
+    context_labels = facets.labels.context_sets()
+    if context_labels != _PUBLISHED_CONTEXT_LABELS:
+        used = ", ".join(context_labels) or "each section's facet"
+        found.append(Departure("context labels", used, ", ".join(_PUBLISHED_CONTEXT_LABELS)))
+    text = "the papers"
+    if facets.wikipedia_words:
+        text = f"up to {facets.wikipedia_words:,} words of Wikipedia, and the papers"
+    found.append(Departure("text for the word vectors", text, "Wikipedia and the papers"))
+    return found
+
+
+def _compare(key: str, value: Any, published: Any) -> list[Departure]:
+    """Return the differences between two values, or two nested dicts, under their dotted config keys."""
+    if isinstance(value, dict):
+        return [row for name in value for row in _compare(f"{key}.{name}", value[name], published[name])]
+    if value == published:
+        return []
+    return [Departure(key, _format_value(value), _format_value(published))]
+
+
+def _format_value(value: Any) -> str:
+    """Return a setting's value as text. An absolute path keeps only its last part."""
+    if isinstance(value, list):
+        return ", ".join(_format_value(item) for item in value)
+    if value is None:
+        return "none"
+    return re.sub("^/.*/", "…/", str(value))

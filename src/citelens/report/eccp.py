@@ -1,11 +1,15 @@
-"""The co-citation tables: nDCG per protocol, and the two classifiers behind the facet rankers."""
+"""The report's tables and figures for enumerated co-citation prediction (ECCP).
+
+A query is a sentence that cites several papers side by side. A ranker is given the first and must find the
+hidden others, and is scored by nDCG. A protocol is a way of choosing the test queries: `sampled` from the
+whole corpus, or `later` than all that the rankers know. A facet is objective, method or result.
+"""
 
 import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from citelens.config.facets import DEV_TASK
@@ -15,98 +19,151 @@ from citelens.plugins import Ranker
 from citelens.report.bootstrap import grouped_means, interval
 from citelens.report.leak_checks import leak_check_notes
 from citelens.report.plots import Plot, ndcg_by_facet
-from citelens.report.tables import Table
-from citelens.similarity.facets import FACETS, facet_of
+from citelens.report.tables import Record, Table
+from citelens.similarity.facets import FACETS, UNMATCHED, facet_of
 from citelens.similarity.labels import read_headings
 from citelens.similarity.ranking import TOP, ndcg
 
+# The columns of eccp.csv. `best_ratio` is the nDCG of the protocol's best ranker over this one's.
 COLUMNS = ["protocol", "method", "queries", "ndcg", "ndcg_sd", "ndcg_low", "ndcg_high", "ndcg_published"]
-COLUMNS += ["best_ratio", "best_ratio_low", "best_ratio_high"]  # the best ranker's nDCG over this one's
+COLUMNS += ["best_ratio", "best_ratio_low", "best_ratio_high"]
+MIN_NDCG = 1e-9  # It stands in for 0 in a ratio.
+PLOTTED_RANKERS = 4  # The figure by facet shows so many of the best.
 
 
-def measure(rankings: pd.DataFrame, published: Mapping[str, Mapping[str, float]]) -> list[dict[str, Any]]:
-    """Citing papers are resampled, not queries: one paper's queries are not independent."""
-    records: list[dict[str, Any]] = []
-    resampled = {}
+def measure(rankings: pd.DataFrame, published: Mapping[str, Mapping[str, float]]) -> list[Record]:
+    """Return a record with `COLUMNS` for each protocol and ranker. `published` is by ranker and protocol.
+
+    The bootstrap resamples citing papers and not queries, since one paper's queries are not independent.
+    """
+    records: list[Record] = []
+    distributions = {}
     for (protocol, method), queries in rankings.groupby(["protocol", "method"], sort=False):
-        gains = ndcg(queries.ranked_ids, queries.hidden_ids)
-        means = grouped_means(gains, queries.citing_id)
-        theirs = published.get(method, {}).get(protocol)
-        values = [protocol, method, len(gains), gains.mean(), means.std(), *interval(means), theirs]
-        records.append(dict(zip(COLUMNS, values, strict=False)))
-        resampled[protocol, method] = np.maximum(means, 1e-9)
+        scores = ndcg(queries.ranked_ids, queries.hidden_ids)
+        means = grouped_means(scores, queries.citing_id)
+        low, high = interval(means)
+        records.append(
+            {
+                "protocol": protocol,
+                "method": method,
+                "queries": len(scores),
+                "ndcg": scores.mean(),
+                "ndcg_sd": means.std(),
+                "ndcg_low": low,
+                "ndcg_high": high,
+                "ndcg_published": published.get(method, {}).get(protocol),
+            }
+        )
+        distributions[protocol, method] = means.clip(min=MIN_NDCG)
     for record in records:
         protocol = record["protocol"]
-        best = max(
-            (other for other in records if other["protocol"] == protocol), key=lambda other: other["ndcg"]
+        same_protocol = [other for other in records if other["protocol"] == protocol]
+        best = max(same_protocol, key=lambda other: other["ndcg"])
+        low, high = interval(
+            distributions[protocol, best["method"]] / distributions[protocol, record["method"]]
         )
-        low, high = interval(resampled[protocol, best["method"]] / resampled[protocol, record["method"]])
-        ratio = max(best["ndcg"], 1e-9) / max(record["ndcg"], 1e-9)
+        ratio = max(best["ndcg"], MIN_NDCG) / max(record["ndcg"], MIN_NDCG)
         record |= {"best_ratio": ratio, "best_ratio_low": low, "best_ratio_high": high}
     return records
 
 
 def report(
-    folder: Path, corpus: str, shown: str, rankers: Mapping[str, Method[Ranker]]
-) -> tuple[list[dict[str, Any]], list[Table]]:
+    folder: Path, corpus: str, display_name: str, rankers: Mapping[str, Method[Ranker]]
+) -> tuple[list[Record], list[Table]]:
+    """Return the records for eccp.csv and the tables, from a corpus's `eccp` folder."""
     plans = json.loads((folder / "plan.json").read_text())
-    run = [protocol for protocol, plan in plans.items() if not plan["left_out"]]
-    published = {name: ranker.entry.published.get(corpus, {}) for name, ranker in rankers.items()}
-    records = measure(pd.read_parquet(folder / "rankings.parquet"), published) if run else []
+    protocols_run = [protocol for protocol, plan in plans.items() if not plan["left_out"]]
+    records = []
+    if protocols_run:
+        published = {name: ranker.entry.published.get(corpus, {}) for name, ranker in rankers.items()}
+        records = measure(pd.read_parquet(folder / "rankings.parquet"), published)
+
     tables = []
     for protocol, plan in plans.items():
-        table = Table(f"Co-citation, {protocol} queries: {shown}")
-        tables.append(table)
+        title = f"Co-citation, {protocol} queries: {display_name}"
         if plan["left_out"]:
-            table.notes = [f"Left out. {plan['left_out']}"]
-            continue
-        compared = any(protocol in figures for figures in published.values())
-        table.header = ["Ranker", f"nDCG@{TOP}", "Interval", "The best is", *["Published"] * compared]
-        for r in (record for record in records if record["protocol"] == protocol):
-            cells = [f"{r['ndcg']:.3f} ± {r['ndcg_sd']:.3f}", f"{r['ndcg_low']:.3f} to {r['ndcg_high']:.3f}"]
-            ratio = "{best_ratio:.2f}x ({best_ratio_low:.2f} to {best_ratio_high:.2f})".format(**r)
-            cells.append(ratio * int(r["best_ratio"] > 1))
-            table.rows.append([r["method"], *cells, *[str(r["ndcg_published"] or "")] * compared])
-        known = f"Rankers know nothing after {plan['known_until']}." if plan["known_until"] else ""
-        table.notes = [
-            f"{plan['test']:,} queries. {known or 'Their hidden links are removed from the graph.'} "
-            "The deviation and the 95% intervals are a bootstrap over citing papers, paired for the ratio."
-        ]
-        table.notes += leak_check_notes(rankers, folder / protocol)
-        for ranker, method in rankers.items():
-            if method.is_tuned:
-                point = format_hyperparameters(
-                    read_choice(folder / DEV_TASK[protocol] / "grid" / f"{ranker}.json")
-                )
-                table.notes.append(f"Chosen for {ranker} on {plan['dev']:,} development queries: {point}.")
-    if run and any(method.entry.vectors == "facets.npz" for method in rankers.values()):
-        tables.append(_classifiers(folder, run, shown))
+            tables.append(Table(title, notes=[f"Left out. {plan['left_out']}"]))
+        else:
+            protocol_records = [record for record in records if record["protocol"] == protocol]
+            tables.append(_ndcg_table(title, protocol_records, _notes(folder, protocol, plan, rankers)))
+    uses_classifiers = any(ranker.entry.vectors == "facets.npz" for ranker in rankers.values())
+    if protocols_run and uses_classifiers:
+        tables.append(_classifier_table(folder, protocols_run, display_name))
     return records, tables
 
 
-def figures(folder: Path, headings: Path) -> list[Plot]:
-    rankings, table = pd.read_parquet(folder / "rankings.parquet"), read_headings(headings)
-    facets = [facet_of(heading, table) for heading in rankings.heading]
-    rankings = rankings.assign(
-        gain=ndcg(rankings.ranked_ids, rankings.hidden_ids), facet=np.array(facets) % 4
-    )
-    made = []
-    for protocol, own in rankings.groupby("protocol", sort=False):
-        best = own.groupby("method").gain.mean().nlargest(4).index
-        gains = own.pivot_table("gain", "facet", "method")[best]
-        sizes = own[own.method == best[0]].facet.value_counts()
-        gains.index = [f"{[*FACETS, 'other'][facet]} ({sizes[facet]})" for facet in gains.index]
-        made.append(ndcg_by_facet(gains, protocol))
-    return made
+def _ndcg_table(title: str, records: list[Record], notes: list[str]) -> Table:
+    """Return one protocol's table, with a column of published figures if there are any."""
+    has_published = any(record["ndcg_published"] is not None for record in records)
+    header = ["Ranker", f"nDCG@{TOP}", "Interval", "Best / this one"]
+    if has_published:
+        header.append("Published")
+    rows = []
+    for record in records:
+        ratio = "{best_ratio:.2f}x ({best_ratio_low:.2f} to {best_ratio_high:.2f})".format(**record)
+        row = [
+            record["method"],
+            "{ndcg:.3f} ± {ndcg_sd:.3f}".format(**record),
+            "{ndcg_low:.3f} to {ndcg_high:.3f}".format(**record),
+            ratio if record["best_ratio"] > 1 else "",
+        ]
+        if has_published:
+            row.append(str(record["ndcg_published"] or ""))
+        rows.append(row)
+    return Table(title, header, rows, notes)
 
 
-def _classifiers(folder: Path, protocols: list[str], shown: str) -> Table:
+def _notes(
+    folder: Path, protocol: str, plan: dict[str, Any], rankers: Mapping[str, Method[Ranker]]
+) -> list[str]:
+    """Return the notes on what a protocol's rankers knew, their leak checks and their hyperparameters."""
+    if plan["known_until"]:
+        knowledge = f"Rankers know nothing after {plan['known_until']}."
+    else:
+        knowledge = "Their hidden links are removed from the graph."
+    notes = [
+        f"{plan['test']:,} queries. {knowledge} "
+        "The deviation and the 95% intervals are a bootstrap over citing papers, paired for the ratio."
+    ]
+    notes += leak_check_notes(rankers, folder / protocol)
+    for name, ranker in rankers.items():
+        if ranker.is_tuned:
+            chosen = format_hyperparameters(
+                read_choice(folder / DEV_TASK[protocol] / "grid" / f"{name}.json")
+            )
+            notes.append(f"Chosen for {name} on {plan['dev']:,} development queries: {chosen}.")
+    return notes
+
+
+def _classifier_table(folder: Path, protocols: list[str], display_name: str) -> Table:
+    """Return the accuracy of the classifiers that give a facet to each section and each citation context."""
+    rows = []
+    for protocol in protocols:
+        for name, result in json.loads((folder / protocol / "classifiers.json").read_text()).items():
+            examples = " / ".join(f"{count:,}" for count in result["examples"])
+            shares = ["" if result[key] is None else f"{result[key]:.1%}" for key in ("accuracy", "majority")]
+            rows.append([f"{name}, {protocol}", result["labels"], examples, *shares])
     header = ["Classifier", "Labels", "Objective / method / result", "Accuracy", "Majority"]
     note = "Accuracy is cross-validated against the labels named. Majority always gives the commonest facet."
-    table = Table(f"Facet classifiers: {shown}", header, notes=[note], numeric=False)
-    for protocol in protocols:
-        for name, own in json.loads((folder / protocol / "classifiers.json").read_text()).items():
-            counts = " / ".join(f"{count:,}" for count in own["examples"])
-            shares = ["" if own[key] is None else f"{own[key]:.1%}" for key in ("accuracy", "majority")]
-            table.rows.append([f"{name}, {protocol}", own["labels"], counts, *shares])
-    return table
+    return Table(f"Facet classifiers: {display_name}", header, rows, [note], numeric=False)
+
+
+def figures(folder: Path, headings: Path) -> list[Plot]:
+    """Return a figure for each protocol: the best rankers' nDCG, by the facet of the query's section.
+
+    `headings` is the file that gives the facet of each known section heading.
+    """
+    rankings = pd.read_parquet(folder / "rankings.parquet")
+    heading_table = read_headings(headings)
+    facet_names = [*FACETS, "other"]
+    rankings["ndcg"] = ndcg(rankings.ranked_ids, rankings.hidden_ids)
+    rankings["facet"] = [facet_of(heading, heading_table) for heading in rankings.heading]
+    rankings["facet"] = rankings.facet.replace(UNMATCHED, facet_names.index("other"))
+    plots = []
+    for protocol, queries in rankings.groupby("protocol", sort=False):
+        best_rankers = queries.groupby("method").ndcg.mean().nlargest(PLOTTED_RANKERS).index
+        means = queries.pivot_table("ndcg", "facet", "method")[best_rankers]
+        n_queries = queries[queries.method == best_rankers[0]].facet.value_counts()
+        means.index = [f"{facet_names[facet]} ({n_queries[facet]})" for facet in means.index]
+        plots.append(ndcg_by_facet(means, protocol))
+    return plots

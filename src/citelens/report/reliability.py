@@ -1,4 +1,9 @@
-"""How far the forecasts' intervals and chances hold, and how far imputed labels do."""
+"""Measures, for the report, how well the forecasts are calibrated and how accurate the imputed labels are.
+
+A label is log(c + 1), where c is a paper's first-year citations. Some forecasters also give an 80% interval
+for c (`low` to `high`), and the chance that the paper is in its month's most cited tenth (`top_chance`). A
+training paper that is not yet a year old has an imputed label.
+"""
 
 from pathlib import Path
 
@@ -13,50 +18,56 @@ from citelens.report.bootstrap import interval, resamples
 from citelens.report.tables import Table
 from citelens.text.months import parse_month
 
-BINS = [0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.55, 1]
-Z = 1.96
-CONSTANT_CHANCE = 0.1
+CHANCE_BIN_EDGES = [0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.55, 1]
+Z = 1.96  # the normal quantile of a 95% interval
+CONSTANT_CHANCE = 0.1  # the forecast that knows only that a tenth of the papers is in the top tenth
 
 
-def _reached(run: pd.DataFrame) -> pd.Series:
-    """Whether each paper is in its month's top tenth. Ties at the edge share the places left."""
+def _reached_top(run: pd.DataFrame) -> pd.Series:
+    """Return 1 for a paper in its month's top tenth, and else 0. Ties at the edge share the places left."""
     return run.groupby("month").label.transform(lambda labels: Ranking(labels.to_numpy()).chance_in_top(10))
 
 
 def _brier_score(run: pd.DataFrame, chance: pd.Series | float) -> float:
-    reached = _reached(run)
+    reached = _reached_top(run)
     return (reached * (1 - chance) ** 2 + (1 - reached) * chance**2).mean()
 
 
-def coverage(tested: pd.DataFrame, shown: str) -> Table:
+def coverage(tested: pd.DataFrame, display_name: str) -> Table:
     """Tabulate how well the intervals and chances hold, beside a constant forecast for the same papers."""
     runs = tested.dropna(subset="top_chance")
-    constant = _brier_score(runs.drop_duplicates("paper_id"), CONSTANT_CHANCE)
-    header = ["Method", "Covered", "Interval", "Mean chance", "Brier score"]
-    note = (
-        "Covered is the share of test papers inside their 80% interval. The chance is that of the "
-        f"month's top tenth. Always saying {CONSTANT_CHANCE:.0%} has a Brier score of {constant:.3f} "
-        "on these papers, and lower is better."
-    )
-    table = Table(f"Intervals and chances: {shown}", header, notes=[note])
+    rows = []
     for method, run in runs.groupby("method", sort=False):
-        inside = 100 * np.expm1(run.label).round().between(run.low, run.high).to_numpy()
-        low, high = interval(inside[resamples(len(run))].mean(1))
-        brier = _brier_score(run, run.top_chance)
-        table.rows.append(
+        citations = np.expm1(run.label).round()
+        covered = 100 * citations.between(run.low, run.high).to_numpy()  # 100 or 0 for each paper
+        low, high = interval(covered[resamples(len(run))].mean(-1))
+        rows.append(
             [
                 method,
-                f"{inside.mean():.1f}%",
+                f"{covered.mean():.1f}%",
                 f"{low:.1f} to {high:.1f}",
                 f"{run.top_chance.mean():.1%}",
-                f"{brier:.3f}",
+                f"{_brier_score(run, run.top_chance):.3f}",
             ]
         )
-    return table
+    constant_brier = _brier_score(runs.drop_duplicates("paper_id"), CONSTANT_CHANCE)
+    note = (
+        "Covered is the share of test papers inside their 80% interval. The chance is that of the "
+        f"month's top tenth. Always saying {CONSTANT_CHANCE:.0%} has a Brier score of {constant_brier:.3f} "
+        "on these papers, and lower is better."
+    )
+    header = ["Method", "Covered", "Interval", "Mean chance", "Brier score"]
+    return Table(f"Intervals and chances: {display_name}", header, rows, [note])
 
 
 def chance_bins(run: pd.DataFrame) -> pd.DataFrame:
-    groups = run.assign(reached=_reached(run)).groupby(pd.cut(run.top_chance, BINS, include_lowest=True))
+    """Bin one method's papers by `top_chance`, for a reliability diagram.
+
+    A bin has its mean `chance`, the share that `reached` the top tenth, its number of papers `n`, and the
+    share's 95% Wilson interval from `low` to `high`.
+    """
+    bin_of_paper = pd.cut(run.top_chance, CHANCE_BIN_EDGES, include_lowest=True)
+    groups = run.assign(reached=_reached_top(run)).groupby(bin_of_paper)
     bins = groups.agg(chance=("top_chance", "mean"), reached=("reached", "mean"), n=("reached", "size"))
     centre = (bins.n * bins.reached + Z**2 / 2) / (bins.n + Z**2)
     half = Z * np.sqrt(bins.n * bins.reached * (1 - bins.reached) + Z**2 / 4) / (bins.n + Z**2)
@@ -64,11 +75,18 @@ def chance_bins(run: pd.DataFrame) -> pd.DataFrame:
 
 
 def imputation_errors(corpus_folder: Path, months: list[str], train_months: int) -> pd.DataFrame:
-    """[age, mode]"""
+    """Return the RMSE of these months' training labels against the final ones, as [age in months, mode].
+
+    The mode `complement` imputes a young paper's first-year count, and `no_complement` imputes nothing.
+    """
     corpus = Corpus.open(corpus_folder)
-    final, errors = final_labels(corpus), {}
+    final = final_labels(corpus)
+    errors = {}
     for mode in ("complement", "no_complement"):
         subsets = [make_subset(corpus, parse_month(month), train_months, mode) for month in months]
-        squares = pd.concat(pd.Series((own.labels - final[own.train]) ** 2, own.ages) for own in subsets)
-        errors[mode] = squares[squares.index < YEAR].groupby(level=0).mean() ** 0.5
+        squared_errors = pd.concat(
+            pd.Series((subset.labels - final[subset.train]) ** 2, index=subset.ages) for subset in subsets
+        )
+        of_young_papers = squared_errors[squared_errors.index < YEAR]
+        errors[mode] = of_young_papers.groupby(level=0).mean() ** 0.5
     return pd.DataFrame(errors)
