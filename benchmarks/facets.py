@@ -16,7 +16,7 @@ import numpy as np
 
 from citelens.corpus.view import Corpus
 from citelens.query.search_index import DIFFERENT_FACET_WEIGHT
-from citelens.report.bootstrap import interval, resamples
+from citelens.report.bootstrap import interval, resampled_means
 from citelens.similarity.labels import read_headings
 from citelens.similarity.learned.facet_training import fit_facet_encoder
 from citelens.similarity.task import Task
@@ -82,7 +82,7 @@ def main() -> None:
         best = np.argsort(99 * np.eye(len(rows)) - scores, axis=1)[:, :TOP]  # A paper itself comes last.
         is_relevant = shares_keyword[same] & ~shares_keyword[different]
         percents = 100 * np.take_along_axis(is_relevant, best, 1)[is_query].mean(1)
-        low, high = interval(percents[resamples(len(percents))].mean(1))
+        low, high = interval(resampled_means(percents))
         return f"{percents.mean():.0f}% ({low:.0f} to {high:.0f})"
 
     print(f"{is_query.sum()} queries among {len(rows)} papers; precision in the top {TOP}\n")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from citelens.report.reliability import coverage
+from citelens.report.reliability import chance_bins, coverage
 
 
 @pytest.mark.parametrize(("papers", "brier"), [(10, "0.090"), (14, "0.067"), (16, "0.110")])
@@ -18,3 +18,11 @@ def test_the_constant_forecast_is_scored_on_the_runs_papers(papers, brier):
     table = coverage(tested, "mine")
     assert f"Always saying 10% has a Brier score of {brier} " in table.notes[0]
     assert [row[-1] for row in table.rows] == [brier, "0.250"]
+
+
+def test_each_bin_that_holds_papers_has_its_wilson_interval():
+    run = pd.DataFrame({"month": "2020-01", "label": range(100), "top_chance": [0.01] * 80 + [0.5] * 20})
+    bins = chance_bins(run)
+    assert (list(bins.n), list(bins.reached)) == ([80, 20], [0, 0.5])
+    assert list(bins.low) == pytest.approx([0, 0.2993], abs=1e-4)
+    assert list(bins.high) == pytest.approx([0.0458, 0.7007], abs=1e-4)

@@ -18,7 +18,7 @@ from citelens.config.grid import format_hyperparameters, read_choice
 from citelens.forecast.metrics import METRICS, score
 from citelens.plugins import Methods
 from citelens.report import plots
-from citelens.report.bootstrap import interval, resamples
+from citelens.report.bootstrap import bootstrap_distribution, interval
 from citelens.report.leak_checks import leak_check_notes
 from citelens.report.plots import Plot
 from citelens.report.reliability import chance_bins, coverage, imputation_errors
@@ -70,8 +70,13 @@ def _score_seed(run: pd.DataFrame) -> tuple[dict[str, np.ndarray], dict[str, np.
     dev, test = run[run.split == "dev"], run[run.split == "test"]
     bias = (dev.prediction - dev.label).mean()
     forecasts, labels = test.prediction.to_numpy(), test.label.to_numpy()
-    drawn = resamples(len(test))
-    return score(forecasts, labels, bias), score(forecasts[drawn], labels[drawn], bias)
+
+    def all_metrics(drawn: np.ndarray) -> np.ndarray:
+        scores = score(forecasts[drawn], labels[drawn], bias)
+        return np.stack([scores[metric] for metric in METRICS])
+
+    distributions = bootstrap_distribution(all_metrics, len(test))  # [metric, resample]
+    return score(forecasts, labels, bias), dict(zip(METRICS, distributions, strict=True))
 
 
 def method_label(record: Record) -> str:

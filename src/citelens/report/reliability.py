@@ -9,17 +9,17 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 
 from citelens.corpus.view import Corpus
 from citelens.forecast.imputation import YEAR
 from citelens.forecast.metrics import Ranking
 from citelens.forecast.subsets import final_labels, make_subset
-from citelens.report.bootstrap import interval, resamples
+from citelens.report.bootstrap import interval, resampled_means
 from citelens.report.tables import Table
 from citelens.text.months import parse_month
 
 CHANCE_BIN_EDGES = [0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.55, 1]
-Z = 1.96  # the normal quantile of a 95% interval
 CONSTANT_CHANCE = 0.1  # the forecast that knows only that a tenth of the papers is in the top tenth
 
 
@@ -40,7 +40,7 @@ def coverage(tested: pd.DataFrame, display_name: str) -> Table:
     for method, run in runs.groupby("method", sort=False):
         citations = np.expm1(run.label).round()
         covered = 100 * citations.between(run.low, run.high).to_numpy()  # 100 or 0 for each paper
-        low, high = interval(covered[resamples(len(run))].mean(-1))
+        low, high = interval(resampled_means(covered))
         rows.append(
             [
                 method,
@@ -67,11 +67,14 @@ def chance_bins(run: pd.DataFrame) -> pd.DataFrame:
     share's 95% Wilson interval from `low` to `high`.
     """
     bin_of_paper = pd.cut(run.top_chance, CHANCE_BIN_EDGES, include_lowest=True)
-    groups = run.assign(reached=_reached_top(run)).groupby(bin_of_paper)
+    groups = run.assign(reached=_reached_top(run)).groupby(bin_of_paper, observed=True)
     bins = groups.agg(chance=("top_chance", "mean"), reached=("reached", "mean"), n=("reached", "size"))
-    centre = (bins.n * bins.reached + Z**2 / 2) / (bins.n + Z**2)
-    half = Z * np.sqrt(bins.n * bins.reached * (1 - bins.reached) + Z**2 / 4) / (bins.n + Z**2)
-    return bins.assign(low=centre - half, high=centre + half)
+    # Ties can leave a fraction of a paper in the top tenth, and the interval needs a whole number.
+    intervals = [
+        binomtest(round(share * n_papers), n_papers).proportion_ci(method="wilson")
+        for share, n_papers in zip(bins.reached, bins.n, strict=True)
+    ]
+    return bins.assign(low=[low for low, _ in intervals], high=[high for _, high in intervals])
 
 
 def imputation_errors(corpus_folder: Path, months: list[str], train_months: int) -> pd.DataFrame:
