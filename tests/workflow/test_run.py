@@ -73,11 +73,16 @@ def test_the_report_is_one_page_with_its_figures(demo, page, width):
         "error by age",
         "nDCG by facet",
         "papers used",
+        "Training curves",
+        "only that month's score is held out",
         "Cost per",
         "Versions",
     ):
         assert part in text
-    assert page.locator("figure svg").count() == 6
+    assert page.locator(".grid figure svg").count() == 6
+    neural = [entry.name for entry in FORECASTERS if entry.architecture]
+    assert page.locator(".curves figcaption").all_inner_texts() == neural
+    assert page.locator(".curves svg").count() == 2 * len(neural)
     assert page.evaluate("document.documentElement.scrollWidth") == width
     assert str(demo.parent) not in page.content()
 

@@ -9,11 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from citelens.config.methods import Method
 from citelens.config.root import Config
 from citelens.plugins import Methods
 from citelens.report import corpus, eccp, forecast
 from citelens.report.costs import cost_table
+from citelens.report.curves import training_curves
 from citelens.report.plots import Plot
 from citelens.report.tables import Record, Table
 
@@ -35,6 +38,7 @@ class Chapter:
     tables: list[Table]  # the main table first
     plots: list[Plot] = field(default_factory=list)
     headlines: list[Headline] = field(default_factory=list)
+    curves: list[Plot] = field(default_factory=list)  # each trained method's loss and development score
 
     @property
     def methods(self) -> list[str]:
@@ -89,7 +93,10 @@ def _forecast_chapter(
     best = max(records, key=lambda record: record["rho"])
     comparison = _best_published(records, methods.forecasters, "rho", digits=1)
     headline = Headline("Forecast rho x100", f"{best['rho']:.1f}", forecast.method_label(best), comparison)
-    return Chapter(records, tables, plots, [headline])
+    neural = [method.name for method in methods.forecasters.values() if method.entry.architecture]
+    warm_methods = neural if config.forecast.schedule == "warm" else []
+    curves = training_curves(pd.read_parquet(folder / "curves.parquet"), warm_methods)
+    return Chapter(records, tables, plots, [headline], curves)
 
 
 def _eccp_chapter(folder: Path, name: str, display_name: str, methods: Methods, headings: Path) -> Chapter:
