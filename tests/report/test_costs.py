@@ -5,9 +5,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from builders import forecast_job
+from builders import forecast_job, forecaster
 
 from citelens.config.forecast import Forecast
+from citelens.config.root import validate
 from citelens.corpus.view import Corpus
 from citelens.forecast import tfidf
 from citelens.forecast.fused import fitting
@@ -20,9 +21,12 @@ from citelens.io.progress import log
 from citelens.io.ragged import write_cached_ragged
 from citelens.parsing import cache
 from citelens.parsing.jsonl import ParseResult
-from citelens.report.costs import cost_table
+from citelens.plugins import load_methods
+from citelens.report.costs import cost_table, forecaster_jobs, ranker_jobs
 from citelens.text.months import parse_month
 from citelens.workflow import job as jobs
+
+CONFIG = Forecast(schedule="warm", tfidf={"penalty": [1, 2]})  # It plans the jobs that the tests run.
 
 
 class Workflow:
@@ -59,7 +63,8 @@ class Workflow:
 
     def reported(self, method):
         """Return the table's time and CPU time."""
-        (row,) = cost_table(self.results / "benchmarks/c", [method], [], "c").rows
+        planned = forecaster_jobs(forecaster(method, CONFIG), CONFIG, [])
+        (row,) = cost_table(self.results / "benchmarks/c", {method: planned}, "c").rows
         return row[2:4]
 
 
@@ -102,7 +107,8 @@ def test_cached_months_cost_what_they_did(
     for minutes in (1, 0):
         assert run(3) == minutes
         assert workflow.reported(name) == ["0:03:00", "0:06:00"]
-    assert run(1, f"try_point/{name}/a") == 0  # a month that two jobs share was computed once
+    point = next(iter(forecaster(name, CONFIG).points))
+    assert run(1, f"try_point/{name}/{point}") == 0  # A month that two jobs share was computed once.
     assert workflow.reported(name) == ["0:03:00", "0:06:00"]
 
 
@@ -138,3 +144,27 @@ def test_cached_papers_cost_what_they_did_and_removed_ones_nothing(workflow, job
     for names, minutes in [("ab", 2), ("ba", 0), ("abc", 1), ("c", 0)]:
         assert workflow.run(job, lambda names=names: work(names)) == minutes
         assert workflow.reported("schubert") == [f"0:0{len(names)}:00", f"0:0{2 * len(names)}:00"]
+
+
+def test_the_jobs_of_an_earlier_config_do_not_count(tmp_path):
+    planned = ["backtest/bert_first/0/2020-02", "try_point/bert_first/epochs3_rate2e-05", "rank/later/line"]
+    earlier = [
+        "backtest/bert_first/1/2020-02",
+        "backtest/bert_first/0/2020-01",
+        "backtest/bert_first/0/all",
+        "try_point/bert_first/epochs9_rate2e-05",
+        "rank/sampled/line",
+        "tune_ranker/sampled/line",
+    ]
+    for name in planned + earlier:
+        file = tmp_path / f"{name}.tsv"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("s\tcpu_time\tmax_rss\n60\t60\t1\n")
+    config = validate({"corpora": {"c": {"synthetic": {}}}, "forecast": {"seeds": [0]}})
+    methods = load_methods(config)
+    files = {
+        "bert_first": forecaster_jobs(methods.forecasters["bert_first"], config.forecast, ["2020-02"]),
+        "line": ranker_jobs(methods.rankers["line"], ["later"]),
+    }
+    rows = cost_table(tmp_path, files, "c").rows
+    assert [row[:3] for row in rows] == [["bert_first", "2", "0:02:00"], ["line", "1", "0:01:00"]]

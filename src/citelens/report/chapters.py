@@ -4,6 +4,7 @@ The studies are `forecast`, of citation counts, and `eccp`, of papers that are c
 here are what page.html shows.
 """
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +16,7 @@ from citelens.config.methods import Method
 from citelens.config.root import Config
 from citelens.plugins import Methods
 from citelens.report import corpus, eccp, forecast
-from citelens.report.costs import cost_table
+from citelens.report.costs import cost_table, forecaster_jobs, ranker_jobs
 from citelens.report.curves import training_curves
 from citelens.report.plots import Plot
 from citelens.report.tables import Record, Table
@@ -39,11 +40,7 @@ class Chapter:
     plots: list[Plot] = field(default_factory=list)
     headlines: list[Headline] = field(default_factory=list)
     curves: list[Plot] = field(default_factory=list)  # each trained method's loss and development score
-
-    @property
-    def methods(self) -> list[str]:
-        """The names of the methods that were scored."""
-        return list(dict.fromkeys(record["method"] for record in self.records))
+    jobs: dict[str, list[str]] = field(default_factory=dict)  # benchmark files, by row of the cost table
 
 
 @dataclass
@@ -71,15 +68,15 @@ def corpus_report(config: Config, methods: Methods, name: str, headings: Path, r
     for chapter in chapters.values():
         chapter.tables[0].notes += corpus.caveats(source)
 
-    forecasters = chapters["forecast"].methods if "forecast" in chapters else []
-    rankers = chapters["eccp"].methods if "eccp" in chapters else []
+    has_forecasts = "forecast" in chapters and bool(chapters["forecast"].records)
+    jobs = {work: files for chapter in chapters.values() for work, files in chapter.jobs.items()}
     return CorpusReport(
         name,
         synthetic,
         chapters,
-        corpus.funnel(folder, has_forecasts=bool(forecasters)),
+        corpus.funnel(folder, has_forecasts),
         corpus.summary_table(folder, source, display_name),
-        cost_table(results / "benchmarks" / name, forecasters, rankers, display_name),
+        cost_table(results / "benchmarks" / name, jobs, display_name),
     )
 
 
@@ -93,24 +90,34 @@ def _forecast_chapter(
     best = max(records, key=lambda record: record["rho"])
     comparison = _best_published(records, methods.forecasters, "rho", digits=1)
     headline = Headline("Forecast rho x100", f"{best['rho']:.1f}", forecast.method_label(best), comparison)
+
     neural = [method.name for method in methods.forecasters.values() if method.entry.architecture]
     warm_methods = neural if config.forecast.schedule == "warm" else []
     curves = training_curves(pd.read_parquet(folder / "curves.parquet"), warm_methods)
-    return Chapter(records, tables, plots, [headline], curves)
+
+    months = [subset["month"] for subset in json.loads((folder / "plan.json").read_text())["subsets"]]
+    scored = [methods.forecasters[record["method"]] for record in records]
+    jobs = {f"forecast: {method.name}": forecaster_jobs(method, config.forecast, months) for method in scored}
+    return Chapter(records, tables, plots, [headline], curves, jobs)
 
 
 def _eccp_chapter(folder: Path, name: str, display_name: str, methods: Methods, headings: Path) -> Chapter:
     records, tables = eccp.report(folder, name, display_name, methods.rankers)
     if not records:
         return Chapter(records, tables)
+    # A protocol is a way of choosing the test queries.
+    protocols = list(dict.fromkeys(record["protocol"] for record in records))
     headlines = []
-    for protocol in dict.fromkeys(record["protocol"] for record in records):
+    for protocol in protocols:
         protocol_records = [record for record in records if record["protocol"] == protocol]
         best = max(protocol_records, key=lambda record: record["ndcg"])
         comparison = _best_published(protocol_records, methods.rankers, "ndcg", digits=3)
         metric = f"Co-citation nDCG, {protocol}"
         headlines.append(Headline(metric, f"{best['ndcg']:.3f}", best["method"], comparison))
-    return Chapter(records, tables, eccp.figures(folder, headings), headlines)
+    jobs = {
+        f"co-citation: {ranker.name}": ranker_jobs(ranker, protocols) for ranker in methods.rankers.values()
+    }
+    return Chapter(records, tables, eccp.figures(folder, headings), headlines, jobs=jobs)
 
 
 def _best_published(

@@ -4,17 +4,20 @@ Snakemake writes a benchmark file (.tsv) for each job. Beside it the job saves a
 that it found in a cache, with what that work cost when it was done. The table adds the two.
 """
 
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from pathlib import Path
 
 import pandas as pd
 
+from citelens.config.facets import DEV_TASK
+from citelens.config.forecast import Forecast
+from citelens.config.methods import Method
+from citelens.forecast.job_names import backtest_jobs
 from citelens.io.costs import Cost, reused_cost, total
+from citelens.plugins import Forecaster, Ranker
 from citelens.report.tables import Table
 
-# Glob patterns for the benchmark files of one method's jobs. The braces take the method's name.
-_FORECASTER_JOBS = ("backtest/{}/*/*.tsv", "try_point/{}/*.tsv", "fuse/{}/*/*.tsv", "freeze_features/{}.tsv")
-_RANKER_JOBS = ("rank/*/{}.tsv", "tune_ranker/*/{}.tsv")
 # Glob patterns for the benchmark files of the work that several methods use.
 _SHARED_JOBS = {
     "parsing and linking": ["read_papers.tsv", "link_papers.tsv"],
@@ -25,11 +28,31 @@ _SHARED_JOBS = {
 }
 
 
-def cost_table(benchmarks: Path, forecasters: list[str], rankers: list[str], display_name: str) -> Table:
-    """Return a row for each method and each kind of shared work, from one corpus's benchmark folder."""
-    jobs = {f"forecast: {name}": [job.format(name) for job in _FORECASTER_JOBS] for name in forecasters}
-    jobs |= {f"co-citation: {name}": [job.format(name) for job in _RANKER_JOBS] for name in rankers}
-    jobs |= {f"shared: {name}": patterns for name, patterns in _SHARED_JOBS.items()}
+def forecaster_jobs(method: Method[Forecaster], config: Forecast, months: Sequence[str]) -> list[str]:
+    """Return the benchmark files of the jobs that this config plans for a forecaster over these months."""
+    jobs = [f"{method.entry.rule}/{job}" for job in backtest_jobs(method, config, months)]
+    if method.is_tuned:
+        jobs += [f"try_point/{method.name}/{point}" for point in method.points]
+    if method.entry.inputs == "frozen":
+        jobs.append(f"freeze_features/{method.name}")
+    return [f"{job}.tsv" for job in jobs]
+
+
+def ranker_jobs(method: Method[Ranker], protocols: Collection[str]) -> list[str]:
+    """Return the benchmark files of the jobs that tune and test a ranker on these sets of test queries."""
+    jobs = [f"rank/{protocol}/{method.name}" for protocol in protocols]
+    if method.is_tuned:
+        jobs += [f"tune_ranker/{DEV_TASK[protocol]}/{method.name}" for protocol in protocols]
+    return [f"{job}.tsv" for job in jobs]
+
+
+def cost_table(benchmarks: Path, method_jobs: dict[str, list[str]], display_name: str) -> Table:
+    """Return a row for each method and each kind of shared work, from one corpus's benchmark folder.
+
+    `method_jobs` names each method's row and its benchmark files. The folder may also hold the files of
+    seeds, months and grid points that only an earlier config asked for, and those do not count.
+    """
+    jobs = method_jobs | {f"shared: {name}": patterns for name, patterns in _SHARED_JOBS.items()}
     rows = []
     for work, patterns in jobs.items():
         files = [file for pattern in patterns for file in benchmarks.glob(pattern)]
