@@ -6,16 +6,18 @@ section is `facets`. The config schemas' defaults are the published settings, so
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from citelens.config.facets import Facets
-from citelens.config.forecast import Forecast
-from citelens.config.methods import Registry
+from citelens.config.forecast import Forecast, Fused, TrainConfig
+from citelens.config.methods import Method, Registry
 from citelens.config.root import Config
 from citelens.forecast.published import LONGFORMER
 from citelens.forecast.registry import ARCHITECTURES, FORECASTERS
 from citelens.plugins import Methods, load_methods
 from citelens.report.tables import Table
+from citelens.similarity.registry import RANKERS
 
 # The forecasting study's settings. They are the defaults, but for the checkpoint under local attention.
 _PUBLISHED_FORECAST = Forecast(
@@ -46,7 +48,7 @@ def departures(config: Config, only: str | None = None) -> Table:
     if config.corpora_of("forecast") and only != "eccp":
         found += _forecast_departures(config.forecast, methods)
     if config.corpora_of("eccp") and only != "forecast":
-        found += _facet_departures(config.facets)
+        found += _facet_departures(config.facets, methods)
     return Table(
         "Settings that differ from the published ones",
         ["Setting", "This run", "Published"],
@@ -57,7 +59,7 @@ def departures(config: Config, only: str | None = None) -> Table:
 
 
 def _forecast_departures(forecast: Forecast, methods: Methods) -> list[Departure]:
-    """Compare the settings that all forecasters share, and then those of each built-in neural one."""
+    """Compare the settings that all forecasters share, and then those of each built-in one."""
     found = _compare(
         "forecast",
         forecast.model_dump(exclude=_SKIPPED_FORECAST_KEYS),
@@ -73,6 +75,26 @@ def _forecast_departures(forecast: Forecast, methods: Methods) -> list[Departure
             methods_with[departure].append(name)
     for departure, names in sorted(methods_with.items()):
         found.append(departure._replace(setting=departure.setting + _format_scope(names, neural)))
+    # The `fused` family is this project's, so its settings depart from nothing.
+    reported = [methods.forecasters[name] for name in methods.reported]
+    others = [method for method in reported if method.entry.schema not in (TrainConfig, Fused)]
+    return found + _override_departures("forecast", forecast.overrides, others, published)
+
+
+def _override_departures(
+    section: str,
+    overrides: Mapping[str, Mapping[str, Any]],
+    methods: Iterable[Method[Any]],
+    published: Registry[Any],
+) -> list[Departure]:
+    """Compare the settings that a config section's `overrides` gives to these methods, if built in."""
+    found = []
+    for method in methods:
+        if method.entry.name in published.names:
+            keys = overrides.get(method.name, {})
+            overridden = {key: value for key, value in method.settings.items() if key in keys}
+            published_settings = published.method(method.entry.name).settings
+            found += _compare(f"{section}.overrides.{method.name}", overridden, published_settings)
     return found
 
 
@@ -86,10 +108,12 @@ def _format_scope(names: list[str], all_names: list[str]) -> str:
     return f" ({', '.join(names)})"
 
 
-def _facet_departures(facets: Facets) -> list[Departure]:
+def _facet_departures(facets: Facets, methods: Methods) -> list[Departure]:
     """Compare the co-citation study's settings, and describe its label sets and its training text."""
     settings = {key: value for key, value in facets.plain().items() if key not in _SKIPPED_FACET_KEYS}
     found = _compare("facets", settings, Facets().plain())
+    published = Registry(RANKERS, Facets(), "facets")
+    found += _override_departures("facets", facets.overrides, methods.rankers.values(), published)
     if not facets.labels.nlm:
         found.append(Departure("section labels", "citelens's heading table", "the NLM list"))
     context_labels = facets.labels.context_sets()
