@@ -13,7 +13,7 @@ from citelens.text.months import parse_month
 
 @pytest.fixture(scope="module")
 def table(results):
-    """The corpus's own citations, as if all came from outside, with the month of the cited paper."""
+    """Return the corpus's citations as if all came from outside, with the month of the cited paper."""
     citations = pd.read_parquet(results / "field/corpus/citations.parquet")
     months = pd.read_parquet(results / "field/corpus/papers.parquet").set_index("paper_id").month
     columns = {

@@ -1,3 +1,5 @@
+"""The `fused` and `tfidf` forecasters, against scikit-learn and on papers with a planted quality."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,7 +15,7 @@ from citelens.forecast import tfidf
 from citelens.forecast.fused import fitting
 from citelens.forecast.fused.calibration import calibrate
 from citelens.forecast.fused.history import AUTHORS
-from citelens.forecast.fused.linear import standardise
+from citelens.forecast.fused.linear import expand_features
 from citelens.forecast.fused.negative_binomial import NegativeBinomial
 from citelens.forecast.fused.walk_forward import WalkForward
 from citelens.forecast.subsets import final_labels, make_subset
@@ -49,22 +51,21 @@ def test_hashed_terms_give_scikit_learns_products(ngrams):
 def test_the_fit_is_scikit_learns_weighted_ridge(results):
     design, settings = walk(results / "field").design, Fused()
     subset = make_subset(Corpus.open(results / "field/corpus"), T, 60, "complement")
-    model = fitting.fit(design, subset, settings, used := np.ones(len(design.themes), bool), Cache(), "")
-    dense = (
-        standardise(design.features, model.centre, model.scale) * (settings.feature_weight / len(used)) ** 0.5
-    )
+    feature_mask = np.ones(len(design.themes), bool)
+    model = fitting.fit(design, subset, settings, feature_mask, Cache(), "")
+    dense = expand_features(design.features, model.feature_mean, model.feature_inverse_std)
+    dense *= (settings.feature_weight / len(feature_mask)) ** 0.5
     inputs = sparse.hstack([dense, design.works * settings.reference_weight**0.5, design.text]).toarray()
-    target, weights = fitting._target(subset), fitting._trust(subset.ages, settings.half_life)
+    target = fitting.regression_target(subset)
+    weights = fitting.sample_weight(subset.ages, settings.half_life)
     plain = Ridge(settings.penalty).fit(inputs[subset.train], target, weights).predict(inputs[subset.test])
-    scores = model.parts(design).sum(1)[subset.test] + np.average(target, weights=weights)
+    scores = model.contributions(design).sum(1)[subset.test] + np.average(target, weights=weights)
     np.testing.assert_allclose(scores, plain, atol=0.01)
 
 
 def test_tfidf_is_scikit_learns_ridge_on_its_tfidf(results):
-    words, subset = (
-        RaggedArrays(results / "field/terms"),
-        make_subset(Corpus.open(results / "field/corpus"), T, 20, "complement"),
-    )
+    words = RaggedArrays(results / "field/terms")
+    subset = make_subset(Corpus.open(results / "field/corpus"), T, 20, "complement")
     subset = subset._replace(train=subset.train[::2], labels=subset.labels[::2])  # with gaps
     counts = count_terms(StoredTexts(words, subset.test[-1] + 1), 2)
     counts = counts[:, np.flatnonzero(np.bincount(counts[subset.train].indices) >= 3)]
@@ -80,7 +81,7 @@ def test_it_finds_the_planted_quality_and_its_reasons_add_up(results):
     assert stats.spearmanr(table.prediction, labels[table.row]).statistic > 0.6
     ((_, model, table),) = walk(results / "field").forecasts([T])
     totals = [sum(reason["effect"] for reason in reasons) for reasons in table.reasons]
-    np.testing.assert_allclose(np.log(table.expected), model.counts.level + np.array(totals), atol=1e-4)
+    np.testing.assert_allclose(np.log(table.expected), model.counts.intercept + np.array(totals), atol=1e-4)
     sizes = pd.DataFrame(table.reasons.explode().tolist()).groupby("section").effect.std()
     assert sizes[0] < sizes[1:].min()  # the quality shows in the sections, never in the abstract
 
@@ -101,15 +102,17 @@ def test_links_made_by_revised_texts_do_not_shape_fused_v1(tmp_path, published):
     earliest = [record | {"month": "2014-01"} for record in published[:30]]
     cited = [[{"title": record["title"]} for record in part] for part in (earliest[:15], earliest[15:])]
     folders = [
-        rebuilt(tmp_path / str(i), [*earliest, *(r | {"references": own} for r in old), *published[30:-40]])
-        for i, own in enumerate(cited)
+        rebuilt(
+            tmp_path / str(i), [*earliest, *(r | {"references": references} for r in old), *published[30:-40]]
+        )
+        for i, references in enumerate(cited)
     ]
     for method in ("fused", "fused_v1"):
         one, other = (walk(folder, method).design.features[-100:] for folder in folders)
         assert np.array_equal(one, other) == (method == "fused_v1")
 
 
-def test_a_telling_encoder_is_used_and_a_random_one_is_not(results):
+def test_an_informative_encoder_is_used_and_a_random_one_is_not(results):
     labels = final_labels(Corpus.open(results / "field/corpus"))
 
     def error(encoder):
@@ -120,11 +123,11 @@ def test_a_telling_encoder_is_used_and_a_random_one_is_not(results):
     assert error(pd.Series(np.random.default_rng(0).normal(size=len(labels)))) < 1.1 * error(None)
 
 
-@pytest.mark.parametrize("level", [0.5, 5])
-def test_intervals_and_predictions_follow_the_distribution(level):
+@pytest.mark.parametrize("intercept", [0.5, 5])
+def test_intervals_and_predictions_follow_the_distribution(intercept):
     scores = np.random.default_rng(0).normal(0, 0.5, 20_000)
-    counts = stats.nbinom.rvs(1.2, 1.2 / (1.2 + np.exp(level + 1.5 * scores)), random_state=0)
-    table = NegativeBinomial(level, 1.5, 1.2, -2, 2).forecast(scores[:4000])
+    counts = stats.nbinom.rvs(1.2, 1.2 / (1.2 + np.exp(intercept + 1.5 * scores)), random_state=0)
+    table = NegativeBinomial(intercept, 1.5, 1.2, -2, 2).forecast(scores[:4000])
     assert np.mean((table.low <= counts[:4000]) & (counts[:4000] <= table.high)) == pytest.approx(
         0.8, abs=0.025
     )
@@ -141,12 +144,15 @@ def test_calibration_recovers_the_truth_from_unfinished_years():
         {"citing": -1, "cited": cited, "month": dates, "year": dates // 12, "known": dates}
     )
     rows = np.flatnonzero(months >= T - 24)
-    counts, _ = calibrate(
+    distribution, _ = calibrate(
         Corpus(None, T, papers, citations).as_of(T),
         rows,
-        np.column_stack([rows, months[rows]]),
+        rows,
+        months[rows],
         scores,
         np.zeros(len(scores)),
     )
-    assert counts[:3] == pytest.approx((1, 1.4, 2), rel=0.15)
-    assert counts.forecast(scores).top_chance.mean() == pytest.approx(0.1, abs=0.02)
+    assert (distribution.intercept, distribution.slope, distribution.shape) == pytest.approx(
+        (1, 1.4, 2), rel=0.15
+    )
+    assert distribution.forecast(scores).top_chance.mean() == pytest.approx(0.1, abs=0.02)

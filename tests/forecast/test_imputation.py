@@ -1,3 +1,5 @@
+"""First-year citation counts, their imputation for young papers, and the monthly subsets that hold them."""
+
 import json
 
 import numpy as np
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 from citelens.corpus.view import Corpus
 from citelens.errors import CitelensError
 from citelens.forecast.horizon import last_covered_month
-from citelens.forecast.imputation import complete, cumulative_counts, impute
+from citelens.forecast.imputation import cumulative_counts, estimate_final_counts, impute
 from citelens.forecast.subsets import make_subset, write_subsets
 from citelens.text.months import parse_month
 
@@ -18,15 +20,24 @@ def test_the_hybrid_on_a_worked_example():
     old_so_far = np.array([0, 0, 0, 0, 1, 1, 1, 3, 4, 10])  # mean 2; 90th percentile 4.6
     old_final = np.array([0, 1, 1, 6, 2, 4, 9, 7, 5, 25])  # mean 6
     # 0, 1 and 4 take their cases' median; 2 has no case, and 5 and 10 are above the percentile: x3.
-    assert list(complete(np.array([0, 1, 2, 4, 5, 10]), old_so_far, old_final)) == [1, 4, 6, 5, 15, 30]
+    assert list(estimate_final_counts(np.array([0, 1, 2, 4, 5, 10]), old_so_far, old_final)) == [
+        1,
+        4,
+        6,
+        5,
+        15,
+        30,
+    ]
 
 
 def test_a_90th_percentile_of_zero_still_uses_cases_for_the_uncited():
-    assert list(complete(np.array([0, 1]), np.array([0] * 19 + [4]), np.array([2] * 19 + [22]))) == [2, 15]
+    assert list(
+        estimate_final_counts(np.array([0, 1]), np.array([0] * 19 + [4]), np.array([2] * 19 + [22]))
+    ) == [2, 15]
 
 
 def test_a_mean_of_zero_adds_the_usual_gain():
-    assert list(complete(np.array([0, 2]), np.zeros(3, int), np.array([1, 2, 6]))) == [2, 5]
+    assert list(estimate_final_counts(np.array([0, 2]), np.zeros(3, int), np.array([1, 2, 6]))) == [2, 5]
 
 
 @pytest.fixture
@@ -35,7 +46,7 @@ def two_papers(tmp_path):
         "old": ["2019-01", "2019-03", "2019-09", "2020-01", "2020-02", ""],
         "young": ["2020-06", "2020-07", "2020-08"],
     }
-    rows = [f"x{i},{cited},{date}" for cited, own in dates.items() for i, date in enumerate(own)]
+    rows = [f"x{i},{cited},{date}" for cited, months in dates.items() for i, date in enumerate(months)]
     papers = [paper("old", "2019-01"), paper("young", "2020-04"), paper("new", "2020-06")]
     return Corpus.open(make_corpus(tmp_path, papers, citations_csv="\n".join(["citing,cited,date", *rows])))
 

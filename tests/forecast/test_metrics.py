@@ -1,3 +1,5 @@
+"""The forecasting metrics, against SciPy, scikit-learn and worked examples."""
+
 import numpy as np
 import pytest
 from scipy.stats import spearmanr

@@ -1,7 +1,7 @@
-"""Weighted ridge regression with an intercept, by coordinate ascent on one number per paper.
+"""Solve a sparse, weighted ridge regression with an unpenalised intercept, by dual coordinate ascent.
 
-With rows of about unit length, the passes needed depend on the penalty and not on the number of papers.
-Conjugate gradients would need ever more of them.
+The `tfidf` and `fused` forecasters use it, with papers as samples. With rows of about unit length, the passes
+needed depend on the penalty and not on the number of papers. Conjugate gradients would need ever more.
 """
 
 from collections.abc import Sequence
@@ -12,64 +12,85 @@ import numpy as np
 
 from citelens.text.matrices import Matrix, transposed
 
-TOLERANCE, MAX_PASSES = 2e-3, 500
+TOLERANCE = 2e-3  # The solver stops when the residuals' weighted RMS is this share of the target's.
+MAX_PASSES = 500
 
 
 class Block(NamedTuple):
-    """Some columns of the inputs."""
+    """A group of the design matrix's columns that share one penalty."""
 
-    matrix: Matrix
-    share: float = 1  # the penalty on these columns is divided by it
+    matrix: Matrix  # [sample, column]
+    kernel_weight: float = 1  # The penalty on these columns is divided by it.
 
     def coefficients(self, dual: np.ndarray) -> np.ndarray:
-        return np.float32(self.share) * (transposed(self.matrix) @ dual)
+        """Return these columns' coefficients, given the dual solution from `solve`."""
+        return np.float32(self.kernel_weight) * (transposed(self.matrix) @ dual)
 
 
 @numba.njit(nogil=True, cache=True)
-def _sweep(
-    blocks: Any, order: np.ndarray, target: np.ndarray, slack: np.ndarray, dual: np.ndarray, level: float
+def _coordinate_pass(
+    blocks: Any,
+    order: np.ndarray,
+    target: np.ndarray,
+    penalties: np.ndarray,
+    dual: np.ndarray,
+    intercept: float,
 ) -> tuple[float, float]:
-    """Make each paper's error what its penalty allows. Gives the intercept, and how much was off."""
-    off = 0.0
+    """Update each sample's dual variable once, and the blocks' coefficients with it, in place.
+
+    At the optimum, a sample's error is its penalty times its dual variable, and a *residual* is what is left
+    over. Return the new intercept, and the sum of the squared residuals, each divided by its penalty.
+    """
+    squared_residuals = 0.0
     for i in order:
-        fitted, length = level, 1.0
-        for starts, columns, values, share, coefficients in blocks:
-            product = square = 0.0
-            for place in range(starts[i], starts[i + 1]):
-                product += coefficients[columns[place]] * values[place]
-                square += values[place] * values[place]
-            fitted, length = fitted + product, length + share * square
-        excess = target[i] - fitted - slack[i] * dual[i]
-        step = excess / (length + slack[i])
-        dual[i], level, off = dual[i] + step, level + step, off + excess**2 / slack[i]
-        for starts, columns, values, share, coefficients in blocks:
-            pull = np.float32(share * step)
-            for place in range(starts[i], starts[i + 1]):
-                coefficients[columns[place]] += pull * values[place]
-    return level, off
+        prediction = intercept
+        squared_norm = 1.0  # The intercept is a column of ones.
+        for indptr, indices, values, kernel_weight, coefficients in blocks:
+            product = squares = 0.0
+            for entry in range(indptr[i], indptr[i + 1]):
+                product += coefficients[indices[entry]] * values[entry]
+                squares += values[entry] * values[entry]
+            prediction += product
+            squared_norm += kernel_weight * squares
+        residual = target[i] - prediction - penalties[i] * dual[i]
+        step = residual / (squared_norm + penalties[i])
+        dual[i] += step
+        intercept += step
+        squared_residuals += residual**2 / penalties[i]
+        for indptr, indices, values, kernel_weight, coefficients in blocks:
+            block_step = np.float32(kernel_weight * step)
+            for entry in range(indptr[i], indptr[i + 1]):
+                coefficients[indices[entry]] += block_step * values[entry]
+    return intercept, squared_residuals
 
 
 def solve(blocks: Sequence[Block], target: np.ndarray, weights: np.ndarray, penalty: float) -> np.ndarray:
-    """The dual solution, for `Block.coefficients`. A paper of weight 0 is left out."""
-    rows, random, dual = np.flatnonzero(weights), np.random.default_rng(0), np.zeros(len(target))
-    slack, level = (
-        penalty / np.maximum(weights, 1e-30, dtype=float),
-        float(np.average(target, weights=weights)),
-    )
-    enough = TOLERANCE**2 * np.sum((target - level) ** 2 / slack)
-    parts = tuple(  # Unsigned indices spare numba its test for negative ones.
-        (
-            m.indptr.astype(np.uint64),
-            m.indices.astype(np.int32, copy=False).view(np.uint32),
-            m.data,
-            float(share),
-            np.zeros(m.shape[1], np.float32),
-        )
-        for m, share in blocks
-    )
+    """Return the dual solution, one number per sample, which `Block.coefficients` turns into coefficients.
+
+    `weights` are the samples' weights, and a sample of weight 0 is left out. The intercept is not returned.
+    """
+    samples = np.flatnonzero(weights)
+    penalties = penalty / np.maximum(weights, 1e-30, dtype=float)  # [sample]
+    dual = np.zeros(len(target))
+    intercept = float(np.average(target, weights=weights))
+    threshold = TOLERANCE**2 * np.sum((target - intercept) ** 2 / penalties)
+    block_arrays = tuple(map(_block_arrays, blocks))
+    random = np.random.default_rng(0)
     for _ in range(MAX_PASSES):
-        level, off = _sweep(parts, random.permutation(rows), target, slack, dual, level)
-        if off <= enough:
+        order = random.permutation(samples)
+        intercept, squared_residuals = _coordinate_pass(
+            block_arrays, order, target, penalties, dual, intercept
+        )
+        if squared_residuals <= threshold:
             break
-        level += dual.sum()  # A pass penalises only the intercept's change, so in the end it is free.
+        intercept += dual.sum()  # A pass penalises only the intercept's change, so in the end it is free.
     return dual.astype(np.float32)
+
+
+def _block_arrays(block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray, float, np.ndarray]:
+    """Return a block as `_coordinate_pass` takes it, with coefficients of zero."""
+    matrix = block.matrix
+    # Unsigned indices spare numba its test for negative ones.
+    indptr = matrix.indptr.astype(np.uint64)
+    indices = matrix.indices.astype(np.int32, copy=False).view(np.uint32)
+    return indptr, indices, matrix.data, float(block.kernel_weight), np.zeros(matrix.shape[1], np.float32)

@@ -1,4 +1,9 @@
-"""Words and word pairs as hashed terms. They depend on no other paper, so they serve every month."""
+"""Turn papers' texts into hashed n-grams, called *terms*, for the `tfidf` and `fused` forecasters.
+
+This is the hashing trick. A paper's terms depend on no other paper, so they are computed once and serve every
+month's model without a leak. A text comes in *parts*: the title, the abstract, and then each section's
+heading and body.
+"""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,44 +20,50 @@ from citelens.text.matrices import Matrix, stack_counts
 from citelens.text.tokenizer import tokenize
 from citelens.text.word_cache import WordCache
 
-BITS = 22
-TERMS = 2**BITS
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+HASH_BITS = 22
+N_TERMS = 2**HASH_BITS  # Every term is a number below this.
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, as in Fibonacci hashing
 
 
 class HashedText(NamedTuple):
-    """A paper's hashed words. Piece i of `Corpus.texts` is `words[bounds[i] : bounds[i + 1]]`."""
+    """A paper's text as one 32-bit hash per word. Part i is `words[bounds[i] : bounds[i + 1]]`."""
 
-    words: np.ndarray
-    bounds: np.ndarray
+    words: np.ndarray  # [word]
+    bounds: np.ndarray  # [part + 1]
 
     @classmethod
-    def of(cls, pieces: Sequence[str]) -> "HashedText":
-        hashed = [hash_words(piece) for piece in pieces]
+    def of(cls, parts: Sequence[str]) -> "HashedText":
+        """Tokenise and hash the parts of a paper's text."""
+        hashed = [hash_words(part) for part in parts]
         return cls(np.concatenate(hashed), np.cumsum([0, *map(len, hashed)]))
 
     def terms(self, ngrams: int) -> list[np.ndarray]:
-        """For each length from 1 to `ngrams`, the term that starts at each word."""
-        mixed, terms = np.zeros(len(self.words) + 1, np.uint64), []
-        for start in range(ngrams):
-            mixed = (mixed[:-1] + self.words[start:]) * _MIX
-            terms.append((mixed >> np.uint64(64 - BITS)).astype(np.int32))
+        """Return, for each length from 1 to `ngrams`, the term of that length that starts at each word."""
+        hashes = np.zeros(len(self.words) + 1, np.uint64)
+        terms = []
+        for offset in range(ngrams):
+            hashes = (hashes[:-1] + self.words[offset:]) * _HASH_MULTIPLIER  # Each n-gram grows by one word.
+            terms.append((hashes >> np.uint64(64 - HASH_BITS)).astype(np.int32))
         return terms
 
 
 class StoredTexts(Sequence[HashedText]):
-    """The first papers' texts, each read when it is asked for."""
+    """The corpus's first `n_papers` texts, as `hash_papers` wrote them. Each is read when it is asked for."""
 
-    def __init__(self, pieces: RaggedArrays, n_papers: int) -> None:
-        self._pieces, self._rows = pieces, range(n_papers)
+    def __init__(self, hashed_words: RaggedArrays, n_papers: int) -> None:
+        self._hashed_words = hashed_words
+        self._rows = range(n_papers)
 
     def __len__(self) -> int:
+        """Return the number of papers."""
         return len(self._rows)
 
-    def __getitem__(self, place: Any) -> Any:
-        if isinstance(place, slice):
-            return [self[row] for row in self._rows[place]]
-        return HashedText(self._pieces.whole(row := self._rows[place]), self._pieces.bounds(row))
+    def __getitem__(self, index: Any) -> Any:
+        """Return one paper's text, or a list of texts for a slice."""
+        if isinstance(index, slice):
+            return [self[row] for row in self._rows[index]]
+        row = self._rows[index]
+        return HashedText(self._hashed_words.whole(row), self._hashed_words.bounds(row))
 
 
 def _word_hashes(text: str) -> list[int]:
@@ -60,17 +71,21 @@ def _word_hashes(text: str) -> list[int]:
     return [crc32(word.encode()) for word in words]
 
 
+# This is `_word_hashes` as an array, and faster, since it remembers the words that it has seen.
 hash_words = WordCache(_word_hashes, np.uint32)
 
 
 def hash_papers(corpus_folder: Path, out: Path, cache: Cache = Cache()) -> None:
+    """Write every corpus paper's hashed words to the folder `out`, reusing those in the cache."""
+
+    def hash_parts(_row: int, parts: Sequence[str]) -> list[np.ndarray]:
+        return [hash_words(part) for part in parts]
+
     corpus = Corpus.open(corpus_folder)
     texts = track(corpus.texts(), "papers hashed", len(corpus))
-    write_cached_ragged(
-        out, cache, texts, lambda _, own: [*map(hash_words, own)], cache_key("hash_papers"), np.uint32
-    )
+    write_cached_ragged(out, cache, texts, hash_parts, cache_key("hash_papers"), np.uint32)
 
 
 def count_terms(texts: Iterable[HashedText], ngrams: int) -> Matrix:
-    """[paper, term]"""
-    return stack_counts((np.concatenate(text.terms(ngrams)) for text in texts), TERMS)
+    """Return a sparse [paper, term] matrix of how often each text has each term of up to `ngrams` words."""
+    return stack_counts((np.concatenate(text.terms(ngrams)) for text in texts), N_TERMS)

@@ -1,4 +1,9 @@
-"""Ridge regression on TF-IDF of the full text: the baseline that the study lacks."""
+"""The `tfidf` citation forecaster: ridge regression on the TF-IDF of a paper's full text.
+
+It is the simple baseline that the published study lacks. One model is fitted for each *subset*, which holds a
+month's test papers, and the earlier papers to train on with their log(first-year citations + 1). Papers are
+given as *rows*, their positions in the corpus, and a *term* is a hashed word or n-gram.
+"""
 
 from collections.abc import Iterator
 
@@ -17,35 +22,41 @@ from citelens.io.ragged import RaggedArrays
 from citelens.text.matrices import Matrix, RowStack, row_blocks, row_slice, with_data
 from citelens.text.tfidf import document_frequency, idf
 
-AT_ONCE = 1024
+PAPERS_PER_BATCH = 1024
 
 
 def backtest(job: BacktestJob) -> pd.DataFrame:
     """Return the predictions for the job's months, fitting only those that the cache lacks."""
-    assert job.prepared
+    assert job.prepared  # This is the folder of the papers' hashed words.
     words = RaggedArrays(job.prepared)
-    keys = [
-        cache_key("forecast.tfidf", job.settings, subset.key(words.fingerprints)) for subset in job.subsets
-    ]
-    predictions = {key: entry[0] for key in keys if (entry := job.cache.get(key))}
-    new = {key: subset for key, subset in zip(keys, job.subsets, strict=True) if key not in predictions}
-    log.info("%d of %d months are new", len(new), len(keys))
-    if new:
+    subsets = {
+        cache_key("forecast.tfidf", job.settings, subset.key(words.fingerprints)): subset
+        for subset in job.subsets
+    }
+    predictions = {}
+    for key in subsets:
+        if entry := job.cache.get(key):
+            predictions[key] = entry[0]
+    uncached = {key: subset for key, subset in subsets.items() if key not in predictions}
+    log.info("%d of %d months are new", len(uncached), len(subsets))
+    if uncached:
         stopwatch = Stopwatch()
-        for key, values in zip(new, forecast_months(words, list(new.values()), **job.settings), strict=True):
+        forecasts = forecast_months(words, list(uncached.values()), **job.settings)
+        for key, values in zip(uncached, forecasts, strict=True):
             job.cache.put(key, [values], stopwatch.lap())
             predictions[key] = values
-    return job.table(predictions[key] for key in keys)
+    return job.table(predictions[key] for key in subsets)
 
 
 def forecast_months(
     words: RaggedArrays, subsets: list[Subset], ngrams: int, min_papers: int, penalty: float
 ) -> Iterator[np.ndarray]:
-    texts = StoredTexts(words, subsets[-1].test[-1] + 1)
-    vocabulary = Vocabulary.of(texts, ngrams, min_papers)
+    """Yield the predictions for each subset's test papers. The terms are counted once for all subsets."""
+    texts = StoredTexts(words, n_papers=subsets[-1].test[-1] + 1)
+    vocabulary = Vocabulary.from_texts(texts, ngrams, min_papers)
     stack = RowStack(len(vocabulary.terms) + 1)
-    for start in range(0, len(texts), AT_ONCE):
-        counts = vocabulary.count(texts[start : start + AT_ONCE], ngrams)
+    for start in range(0, len(texts), PAPERS_PER_BATCH):
+        counts = vocabulary.count(texts[start : start + PAPERS_PER_BATCH], ngrams)
         stack.extend(with_data(counts, 1 + np.log(counts.data)))
     frequencies = stack.matrix()
     for subset in track(subsets, "months", len(subsets)):
@@ -53,19 +64,25 @@ def forecast_months(
 
 
 def forecast(frequencies: Matrix, subset: Subset, min_papers: int, penalty: float) -> np.ndarray:
-    """The terms' weights come from the training papers alone."""
-    first, end = subset.train[0], subset.train[-1] + 1
-    span, rows = row_slice(frequencies, first, end), subset.train - first
-    others = frequencies[np.setdiff1d(np.arange(first, end), subset.train)]
-    weights = idf(document_frequency(span) - document_frequency(others), len(rows), min_papers)
+    """Return the predictions for one subset's test papers, given a [row, term] matrix of the whole corpus.
 
-    used, target = np.zeros((2, end - first), np.float32)
-    used[rows], target[rows] = 1, subset.labels
-    block = Block(_weighted(span, weights))
-    found = block.coefficients(solve([block], target, used, penalty))
-    return _weighted(frequencies[subset.test], weights) @ found + np.mean(
-        subset.labels - (block.matrix @ found)[rows]
-    )
+    The IDF comes from the training papers alone. It is 0 for a term in fewer than `min_papers` of them.
+    """
+    # A slice of rows needs no copy. The papers in it that are not training papers get the sample weight 0.
+    start, end = subset.train[0], subset.train[-1] + 1
+    span = row_slice(frequencies, start, end)
+    rows = subset.train - start
+    sample_weight = np.zeros(end - start, np.float32)
+    sample_weight[rows] = 1
+    target = np.zeros(end - start, np.float32)
+    target[rows] = subset.labels
+
+    not_training = frequencies[np.setdiff1d(np.arange(start, end), subset.train)]
+    term_weights = idf(document_frequency(span) - document_frequency(not_training), len(rows), min_papers)
+    block = Block(_weighted(span, term_weights))
+    coefficients = block.coefficients(solve([block], target, sample_weight, penalty))
+    intercept = np.mean(subset.labels - (block.matrix @ coefficients)[rows])
+    return _weighted(frequencies[subset.test], term_weights) @ coefficients + intercept
 
 
 def _weighted(frequencies: Matrix, weights: np.ndarray) -> Matrix:

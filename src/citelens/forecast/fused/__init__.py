@@ -1,1 +1,6 @@
-"""This project's forecasters: one linear model of text, references, authors and similar papers."""
+"""The `fused` family of citation forecasters: one ridge regression on text, references and history.
+
+`walk_forward` ties the modules together. For each month, `attributes`, `history` and `design` describe the
+papers, `fitting` fits a `linear` model, `calibration` turns its scores into a `negative_binomial`
+distribution of citations, and `model` makes the forecasts. `backtest` and `current` are the entry points.
+"""

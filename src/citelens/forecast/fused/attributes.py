@@ -1,4 +1,10 @@
-"""What a paper shows by itself: its form, its references, its authors and its abstract's terms."""
+"""Extract what a paper shows by itself: its form, its references, its authors and its abstract's terms.
+
+The `fused` forecaster computes its features from these attributes. They are extracted for the whole corpus at
+training time and saved with the model, under their fields' names. A *work* is anything that a reference
+names, inside the corpus or not, and is identified by its normalised title. A *term* is a hashed word or word
+pair. A paper's *row* is its position in the corpus, and a month is the integer 12 * year + month - 1.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,37 +21,64 @@ from citelens.text.identifiers import arxiv_month
 from citelens.text.matrices import Matrix, incidence, row_slice
 from citelens.text.months import parse_month
 from citelens.text.names import author_key, normalize_text
-from citelens.text.parts import BODY
+from citelens.text.parts import ABSTRACT, BODY, TITLE
 
-UNDATED = -1
-MAX_AUTHORS = 30  # of a longer list, the first and the last few count
+UNDATED = -1  # This stands for a reference's unknown month or year.
+MAX_AUTHORS = 30  # A longer list is cut to this length.
+N_LAST_AUTHORS = 5  # So many of a cut list's authors come from its end, and the others from its start.
+# An author's position in a paper's list. A sole author counts as the first.
+FIRST_AUTHOR = 1
+MIDDLE_AUTHOR = 2
+LAST_AUTHOR = 3
 _LINK = re.compile(r"https?://|github\.|www\.")
 
 
+class References(NamedTuple):
+    """The columns of a table of references. Each has one value per reference."""
+
+    citing: np.ndarray  # the citing paper's position among the papers that are described
+    work: np.ndarray  # the cited work's column
+    cited: np.ndarray  # the cited paper's row in the corpus, or OUTSIDE
+    month: np.ndarray  # the cited work's month, or UNDATED
+    year: np.ndarray  # the cited work's year, or UNDATED
+
+
 class PaperAttributes(NamedTuple):
-    """Of some papers. Works and authors are columns, and the last column stands for any that is not known."""
+    """The attributes of some papers.
 
-    form: np.ndarray  # [paper, measure]
-    abstracts: Matrix  # [paper, term]
-    authors: Matrix  # [paper, author]; the value tells the first (1) and the last (3) from the others (2)
-    references: np.ndarray  # [reference, (citing, work, cited, month, year)], by citing paper
-    works: np.ndarray  # the sorted keys of the columns: a work is a title, inside the corpus or not
-    people: np.ndarray
-    terms: np.ndarray
+    Works, authors and terms are numbered as columns, by their place among the sorted hashes in `works`,
+    `people` and `terms`. One further, last column stands for any that is not among them.
+    """
 
-    def part(self, start: int, end: int) -> "PaperAttributes":
-        first, last = np.searchsorted(self.references[:, 0], [start, end])
+    form: np.ndarray  # [paper, measure]: lengths and punctuation, as `_form` gives them
+    abstracts: Matrix  # [paper, term]: the counts in the title and abstract
+    authors: Matrix  # [paper, author]: FIRST_AUTHOR, MIDDLE_AUTHOR or LAST_AUTHOR
+    references: np.ndarray  # [reference, field of References], ordered by citing paper
+    works: np.ndarray  # [work]
+    people: np.ndarray  # [author]
+    terms: np.ndarray  # [term]
+
+    @property
+    def reference_columns(self) -> References:
+        """Return the columns of `references` by name, without a copy."""
+        return References(*self.references.T)
+
+    def slice(self, start: int, end: int) -> "PaperAttributes":
+        """Return the attributes of the papers from `start` up to `end`, which are renumbered from 0."""
+        first, last = np.searchsorted(self.reference_columns.citing, [start, end])
+        references = self.references[first:last].copy()
+        References(*references.T).citing[:] -= start
         return self._replace(
             form=self.form[start:end],
             abstracts=row_slice(self.abstracts, start, end),
             authors=row_slice(self.authors, start, end),
-            references=self.references[first:last] - np.array([start, 0, 0, 0, 0], np.int32),
+            references=references,
         )
 
-    def cites(self) -> Matrix:
-        """[paper, work]"""
-        citing, work = self.references[:, :2].T
-        return incidence(citing, work, (len(self.form), len(self.works) + 1))
+    def cited_works(self) -> Matrix:
+        """Return a [paper, work] matrix that is 1 where the paper cites the work."""
+        references = self.reference_columns
+        return incidence(references.citing, references.work, (len(self.form), len(self.works) + 1))
 
 
 def extract_attributes(
@@ -53,75 +86,117 @@ def extract_attributes(
     references: pd.DataFrame,
     texts: Sequence[HashedText],
     corpus: Corpus,
-    known: PaperAttributes | None,
+    corpus_attributes: PaperAttributes | None,
 ) -> PaperAttributes:
-    """`papers` has title, abstract, authors and known; `references` is as `Corpus.bibliographies`.
+    """Return the attributes of the papers, whose texts and references are given too.
 
-    Papers from outside the corpus take the columns of the `known` traits.
+    `papers` has the columns title, abstract, authors and known (the month by which the paper had appeared).
+    `references` is laid out as `Corpus.bibliographies` gives it. For papers from outside the corpus, pass
+    `corpus_attributes`, so that they get its columns. With None, the columns come from the papers themselves.
     """
-    listed = _earlier(papers.known.to_numpy(), references, corpus)
-    teams = [[*dict.fromkeys(filter(None, map(author_key, names)))] for names in papers.authors]
-    teams = [team if len(team) <= MAX_AUTHORS else team[: MAX_AUTHORS - 5] + team[-5:] for team in teams]
-    members, named = _keys(name for team in teams for name in team), listed.work.to_numpy()
+    reference_table = _original_references(papers.known.to_numpy(), references, corpus)
+    work_hashes = reference_table.work.to_numpy()
+    teams = [_author_keys(names) for names in papers.authors]
+    author_hashes = _hashes(name for team in teams for name in team)
     abstracts = front_terms(texts)
-    works, people, terms = known[-3:] if known else map(np.unique, (named, members, abstracts.indices))
-    roles = [1 if i == 0 else 3 if i == len(team) - 1 else 2 for team in teams for i in range(len(team))]
-    starts = np.cumsum([0, *map(len, teams)])
+    if corpus_attributes is None:
+        works = np.unique(work_hashes)
+        people = np.unique(author_hashes)
+        terms = np.unique(abstracts.indices)
+    else:
+        works = corpus_attributes.works
+        people = corpus_attributes.people
+        terms = corpus_attributes.terms
+
+    positions = [_author_position(index, len(team)) for team in teams for index in range(len(team))]
+    team_starts = np.cumsum([0, *map(len, teams)])
+    authors = Matrix(
+        (positions, _columns(author_hashes, people), team_starts), (len(papers), len(people) + 1), np.float32
+    )
     return PaperAttributes(
-        np.array([*map(_form, papers.title, papers.abstract, texts)], np.float32),
-        known_terms(abstracts, terms),
-        Matrix((roles, columns_of(members, people), starts), (len(papers), len(people) + 1), np.float32),
-        listed.assign(work=columns_of(named, works)).to_numpy(np.int32),
-        works,
-        people,
-        terms,
+        form=np.array(list(map(_form, papers.title, papers.abstract, texts)), np.float32),
+        abstracts=known_terms(abstracts, terms),
+        authors=authors,
+        references=reference_table.assign(work=_columns(work_hashes, works)).to_numpy(np.int32),
+        works=works,
+        people=people,
+        terms=terms,
     )
 
 
 def front_terms(texts: Iterable[HashedText]) -> Matrix:
-    return count_terms(
-        (HashedText(text.words[: text.bounds[BODY]], text.bounds[: BODY + 1]) for text in texts), 2
-    )
+    """Return the counts of the words and word pairs in each title and abstract, as [paper, hashed term]."""
+    without_body = (HashedText(text.words[: text.bounds[BODY]], text.bounds[: BODY + 1]) for text in texts)
+    return count_terms(without_body, ngrams=2)
 
 
 def known_terms(counts: Matrix, terms: np.ndarray) -> Matrix:
-    return Matrix(
-        (counts.data, columns_of(counts.indices, terms), counts.indptr), (counts.shape[0], len(terms) + 1)
-    )
+    """Return [paper, hashed term] counts with a column for each of the sorted `terms`, and one for others."""
+    columns = _columns(counts.indices, terms)
+    return Matrix((counts.data, columns, counts.indptr), (counts.shape[0], len(terms) + 1))
 
 
-def columns_of(keys: np.ndarray, known: np.ndarray) -> np.ndarray:
-    places = np.searchsorted(known, keys)
-    found = places < len(known)
-    found[found] = known[places[found]] == keys[found]
-    return np.where(found, places, len(known)).astype(np.int32)
+def _columns(hashes: np.ndarray, known_hashes: np.ndarray) -> np.ndarray:
+    """Return each hash's index in the sorted `known_hashes`, or their number if it is not among them."""
+    indices = np.searchsorted(known_hashes, hashes)
+    found = indices < len(known_hashes)
+    found[found] = known_hashes[indices[found]] == hashes[found]
+    return np.where(found, indices, len(known_hashes)).astype(np.int32)
 
 
-def _keys(names: Iterable[str]) -> np.ndarray:
+def _hashes(names: Iterable[str]) -> np.ndarray:
+    """Return a 64-bit hash of each name."""
     return np.frombuffer(b"".join(blake2b(name.encode(), digest_size=8).digest() for name in names), "<i8")
 
 
-def _earlier(own: np.ndarray, references: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
-    """The references, but for those dated in the paper's month or later: a revision added them."""
-    citing, cited = references.citing.to_numpy(), references.cited.to_numpy()
-    linked, titles = cited != OUTSIDE, references.title.fillna("").to_numpy(object, copy=True)
-    titles[linked] = corpus.details("title").title.to_numpy()[cited[linked]]
-    which, ids = pd.factorize(references.arxiv.fillna(""))
-    months = np.array([parse_month(m) if (m := arxiv_month(name)) else UNDATED for name in ids], int)[which]
-    months[linked] = corpus.papers.known.to_numpy()[cited[linked]]
+def _author_keys(names: Iterable[str]) -> list[str]:
+    """Return a paper's distinct normalised author names in order, at most MAX_AUTHORS of them."""
+    keys = list(dict.fromkeys(filter(None, map(author_key, names))))
+    if len(keys) > MAX_AUTHORS:
+        return keys[: MAX_AUTHORS - N_LAST_AUTHORS] + keys[-N_LAST_AUTHORS:]
+    return keys
+
+
+def _author_position(index: int, n_authors: int) -> int:
+    if index == 0:
+        return FIRST_AUTHOR
+    return LAST_AUTHOR if index == n_authors - 1 else MIDDLE_AUTHOR
+
+
+def _original_references(paper_months: np.ndarray, references: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
+    """Return a table with the columns of `References`, in which `work` is still the title's hash.
+
+    A reference that is dated in the citing paper's month or later is left out, since a revision added it. So
+    are repeats, and those that have neither a link to a corpus paper nor a title that is long enough.
+    """
+    citing = references.citing.to_numpy()
+    cited = references.cited.to_numpy()
+    is_linked = cited != OUTSIDE
+
+    # A linked reference takes the corpus paper's title and month. Any other has a month only by its arXiv id.
+    titles = references.title.fillna("").to_numpy(object, copy=True)
+    titles[is_linked] = corpus.details("title").title.to_numpy()[cited[is_linked]]
+    id_codes, arxiv_ids = pd.factorize(references.arxiv.fillna(""))
+    id_months = [parse_month(month) if month else UNDATED for month in map(arxiv_month, arxiv_ids)]
+    months = np.array(id_months, int)[id_codes]
+    months[is_linked] = corpus.papers.known.to_numpy()[cited[is_linked]]
     years = np.where(months == UNDATED, references.year.fillna(UNDATED).to_numpy(int), months // 12)
-    which, spellings = pd.factorize(titles)
-    letters = [normalize_text(title) for title in spellings]
-    titled = np.array([len(title) >= MIN_TITLE_CHARS for title in letters], bool)[which]
-    table = pd.DataFrame(
-        {"citing": citing, "work": _keys(letters)[which], "cited": cited, "month": months, "year": years}
-    )
-    kept = (titled | linked) & (months < own[citing]) & (years <= own[citing] // 12)
-    return table[kept].drop_duplicates(["citing", "work"])
+
+    title_codes, distinct_titles = pd.factorize(titles)
+    normalized = [normalize_text(title) for title in distinct_titles]
+    has_title = np.array([len(title) >= MIN_TITLE_CHARS for title in normalized], bool)[title_codes]
+    works = _hashes(normalized)[title_codes]
+
+    table = pd.DataFrame(References(citing, works, cited, months, years)._asdict())
+    is_earlier = (months < paper_months[citing]) & (years <= paper_months[citing] // 12)
+    return table[(has_title | is_linked) & is_earlier].drop_duplicates(["citing", "work"])
 
 
 def _form(title: str, abstract: str, text: HashedText) -> list[float]:
-    sizes = np.diff(text.bounds)
-    lengths = np.log1p([sizes[0], sizes[1], sizes[BODY:].sum(), len(sizes[BODY::2])])
-    named = re.match(r"[^ :]+:", title)  # as in "BERT: ..."
-    return [*lengths, ":" in title, bool(named), "?" in title, bool(_LINK.search(abstract)), "%" in abstract]
+    """Return a paper's log lengths, and some yes-or-no marks of its title and abstract."""
+    n_words = np.diff(text.bounds)  # by part: title, abstract, then each section's heading and text
+    n_sections = len(n_words[BODY::2])
+    log_lengths = np.log1p([n_words[TITLE], n_words[ABSTRACT], n_words[BODY:].sum(), n_sections])
+    starts_with_name = bool(re.match(r"[^ :]+:", title))  # as in "BERT: ..."
+    has_link = bool(_LINK.search(abstract))
+    return [*log_lengths, ":" in title, starts_with_name, "?" in title, has_link, "%" in abstract]

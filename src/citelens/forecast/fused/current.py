@@ -1,4 +1,14 @@
-"""The current model, saved with those of the recent months and every paper's forecast as of its own month."""
+"""Train and save the `fused` citation forecaster that `citelens score` and `citelens digest` answer from.
+
+A model is fitted for each month on what was known then. The output folder gets:
+
+- `forecasts.parquet`, with every paper's forecast by the model of the month in which it appeared;
+- a folder `YYYY-MM` with the model of each recent month, and of the month after the corpus ends, which is the
+  *current* model and forecasts new papers;
+- the corpus papers' attributes and a description of the models, which all months share.
+
+Months are integers (12 * year + month - 1). The *horizon* is the last month whose citations are complete.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +20,7 @@ import pyarrow.parquet as pq
 from citelens.config.forecast import Forecast
 from citelens.corpus.period import last_regular_month
 from citelens.corpus.view import Corpus, read_summary
-from citelens.forecast.fused.backtest import read_encoder
+from citelens.forecast.fused.backtest import read_encoder_predictions
 from citelens.forecast.fused.design import known_term_share
 from citelens.forecast.fused.walk_forward import WalkForward
 from citelens.forecast.horizon import citation_horizon, trainable_months
@@ -20,13 +30,15 @@ from citelens.io import store
 from citelens.io.cache import Cache
 from citelens.text.months import UNKNOWN, format_month
 
-SAMPLE, STRANGE_PERCENTILE = 500, 1
-NOTABLE_SHARE = 0.02  # of citations without a date
+# A paper is out of domain if its share of known terms is below this percentile of the newest papers' shares.
+OUT_OF_DOMAIN_PERCENTILE = 1
+MAX_DOMAIN_PAPERS = 500  # Those newest papers are the corpus's last quarter, but no more than this.
+NOTABLE_UNDATED_SHARE = 0.02  # If this share of the citations has no date, the answers say so.
 
 
 def train_current(
     corpus_folder: Path,
-    words: Path,
+    terms_folder: Path,
     settings: Forecast,
     dev_month: str | None,
     citations_until: str | None,
@@ -35,65 +47,76 @@ def train_current(
     encoder: Path | None = None,
     cache: Cache = Cache(),
 ) -> None:
-    """`encoder` is the folder of the current encoder, and `encoder_runs` are its method's backtest."""
+    """Write the models and forecasts to `out` or, if the corpus is too small, only why there are none.
+
+    `terms_folder` holds the papers' hashed words. Models are saved from the backtest's development month on,
+    which `dev_month` can set. If a neural encoder is blended in, `encoder` is the folder of the one that will
+    read new papers, and `encoder_runs` are the files of its method's backtest.
+    """
     corpus = Corpus.open(corpus_folder)
     horizon = citation_horizon(corpus, citations_until)
     months = trainable_months(corpus, horizon, settings.train_months, settings.min_train_papers)
     paper_months = corpus.papers.month.to_numpy()
-    last = last_regular_month(paper_months)
-    if last not in months:
-        return store.save(
-            out, {"corpus": corpus.identity, "left_out": _why_left_out(corpus, horizon, settings)}
-        )
-    # The saved models are those from the backtest's development month on.
-    finished = [month for month in months if month + YEAR <= max(horizon, last)]
-    first_saved = min(subset_months(finished, dev_month, settings.subsets), default=months[0])
-    known_until = min(horizon, last)  # No model sees a citation from after the month that it is named for.
-    late_months = np.unique(paper_months[(paper_months > last) & (paper_months != UNKNOWN)]).tolist()
-    walked = [*months, last + 1] if late_months else months
-    encoder_predictions = read_encoder(encoder_runs or [])
+    last_month = last_regular_month(paper_months)  # A few stray papers may be dated later.
+    if last_month not in months:
+        store.save(out, {"corpus": corpus.identity, "left_out": _why_left_out(corpus, horizon, settings)})
+        return
+    next_month = last_month + 1
+    finished_months = [month for month in months if month + YEAR <= max(horizon, last_month)]
+    first_saved = min(subset_months(finished_months, dev_month, settings.subsets), default=months[0])
+    known_until = min(horizon, last_month)  # No model sees a citation from after the month it is named for.
+    late_months = np.unique(paper_months[(paper_months > last_month) & (paper_months != UNKNOWN)]).tolist()
+    forecast_months = [*months, next_month] if late_months else months
+
     walk = WalkForward(
-        _ending_in(corpus, last + 1),
-        words,
-        walked[-1],
+        _with_late_papers_in(corpus, next_month),
+        terms_folder,
+        forecast_months[-1],
         settings.current,
         settings,
-        encoder_predictions,
+        read_encoder_predictions(encoder_runs or []),
         cache,
-        first_saved,
+        saved_from=first_saved,
     )
-    saved, tables = [], []
-    for month, model, table in walk.forecasts(walked, known_until):
+    saved_months = []
+    tables = []
+    for month, model, table in walk.forecasts(forecast_months, known_until):
         tables.append(pa.Table.from_pandas(table.assign(month=paper_months[table.row]), preserve_index=False))
-        if first_saved <= month <= last:
+        if first_saved <= month <= last_month:
             store.save(out / format_month(month), model.contents())
-            saved.append(month)
-    readings = read_encoder([encoder / "run.parquet"] if encoder else [])
-    store.save(
-        out / format_month(last + 1), walk.next_model(last + 1, model, readings, known_until).contents()
-    )
+            saved_months.append(month)
+    encoder_predictions = read_encoder_predictions([encoder / "run.parquet"] if encoder else [])
+    current_model = walk.next_model(next_month, model, encoder_predictions, known_until)
+    store.save(out / format_month(next_month), current_model.contents())
     forecasts = pa.concat_tables(tables, promote_options="permissive")
     pq.write_table(forecasts, out / "forecasts.parquet", row_group_size=1024, compression="zstd")
-    start = max(len(walk.texts) * 3 // 4, len(walk.texts) - SAMPLE)
-    usual = known_term_share(walk.design.part(start, len(walk.texts)), walk.texts[start:])
-    about = {
+
+    description = {
         "corpus": corpus.identity,
         "left_out": None,
         "method": settings.current,
-        "encoder": encoder and encoder.name,
-        "months": months,
-        "models": [*saved, last + 1],
+        "encoder": encoder.name if encoder else None,
+        "months": months,  # those with forecasts
+        "models": [*saved_months, next_month],
         "counted": _counted_citations(corpus),
         "citations_until": horizon,
-        "labelled_until": int(paper_months[corpus.papers.labelled & (paper_months <= last)].max()),
+        "labelled_until": int(paper_months[corpus.papers.labelled & (paper_months <= last_month)].max()),
         "late_months": late_months,
-        "strange_below": float(np.percentile(usual, STRANGE_PERCENTILE)),
+        "strange_below": _out_of_domain_threshold(walk),
         "vocabulary": walk.vocabulary.terms,
     }
-    store.save(out, about | walk.traits._asdict())
+    store.save(out, description | walk.attributes._asdict())
 
 
-def _ending_in(corpus: Corpus, month: int) -> Corpus:
+def _out_of_domain_threshold(walk: WalkForward) -> float:
+    """Return the share of known terms below which a paper is unlike the corpus's newest papers."""
+    n_papers = len(walk.texts)
+    start = max(n_papers * 3 // 4, n_papers - MAX_DOMAIN_PAPERS)
+    shares = known_term_share(walk.design.slice(start, n_papers), walk.texts[start:])
+    return float(np.percentile(shares, OUT_OF_DOMAIN_PERCENTILE))
+
+
+def _with_late_papers_in(corpus: Corpus, month: int) -> Corpus:
     """Return the corpus with its stray later papers moved to this month, so that they count as new."""
     dates = corpus.papers[["month", "known"]]
     moved = dates.mask((dates > month) & (dates != UNKNOWN), month)
@@ -102,25 +125,27 @@ def _ending_in(corpus: Corpus, month: int) -> Corpus:
 
 def _counted_citations(corpus: Corpus) -> str:
     """Return a phrase that says which citations the forecasts count."""
-    source, dated = read_summary(corpus.folder)["citation_source"], corpus.citations.known != UNKNOWN
-    inside = (corpus.citations.citing[dated] >= 0).all()
-    phrase = "citations from inside the corpus" if inside else f"citations as {source} lists them"
-    if (undated := 1 - dated.mean()) >= NOTABLE_SHARE:
-        phrase += f", without the {undated:.0%} that have no date"
+    is_dated = corpus.citations.known != UNKNOWN
+    if (corpus.citations.citing[is_dated] >= 0).all():
+        phrase = "citations from inside the corpus"
+    else:
+        phrase = f"citations as {read_summary(corpus.folder)['citation_source']} lists them"
+    undated_share = 1 - is_dated.mean()
+    if undated_share >= NOTABLE_UNDATED_SHARE:
+        phrase += f", without the {undated_share:.0%} that have no date"
     return phrase
 
 
 def _why_left_out(corpus: Corpus, horizon: int, settings: Forecast) -> str:
-    """Return what a forecast needs, and what this corpus has."""
+    """Return a message on what a forecast needs, and what this corpus has."""
     dated = corpus.papers[corpus.papers.month != UNKNOWN]
     found = f"{len(dated):,} papers have a month"
     if not dated.labelled.all():
         found += f", the citations cover {dated.labelled.sum():,} of them"
-    found += (
-        f", and the citations are complete up to {format_month(horizon)}"
-        if horizon
-        else ", and no citation has a date"
-    )
+    if horizon:
+        found += f", and the citations are complete up to {format_month(horizon)}"
+    else:
+        found += ", and no citation has a date"
     return (
         f"A forecast needs {settings.min_train_papers} papers from the last {settings.train_months} months "
         f"whose first year is over, and dated citations to many of them. Here {found}. Add such papers and "

@@ -1,4 +1,9 @@
-"""Papers as the model reads them. Each is described once, by what was known before its own month."""
+"""Build the design matrix of the `fused` forecaster's ridge regression, in three blocks of columns.
+
+The blocks are dense features, the TF-IDF of the works that a paper cites, and the TF-IDF of its full text. A
+*work* is any cited title, and a *term* is a hashed word or word pair. Each paper is described once, by what
+was known before its month, and keeps that description when later months' models train on it.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,31 +16,41 @@ from citelens.forecast.terms import HashedText, count_terms
 from citelens.text.matrices import Matrix, row_slice
 from citelens.text.tfidf import idf, tfidf
 
-NGRAMS = 2
-MIN_TERM_PAPERS, MIN_WORK_PAPERS = 5, 2
+NGRAMS = 2  # Terms are single words and word pairs.
+MIN_TERM_PAPERS = 5  # A term counts only if this many earlier papers have it.
+MIN_WORK_PAPERS = 2  # A work counts only if this many earlier papers cite it.
 
 
 class Design(NamedTuple):
-    features: np.ndarray  # [paper, feature]
-    works: Matrix  # [paper, work], in unit rows
-    text: Matrix  # [paper, term of the vocabulary], in unit rows
-    themes: np.ndarray  # [feature]
+    """The model's inputs for some papers."""
 
-    def part(self, start: int, end: int) -> "Design":
-        works, text = (row_slice(matrix, start, end) for matrix in (self.works, self.text))
+    features: np.ndarray  # [paper, feature], NaN where a value is missing
+    works: Matrix  # [paper, work], in rows of length 1
+    text: Matrix  # [paper, term of the vocabulary], in rows of length 1
+    themes: np.ndarray  # [feature]: the index of the group of related features that it is reported under
+
+    def slice(self, start: int, end: int) -> "Design":
+        """Return the inputs of the papers from `start` up to `end`, without a copy."""
+        works = row_slice(self.works, start, end)
+        text = row_slice(self.text, start, end)
         return Design(self.features[start:end], works, text, self.themes)
 
 
 def known_term_share(design: Design, texts: Sequence[HashedText]) -> np.ndarray:
-    """The share of each paper's distinct terms that the model knows."""
-    return np.diff(design.text.indptr) / np.maximum(np.diff(count_terms(texts, NGRAMS).indptr), 1)
+    """Return the share of each paper's distinct terms that the model knows."""
+    n_known_terms = np.diff(design.text.indptr)
+    n_terms = np.diff(count_terms(texts, NGRAMS).indptr)
+    return n_known_terms / np.maximum(n_terms, 1)
 
 
 def design(
-    past: HistoryFeatures, traits: PaperAttributes, counts: Matrix, term_holders: np.ndarray
+    history: HistoryFeatures, papers: PaperAttributes, term_counts: Matrix, document_frequency: np.ndarray
 ) -> Design:
-    """`term_holders` counts the earlier papers that have each term."""
-    features, themes = past.features(traits)
-    works = tfidf(traits.cites(), idf(past.work_counts, past.n_papers, MIN_WORK_PAPERS))
-    text = tfidf(counts, idf(term_holders, past.n_papers, MIN_TERM_PAPERS))
+    """Return the inputs for one month's papers, given the `history` of the corpus before that month.
+
+    `term_counts` is [paper, term], and `document_frequency` counts the earlier papers that have each term.
+    """
+    features, themes = history.features(papers)
+    works = tfidf(papers.cited_works(), idf(history.work_counts, history.n_papers, MIN_WORK_PAPERS))
+    text = tfidf(term_counts, idf(document_frequency, history.n_papers, MIN_TERM_PAPERS))
     return Design(features, works, text, themes)

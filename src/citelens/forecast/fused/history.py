@@ -59,7 +59,7 @@ class HistoryFeatures:
         self, corpus: Corpus, traits: PaperAttributes, month: int, trusted: np.ndarray | None = None
     ) -> None:
         self.month, self._view = month, corpus.as_of(month - 1)
-        self.n_papers, self._traits = len(self._view), traits.part(0, len(self._view))
+        self.n_papers, self._traits = len(self._view), traits.slice(0, len(self._view))
         self._ages = month - self._view.papers.known.to_numpy()
         counted = self._view.papers.text_known.to_numpy() < month
         if trusted is not None:
@@ -73,7 +73,7 @@ class HistoryFeatures:
         alike = self._similar(
             new.abstracts, self._traits.abstracts, document_frequency(self._traits.abstracts)
         )
-        coupled = self._similar(new.cites(), self._traits.cites(), self.work_counts)
+        coupled = self._similar(new.cited_works(), self._traits.cited_works(), self.work_counts)
         themes = [[*new.form.T], self._recency(new), self._momentum(new), alike + coupled, self._authors(new)]
         features = np.array([feature for theme in themes for feature in theme], np.float32).T
         return features, np.repeat(np.arange(len(THEMES)), [*map(len, themes)])

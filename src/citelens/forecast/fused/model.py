@@ -1,4 +1,8 @@
-"""One month's whole model, and its forecasts with their reasons."""
+"""One month's complete `fused` model: how it forecasts and explains citations, and how it is saved.
+
+A linear model scores each paper, a neural encoder's prediction may correct that score, and a negative
+binomial distribution turns the result into a count of citations.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,35 +11,79 @@ import numpy as np
 import pandas as pd
 
 from citelens.forecast.fused.design import Design
-from citelens.forecast.fused.linear import PARTS, Linear
+from citelens.forecast.fused.linear import CONTRIBUTION_NAMES, LinearModel
 from citelens.forecast.fused.negative_binomial import NegativeBinomial
 from citelens.forecast.terms import HashedText
 from citelens.forecast.vocabulary import Vocabulary
 
 TITLE_AND_ABSTRACT = "Title and abstract"
+# These map the fields' names to their keys in a saved model.
+_LINEAR_KEYS = {
+    "feature_mean": "centre",
+    "feature_inverse_std": "scale",
+    "feature_coefficients": "features",
+    "work_coefficients": "works",
+    "text_coefficients": "text",
+    "baseline": "usual",
+}
+_DISTRIBUTION_KEYS = {
+    "intercept": "level",
+    "slope": "slope",
+    "shape": "shape",
+    "top_intercept": "top_level",
+    "top_slope": "top_slope",
+}
 
 
-def encoder_residual(blend: np.ndarray, scores: np.ndarray, readings: np.ndarray | float) -> np.ndarray:
-    """What an encoder's predictions add: the part that the scores do not foretell. NaN adds nothing."""
-    level, slope, weight = blend
-    return weight * np.nan_to_num(readings - level - slope * scores)
+class EncoderBlend(NamedTuple):
+    """How a neural encoder's prediction corrects the linear score. All zeros leave the score as it is."""
+
+    intercept: np.float64  # of the regression of the encoder's predictions on the scores
+    slope: np.float64  # of the same regression
+    weight: np.float64  # of that regression's residual in the final score
+
+    def correction(self, scores: np.ndarray, encoder_predictions: np.ndarray | float) -> np.ndarray:
+        """Return the weighted part of the predictions that the scores do not explain. NaN gives 0."""
+        return self.weight * np.nan_to_num(encoder_predictions - self.intercept - self.slope * scores)
+
+
+class _Reason(NamedTuple):
+    """One contribution to a paper's score."""
+
+    kind: str  # "feature" or "section"
+    name: str
+    section: int | None  # 0 is the title and abstract
+    contribution: float
 
 
 class Model(NamedTuple):
-    linear: Linear
+    """All that was learned for one month."""
+
+    linear: LinearModel
     counts: NegativeBinomial
-    blend: np.ndarray  # for `news`
-    recent: np.ndarray  # the sorted scores of the year's papers before the month
-    term_holders: np.ndarray
+    blend: EncoderBlend
+    recent: np.ndarray  # the sorted scores of the papers of the year before the month
+    term_holders: np.ndarray  # [term]: how many earlier papers have it, for the TF-IDF of new papers
 
     def contents(self) -> dict[str, Any]:
-        own = {"blend": self.blend, "recent": self.recent, "term_holders": self.term_holders}
-        return self.linear._asdict() | self.counts._asdict() | own
+        """Return the arrays and numbers to save, by their keys."""
+        contents = {key: getattr(self.linear, field) for field, key in _LINEAR_KEYS.items()}
+        contents |= {key: getattr(self.counts, field) for field, key in _DISTRIBUTION_KEYS.items()}
+        contents["blend"] = np.array(self.blend)
+        contents["recent"] = self.recent
+        contents["term_holders"] = self.term_holders
+        return contents
 
     @classmethod
     def of(cls, contents: dict[str, Any]) -> "Model":
-        linear, counts = ([contents[name] for name in kind._fields] for kind in (Linear, NegativeBinomial))
-        return cls(Linear(*linear), NegativeBinomial(*counts), *(contents[name] for name in cls._fields[2:]))
+        """Return the model whose `contents` were saved."""
+        return cls(
+            linear=LinearModel(**{field: contents[key] for field, key in _LINEAR_KEYS.items()}),
+            counts=NegativeBinomial(**{field: contents[key] for field, key in _DISTRIBUTION_KEYS.items()}),
+            blend=EncoderBlend(*contents["blend"]),
+            recent=contents["recent"],
+            term_holders=contents["term_holders"],
+        )
 
     def forecast(
         self,
@@ -43,24 +91,43 @@ class Model(NamedTuple):
         texts: Sequence[HashedText],
         headings: Sequence[Sequence[str]],
         vocabulary: Vocabulary,
-        readings: np.ndarray | float = np.nan,
+        encoder_predictions: np.ndarray | float = np.nan,
     ) -> pd.DataFrame:
-        """A reason's effect is the log of the factor by which it moves the expected count. They add up."""
-        parts = self.linear.parts(design)
-        encoder = encoder_residual(self.blend, parts.sum(1), readings)
-        scores, reasons = parts.sum(1) + encoder, []
-        for paper, (text, own) in enumerate(zip(texts, headings, strict=True)):
-            sections = self.linear.sections(design, paper, text, vocabulary)
-            found: list[tuple[str, str, int | None, float]]
-            found = [("feature", name, None, part) for name, part in zip(PARTS, parts[paper], strict=False)]
-            found.append(("feature", "the encoder's reading", None, encoder[paper]))
-            found += [("section", name, i, sections[i]) for i, name in enumerate([TITLE_AND_ABSTRACT, *own])]
-            reasons.append(
-                [
-                    {"kind": kind, "name": name, "section": place, "effect": float(self.counts.slope * part)}
-                    for kind, name, place, part in sorted(found, key=lambda reason: -abs(reason[-1]))
-                    if part
-                ]
-            )
+        """Return a forecast for each paper, given its inputs, its text and its sections' headings.
+
+        The columns are those of `NegativeBinomial.forecast` (prediction, expected, low, high, top_chance),
+        the `percentile` among the last year's papers, and the `reasons`, largest first. A reason's effect is
+        the log of the factor by which it moves the expected count, so effects add up.
+        """
+        contributions = self.linear.contributions(design)
+        linear_scores = contributions.sum(1)
+        corrections = self.blend.correction(linear_scores, encoder_predictions)
+        scores = linear_scores + corrections
+        all_reasons = []
+        for paper, (text, paper_headings) in enumerate(zip(texts, headings, strict=True)):
+            reasons = [
+                _Reason("feature", name, None, contributions[paper, index])
+                for index, name in enumerate(CONTRIBUTION_NAMES)
+            ]
+            reasons.append(_Reason("feature", "the encoder's reading", None, corrections[paper]))
+            by_section = self.linear.section_contributions(design, paper, text, vocabulary)
+            for section, heading in enumerate([TITLE_AND_ABSTRACT, *paper_headings]):
+                reasons.append(_Reason("section", heading, section, by_section[section]))
+            all_reasons.append(self._reason_records(reasons))
         percentiles = 100 * np.searchsorted(self.recent, scores) / len(self.recent)
-        return self.counts.forecast(scores).assign(percentile=percentiles, reasons=reasons)
+        return self.counts.forecast(scores).assign(percentile=percentiles, reasons=all_reasons)
+
+    def _reason_records(self, reasons: list[_Reason]) -> list[dict[str, Any]]:
+        """Return the reasons that have any effect, largest first, as the forecasts' table holds them."""
+        return [
+            {
+                "kind": kind,
+                "name": name,
+                "section": section,
+                "effect": float(self.counts.slope * contribution),
+            }
+            for kind, name, section, contribution in sorted(
+                reasons, key=lambda reason: -abs(reason.contribution)
+            )
+            if contribution
+        ]

@@ -1,4 +1,4 @@
-"""From a score to a distribution of first-year citations: a negative binomial."""
+"""Turn a forecaster's score for a paper into a negative binomial distribution of its first-year citations."""
 
 from typing import NamedTuple
 
@@ -6,34 +6,44 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc, expit
 
-COVERAGE = 0.8
-# Counts are binned: one by one at first, then in steps of 3%. A bin ends with its edge.
-EDGES = np.unique(np.geomspace(1, 10**6, 468).round().astype(int)) - 1
-_STARTS = np.append(0, EDGES[:-1] + 1)
+COVERAGE = 0.8  # This is the probability that a prediction interval aims to hold.
+# Counts are binned: one by one at first, then in steps of 3%. A bin includes both its start and its end.
+_BIN_ENDS = np.unique(np.geomspace(1, 10**6, 468).round().astype(int)) - 1
+_BIN_STARTS = np.append(0, _BIN_ENDS[:-1] + 1)
 
 
 class NegativeBinomial(NamedTuple):
-    level: float  # the log of the mean count at a score of 0
+    """A negative binomial regression of the count on the score, with a logistic one of being in the top.
+
+    The mean count is exp(intercept + slope * score). The log odds of being in the most cited tenth of the
+    paper's month are top_intercept + top_slope * score.
+    """
+
+    intercept: float
     slope: float
-    shape: float  # the smaller, the wider
-    top_level: float  # the same for the log odds of being in the month's top tenth
+    shape: float  # The variance is mean + mean**2 / shape, so a smaller shape is wider.
+    top_intercept: float
     top_slope: float
 
     def forecast(self, scores: np.ndarray) -> pd.DataFrame:
-        """Counts are whole, so the interval is the one whose mass is closest to COVERAGE."""
-        means = np.exp(self.level + self.slope * scores)
-        cumulative = betainc(
-            self.shape, EDGES + 1, self.shape / (self.shape + means[:, None])
-        )  # [paper, bin]
-        masses = np.diff(cumulative, prepend=0)
-        low = np.minimum((cumulative <= (1 - COVERAGE) / 2).sum(1), len(EDGES) - 1)
-        inside = cumulative - np.take_along_axis(cumulative - masses, low[:, None], 1)
-        high = np.maximum(low, np.abs(inside - COVERAGE).argmin(1))
+        """Return a table with a line for each score.
+
+        `prediction` is the mean of log(count + 1), `expected` is the mean count, and `top_chance` is the
+        chance of the top tenth. `low` and `high` are the ends of the prediction interval. Counts are whole
+        numbers, so `high` is chosen to bring the interval's probability closest to COVERAGE.
+        """
+        means = np.exp(self.intercept + self.slope * scores)
+        cdf = betainc(self.shape, _BIN_ENDS + 1, self.shape / (self.shape + means[:, None]))  # [paper, bin]
+        probabilities = np.diff(cdf, prepend=0)
+        low_bins = np.minimum((cdf <= (1 - COVERAGE) / 2).sum(1), len(_BIN_ENDS) - 1)
+        below_interval = np.take_along_axis(cdf - probabilities, low_bins[:, None], 1)
+        coverages = cdf - below_interval  # [paper, bin]: that of an interval which ends with the bin
+        high_bins = np.maximum(low_bins, np.abs(coverages - COVERAGE).argmin(1))
         columns = {
-            "prediction": masses @ np.log1p((_STARTS + EDGES) / 2),
+            "prediction": probabilities @ np.log1p((_BIN_STARTS + _BIN_ENDS) / 2),
             "expected": means,
-            "low": _STARTS[low],
-            "high": EDGES[high],
-            "top_chance": expit(self.top_level + self.top_slope * scores),
+            "low": _BIN_STARTS[low_bins],
+            "high": _BIN_ENDS[high_bins],
+            "top_chance": expit(self.top_intercept + self.top_slope * scores),
         }
         return pd.DataFrame(columns)

@@ -1,4 +1,13 @@
-"""Walk forward through the months: fit on what is known, forecast, and calibrate on the earlier forecasts."""
+"""Run the `fused` citation forecaster month by month, so that no forecast uses anything from its future.
+
+First each paper is described by what was known before its month. Then, for each month in turn, a ridge
+regression is fitted on the earlier papers, and scores that month's papers. The earlier months' scores, which
+were made out of time in the same way, calibrate the map from a score to a count of citations.
+
+Months are integers (12 * year + month - 1). A paper's *row* is its position in the corpus, which is sorted by
+date. A paper is *labelled* if its citations are known. A month's *label month* is the one up to which
+citations can be counted in it: the same month, unless the citations end earlier or are dated only by year.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,12 +19,12 @@ import pandas as pd
 from citelens.config.forecast import Forecast
 from citelens.corpus.view import Corpus
 from citelens.forecast.fused.attributes import extract_attributes
-from citelens.forecast.fused.calibration import calibrate, window
+from citelens.forecast.fused.calibration import calibrate, calibration_months
 from citelens.forecast.fused.design import MIN_TERM_PAPERS, NGRAMS, Design, design
 from citelens.forecast.fused.fitting import fit
 from citelens.forecast.fused.history import AUTHORS, THEMES, HistoryFeatures
-from citelens.forecast.fused.linear import Linear
-from citelens.forecast.fused.model import Model, encoder_residual
+from citelens.forecast.fused.linear import LinearModel
+from citelens.forecast.fused.model import EncoderBlend, Model
 from citelens.forecast.fused.variants import VARIANTS
 from citelens.forecast.horizon import label_month
 from citelens.forecast.imputation import YEAR
@@ -26,145 +35,210 @@ from citelens.io.cache import Cache
 from citelens.io.fingerprints import fingerprint
 from citelens.io.progress import track
 from citelens.io.ragged import RaggedArrays
-from citelens.text.matrices import RowStack
+from citelens.text.matrices import Matrix, RowStack
 from citelens.text.months import UNKNOWN
 from citelens.text.tfidf import document_frequency
 
-MIN_PAPERS = 10  # to fit anything on
+MIN_PAPERS = 10  # Neither the ridge regression nor the encoder's blend is fitted on fewer papers.
 
 
 class WalkForward:
-    """Over the papers up to month `last`. `encoder` holds a neural method's predictions, by row.
+    """The walk-forward run of one method of the `fused` family. Creating it describes all the papers.
 
-    Only the models from month `saved_from` on get what they need to read papers from outside the corpus.
+    Args:
+        corpus: The whole corpus.
+        terms_folder: The folder of the papers' hashed words.
+        last_month: The month of the last papers to describe.
+        method: The name of the family's member, which decides the inputs that are used.
+        settings: The forecasting settings.
+        encoder_predictions: A neural method's out-of-time predictions, by row, if they are to be blended in.
+        cache: Where the months' ridge solutions are cached.
+        saved_from: The first month whose model gets the document frequencies that it needs to describe papers
+            from outside the corpus. By default only the model after `last_month` does.
     """
 
     def __init__(
         self,
         corpus: Corpus,
-        words: Path,
-        last: int,
+        terms_folder: Path,
+        last_month: int,
         method: str,
         settings: Forecast,
-        encoder: pd.Series | None = None,
+        encoder_predictions: pd.Series | None = None,
         cache: Cache = Cache(),
         saved_from: int = UNKNOWN,
     ) -> None:
-        self._corpus = self._teacher = corpus
-        self._settings, variant = settings, VARIANTS[method]
-        view, pieces, trusted = corpus.as_of(last), RaggedArrays(words), None
+        variant = VARIANTS[method]
+        self._corpus = corpus
+        self._settings = settings
+        self._cache = cache
+        self._training_corpus = corpus  # Its citations make the features and the training labels.
+        trusted = None  # This marks the papers whose references count, where not all do.
         if not variant.revised_links:
             trusted = (corpus.details("version").version <= 1).to_numpy()  # An unknown version may be later.
-            counted = np.append(trusted, True)[corpus.citations.citing]
-            self._teacher = replace(corpus, citations=corpus.citations[counted])
-        self.texts, self._headings = StoredTexts(pieces, len(view)), view.headings()
-        papers = view.details("title", "abstract", "authors").assign(known=view.papers.known)
-        self.traits = extract_attributes(papers, view.bibliographies(), self.texts, view, None)
-        self.vocabulary = Vocabulary.of(self.texts if variant.text else [], NGRAMS, MIN_TERM_PAPERS)
-        self._known, self._cache = view.papers.known.to_numpy(), cache
-        self._text_known = view.papers.text_known.to_numpy()
-        self._months = np.where(view.papers.labelled, view.papers.month, UNKNOWN)
-        self._holders: dict[int, np.ndarray] = {}  # by month: the papers before it that have each term
-        self._stamps: dict[int, str] = {}  # of each month's design
-        self.design = self._describe(trusted, saved_from, last)
-        self._used = variant.authors | (self.design.themes != THEMES.index(AUTHORS))
-        self._scores = np.zeros(len(view))
-        self._encoder = (
-            (pd.Series(dtype=float) if encoder is None else encoder).reindex(range(len(view))).to_numpy()
-        )
+            # A citing paper from outside the corpus has the row -1, which selects the appended True.
+            is_counted = np.append(trusted, True)[corpus.citations.citing]
+            self._training_corpus = replace(corpus, citations=corpus.citations[is_counted])
 
-    def _describe(self, trusted: np.ndarray | None, saved_from: int, last: int) -> Design:
-        keys = (self.traits.works, self.vocabulary.terms)  # unlike their columns, these outlast new months
-        features, stacks = [], [RowStack(len(own) + 1) for own in keys]
-        holding = np.zeros(len(self.vocabulary.terms) + 1, np.int32)
-        for month in track(months := np.unique(self._known).tolist(), "months described", len(months)):
-            start, end = self._span(month)
-            counts = self.vocabulary.count(self.texts[start:end], NGRAMS)
-            past = HistoryFeatures(self._teacher, self.traits, month, trusted)
-            part = design(past, self.traits.part(start, end), counts, holding)
-            features.append(part.features)
-            self._stamps[month] = fingerprint(part.features)
-            for stack, matrix, own in zip(stacks, (part.works, part.text), keys, strict=True):
-                stack.extend(matrix)
-                self._stamps[month] += fingerprint(matrix.data, matrix.indptr, own[matrix.indices])
-            if month >= saved_from:
-                self._holders[month] = holding
-            holding = holding + document_frequency(counts).astype(np.int32)
-        self._holders[last + 1] = holding
-        return Design(np.vstack(features), stacks[0].matrix(), stacks[1].matrix(), part.themes)
+        view = corpus.as_of(last_month)
+        self._known_months = view.papers.known.to_numpy()  # by when each paper had appeared
+        self._text_months = view.papers.text_known.to_numpy()  # by when its stored, maybe revised, text had
+        self._labelled_months = np.where(view.papers.labelled, view.papers.month, UNKNOWN)
+        self._headings = view.headings()
+        self.texts = StoredTexts(RaggedArrays(terms_folder), len(view))
+        papers = view.details("title", "abstract", "authors").assign(known=view.papers.known)
+        self.attributes = extract_attributes(papers, view.bibliographies(), self.texts, view, None)
+        self.vocabulary = Vocabulary.from_texts(self.texts if variant.text else [], NGRAMS, MIN_TERM_PAPERS)
+
+        self._document_frequencies: dict[int, np.ndarray] = {}  # by month, over the papers before it
+        self._design_fingerprints: dict[int, str] = {}  # by month, of its papers' inputs
+        self.design = self._describe_papers(trusted, saved_from, last_month)
+        self._feature_mask = np.ones(len(self.design.themes), bool)
+        if not variant.authors:
+            self._feature_mask[self.design.themes == THEMES.index(AUTHORS)] = False
+
+        self._scores = np.zeros(len(view))  # `forecasts` fills these in, month by month.
+        if encoder_predictions is None:
+            encoder_predictions = pd.Series(dtype=float)
+        self._encoder_predictions = encoder_predictions.reindex(range(len(view))).to_numpy()  # NaN if none
 
     def forecasts(
         self, months: Sequence[int], horizon: int = UNKNOWN
     ) -> Iterator[tuple[int, Model, pd.DataFrame]]:
-        """For each month, the model and a forecast for each of its papers. Citations end with `horizon`."""
-        first = window(self._months, label_month(self._corpus, min(months[0], horizon))).min(
-            initial=months[0]
-        )
-        walked = np.unique(self._known[self._known >= first])
-        for month in track(walked.tolist(), "months fitted", len(walked)):
-            (start, end), now = self._span(month), label_month(self._corpus, min(month, horizon))
-            if linear := self._fit(now):
-                self._scores[start:end] = linear.parts(self.design.part(start, end)).sum(1)
-            if linear and month in months:
-                model = self._calibrated(linear, month, now)
-                own = (self.design.part(start, end), self.texts[start:end], self._headings[start:end])
-                table = model.forecast(*own, self.vocabulary, self._encoder[start:end]).assign(
-                    row=range(start, end)
-                )
-                yield month, model, table[self._corpus.papers.month.to_numpy()[start:end] == month]
+        """Yield each of the months with its model and its papers' forecasts. Citations end with `horizon`.
 
-    def next_model(self, month: int, last_model: Model, readings: pd.Series | None, horizon: int) -> Model:
+        The months before the first are fitted and scored too, as far back as its calibration reaches.
+        """
+        first_label_month = label_month(self._corpus, min(months[0], horizon))
+        first_month = calibration_months(self._labelled_months, first_label_month).min(initial=months[0])
+        all_months = np.unique(self._known_months[self._known_months >= first_month]).tolist()
+        for month in track(all_months, "months fitted", len(all_months)):
+            labels_until = label_month(self._corpus, min(month, horizon))
+            linear = self.fit_linear(labels_until)
+            if linear is None:
+                continue
+            start, end = self._row_range(month)
+            inputs = self.design.slice(start, end)
+            self._scores[start:end] = linear.contributions(inputs).sum(1)
+            if month not in months:
+                continue
+            model = self._calibrate(linear, month, labels_until)
+            table = model.forecast(
+                inputs,
+                self.texts[start:end],
+                self._headings[start:end],
+                self.vocabulary,
+                self._encoder_predictions[start:end],
+            )
+            # Papers that are dated only by year are among December's rows, but get no forecast.
+            has_month = self._corpus.papers.month.to_numpy()[start:end] == month
+            yield month, model, table.assign(row=range(start, end))[has_month]
+
+    def next_model(
+        self, month: int, last_model: Model, encoder_predictions: pd.Series | None, horizon: int
+    ) -> Model:
         """Return the model for papers of the month after the last, once `forecasts` has walked there.
 
-        `readings` are the last month's predictions by the encoder that will read those papers.
+        `encoder_predictions` are for the last month's rows, by the encoder that will read the new papers.
         """
-        model = self._calibrated(last_model.linear, month, label_month(self._corpus, horizon))
-        if readings is not None:  # each trained encoder has a level of its own
-            model.blend[0] = np.mean(readings - model.blend[1] * self._scores[readings.index])
-        return model
+        model = self._calibrate(last_model.linear, month, label_month(self._corpus, horizon))
+        if encoder_predictions is None:
+            return model
+        # Each trained encoder's predictions have a different offset.
+        intercept = np.mean(encoder_predictions - model.blend.slope * self._scores[encoder_predictions.index])
+        return model._replace(blend=model.blend._replace(intercept=intercept))
 
-    def _span(self, month: int) -> tuple[int, int]:
-        start, end = np.searchsorted(self._known, [month, month + 1])
-        return int(start), int(end)
-
-    def _fit(self, month: int) -> Linear | None:
-        settings, ages = self._settings, month - self._months
-        grown = np.any((ages >= YEAR) & (ages <= settings.train_months))  # imputation learns from these
-        subset = make_subset(
-            self._teacher, month, settings.train_months, settings.imputation if grown else "no_complement"
-        )
-        written = self._text_known[subset.train] <= month  # A later revision's references are not known yet.
+    def fit_linear(self, month: int) -> LinearModel | None:
+        """Return the ridge regression on the labels known in this month, or None if they are too few."""
+        settings = self._settings
+        ages = month - self._labelled_months
+        can_impute = np.any((ages >= YEAR) & (ages <= settings.train_months))  # It learns from these papers.
+        imputation = settings.imputation if can_impute else "no_complement"
+        subset = make_subset(self._training_corpus, month, settings.train_months, imputation)
+        # A later revision's references are not known yet, so such a paper is not trained on.
+        has_text = self._text_months[subset.train] <= month
         subset = subset._replace(
-            train=subset.train[written], ages=subset.ages[written], labels=subset.labels[written]
+            train=subset.train[has_text], ages=subset.ages[has_text], labels=subset.labels[has_text]
         )
         if len(subset.train) < min(MIN_PAPERS, settings.min_train_papers):
             return None
-        first, last = self._known[subset.train[[0, -1]]]
-        spanned = [own for known, own in self._stamps.items() if first <= known <= last]
-        content = fingerprint(*spanned, int(subset.train[0]) - self._span(first)[0])
-        return fit(self.design, subset, settings.fused, self._used, self._cache, content)
+        design_fingerprint = self._training_fingerprint(subset.train)
+        return fit(self.design, subset, settings.fused, self._feature_mask, self._cache, design_fingerprint)
 
-    def _calibrated(self, linear: Linear, month: int, now: int) -> Model:
-        rows = np.flatnonzero(np.isin(self._months, window(self._months, now)) & (self._text_known <= now))
-        scores, readings, blend = self._scores[rows], self._encoder[rows], np.zeros(3)
-        if (seen := ~np.isnan(readings)).sum() >= MIN_PAPERS:
-            basis = np.column_stack([np.ones(len(rows)), scores])
-            blend[:] = *np.linalg.lstsq(basis[seen], readings[seen])[0], 1
-        months = self._corpus.papers.month.to_numpy()[: len(self._scores)]
-        newest = np.flatnonzero(np.isin(months, window(months, month)) & (self._text_known <= month))
-        counts, weight = calibrate(
-            self._corpus.as_of(now),
-            rows,
-            np.column_stack([newest, months[newest]]),
-            self._scores,
-            encoder_residual(blend, self._scores, self._encoder),
+    def _describe_papers(self, trusted: np.ndarray | None, saved_from: int, last_month: int) -> Design:
+        """Return all papers' inputs, and record the months' fingerprints and document frequencies."""
+        features = []
+        works = RowStack(len(self.attributes.works) + 1)
+        text = RowStack(len(self.vocabulary.terms) + 1)
+        frequency = np.zeros(len(self.vocabulary.terms) + 1, np.int32)
+        months = np.unique(self._known_months).tolist()
+        for month in track(months, "months described", len(months)):
+            start, end = self._row_range(month)
+            term_counts = self.vocabulary.count(self.texts[start:end], NGRAMS)
+            history = HistoryFeatures(self._training_corpus, self.attributes, month, trusted)
+            inputs = design(history, self.attributes.slice(start, end), term_counts, frequency)
+            features.append(inputs.features)
+            works.extend(inputs.works)
+            text.extend(inputs.text)
+            self._design_fingerprints[month] = (
+                fingerprint(inputs.features)
+                + _matrix_fingerprint(inputs.works, self.attributes.works)
+                + _matrix_fingerprint(inputs.text, self.vocabulary.terms)
+            )
+            if month >= saved_from:
+                self._document_frequencies[month] = frequency
+            frequency = frequency + document_frequency(term_counts).astype(np.int32)
+        self._document_frequencies[last_month + 1] = frequency
+        return Design(np.vstack(features), works.matrix(), text.matrix(), inputs.themes)
+
+    def _row_range(self, month: int) -> tuple[int, int]:
+        """Return the start and the exclusive end of the rows that became known in this month."""
+        start, end = np.searchsorted(self._known_months, [month, month + 1])
+        return int(start), int(end)
+
+    def _training_fingerprint(self, rows: np.ndarray) -> str:
+        """Return a digest of the inputs of the months that the rows span, and of where the rows start."""
+        first_month, last_month = self._known_months[rows[[0, -1]]]
+        digests = [
+            digest
+            for month, digest in self._design_fingerprints.items()
+            if first_month <= month <= last_month
+        ]
+        month_start, _ = self._row_range(first_month)
+        return fingerprint(*digests, int(rows[0]) - month_start)
+
+    def _calibrate(self, linear: LinearModel, month: int, labels_until: int) -> Model:
+        """Return the month's whole model, calibrated on the scores of earlier months."""
+        in_window = np.isin(self._labelled_months, calibration_months(self._labelled_months, labels_until))
+        rows = np.flatnonzero(in_window & (self._text_months <= labels_until))
+        # The newest papers need no labels, so they reach up to the month itself.
+        paper_months = self._corpus.papers.month.to_numpy()[: len(self._scores)]
+        is_new = np.isin(paper_months, calibration_months(paper_months, month))
+        newest_rows = np.flatnonzero(is_new & (self._text_months <= month))
+        newest_months = paper_months[newest_rows]
+
+        blend = _regress_encoder(self._scores[rows], self._encoder_predictions[rows])
+        residuals = blend.correction(self._scores, self._encoder_predictions)
+        distribution, residual_weight = calibrate(
+            self._corpus.as_of(labels_until), rows, newest_rows, newest_months, self._scores, residuals
         )
-        blend[2] *= weight
-        recent = newest[months[newest] > months[newest[-1]] - YEAR]
-        return Model(
-            linear,
-            counts,
-            blend,
-            np.sort((self._scores + encoder_residual(blend, self._scores, self._encoder))[recent]),
-            self._holders.get(month, np.zeros(0, np.int32)),
-        )
+        blend = blend._replace(weight=blend.weight * residual_weight)
+        scores = self._scores + blend.correction(self._scores, self._encoder_predictions)
+        last_year_rows = newest_rows[newest_months > newest_months[-1] - YEAR]
+        frequency = self._document_frequencies.get(month, np.zeros(0, np.int32))
+        return Model(linear, distribution, blend, np.sort(scores[last_year_rows]), frequency)
+
+
+def _regress_encoder(scores: np.ndarray, encoder_predictions: np.ndarray) -> EncoderBlend:
+    """Regress the predictions on the scores, and return that line with weight 1. Too few give zeros."""
+    has_prediction = ~np.isnan(encoder_predictions)
+    if has_prediction.sum() < MIN_PAPERS:
+        return EncoderBlend(*np.zeros(3))
+    basis = np.column_stack([np.ones(len(scores)), scores])
+    intercept, slope = np.linalg.lstsq(basis[has_prediction], encoder_predictions[has_prediction])[0]
+    return EncoderBlend(intercept, slope, weight=np.float64(1))
+
+
+def _matrix_fingerprint(matrix: Matrix, column_hashes: np.ndarray) -> str:
+    """Return a digest that names columns by their hashes, since new months' papers renumber the columns."""
+    return fingerprint(matrix.data, matrix.indptr, column_hashes[matrix.indices])
