@@ -14,7 +14,7 @@ from citelens.corpus.view import Corpus
 from citelens.forecast import tfidf
 from citelens.forecast.fused import fitting
 from citelens.forecast.fused.calibration import calibrate
-from citelens.forecast.fused.history import AUTHORS
+from citelens.forecast.fused.history import AUTHORS, THEMES, HistoryFeatures
 from citelens.forecast.fused.linear import expand_features
 from citelens.forecast.fused.negative_binomial import NegativeBinomial
 from citelens.forecast.fused.walk_forward import WalkForward
@@ -46,6 +46,22 @@ def test_hashed_terms_give_scikit_learns_products(ngrams):
     plain = CountVectorizer(ngram_range=(1, ngrams)).fit_transform(texts)
     hashed = count_terms((HashedText.of([text]) for text in texts), ngrams)
     np.testing.assert_array_equal((hashed @ hashed.T).toarray(), (plain @ plain.T).toarray())
+
+
+def test_each_of_the_88_features_has_a_distinct_name_and_a_theme(results):
+    corpus, run = Corpus.open(results / "field/corpus"), walk(results / "field")
+    rows = np.flatnonzero(corpus.papers.month == T)
+    papers = run.attributes.slice(rows[0], rows[-1] + 1)
+    by_theme = HistoryFeatures(corpus, run.attributes, T).features_by_theme(papers)
+    assert tuple(by_theme) == THEMES
+    assert [len(features) for features in by_theme.values()] == [9, 14, 26, 16, 23]
+    named = {name: values for features in by_theme.values() for name, values in features.items()}
+    assert len(named) == 88
+
+    # The model reads them in this order, each under its theme.
+    np.testing.assert_array_equal(run.design.features[rows].T, np.array(list(named.values()), np.float32))
+    assert all(name in by_theme[THEMES[theme]] for name, theme in zip(named, run.design.themes, strict=True))
+    np.testing.assert_allclose(named["log_authors"], np.log1p(2))
 
 
 def test_the_fit_is_scikit_learns_weighted_ridge(results):

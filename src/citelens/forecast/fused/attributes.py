@@ -30,6 +30,17 @@ N_LAST_AUTHORS = 5  # So many of a cut list's authors come from its end, and the
 FIRST_AUTHOR = 1
 MIDDLE_AUTHOR = 2
 LAST_AUTHOR = 3
+FORM_MEASURES = (
+    "log_title_words",
+    "log_abstract_words",
+    "log_body_words",
+    "log_sections",
+    "title_has_colon",
+    "title_starts_with_name",
+    "title_has_question_mark",
+    "abstract_has_link",
+    "abstract_has_percent_sign",
+)
 _LINK = re.compile(r"https?://|github\.|www\.")
 
 
@@ -50,7 +61,7 @@ class PaperAttributes(NamedTuple):
     `people` and `terms`. One further, last column stands for any that is not among them.
     """
 
-    form: np.ndarray  # [paper, measure]: lengths and punctuation, as `_form` gives them
+    form: np.ndarray  # [paper, measure]: the FORM_MEASURES
     abstracts: Matrix  # [paper, term]: the counts in the title and abstract
     authors: Matrix  # [paper, author]: FIRST_AUTHOR, MIDDLE_AUTHOR or LAST_AUTHOR
     references: np.ndarray  # [reference, field of References], ordered by citing paper
@@ -193,7 +204,7 @@ def _original_references(paper_months: np.ndarray, references: pd.DataFrame, cor
 
 
 def _form(title: str, abstract: str, text: HashedText) -> list[float]:
-    """Return a paper's log lengths, and some yes-or-no marks of its title and abstract."""
+    """Return a paper's FORM_MEASURES, in their order."""
     n_words = np.diff(text.bounds)  # by part: title, abstract, then each section's heading and text
     n_sections = len(n_words[BODY::2])
     log_lengths = np.log1p([n_words[TITLE], n_words[ABSTRACT], n_words[BODY:].sum(), n_sections])

@@ -1,12 +1,31 @@
-"""What is known about a paper on the day it appears, from the papers and citations of earlier months."""
+"""Compute the `fused` forecaster's 88 dense features of a new paper, from what was known before its month.
+
+The features come in five *themes*, under which a forecast's reasons are reported: the paper's form, how
+recent its references are, their citation momentum, how similar earlier papers fare, and its authors' record.
+Saved models hold their coefficients by position, so the features' order must not change.
+
+- A *work* is any cited title, inside the corpus or not. A reference is *linked* if it is to a corpus paper.
+- A paper is *labelled* if its citations are known.
+- Its *relative citations* are its log first-year citations so far, minus their mean over its month's papers.
+- Months are integers (12 * year + month - 1), and ages are in months. In a feature's name, "6m" means within
+  the last 6 months, and "log" means log(1 + x).
+"""
 
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from citelens.corpus.view import OUTSIDE, Corpus
-from citelens.forecast.fused.attributes import UNDATED, PaperAttributes
+from citelens.forecast.fused.attributes import (
+    FIRST_AUTHOR,
+    FORM_MEASURES,
+    LAST_AUTHOR,
+    UNDATED,
+    PaperAttributes,
+)
+from citelens.forecast.fused.groups import Groups
 from citelens.forecast.imputation import YEAR, cumulative_counts
 from citelens.text.matrices import (
     Matrix,
@@ -19,162 +38,243 @@ from citelens.text.matrices import (
 )
 from citelens.text.tfidf import document_frequency, drop_common_columns, idf, tfidf
 
+# The themes. Stored forecasts hold these texts as the names of their reasons.
+FORM = "its length and form"
+RECENCY = "how recent its references are"
+MOMENTUM = "how fast its references gain citations"
+NEIGHBOURS = "how similar papers fare"
 AUTHORS = "its authors' record"
-THEMES = (
-    "its length and form",
-    "how recent its references are",
-    "how fast its references gain citations",
-    "how similar papers fare",
-    AUTHORS,
-)
-NEIGHBOURS, NEIGHBOUR_MONTHS = 20, 36
-COMMON = 500  # papers
+THEMES = (FORM, RECENCY, MOMENTUM, NEIGHBOURS, AUTHORS)
 
+WINDOWS = (3, 6, 12, 24)  # months
+N_NEIGHBOURS = 20  # A paper is compared with this many of the most similar earlier papers.
+MAX_NEIGHBOUR_AGE = 36  # months
+MAX_DOCUMENT_FREQUENCY = 500  # A term or work that more of the candidates have is left out of the cosine.
 
-class _Groups:
-    """Values that belong to papers, summed up per paper."""
-
-    def __init__(self, owners: np.ndarray, n_papers: int) -> None:
-        self._owners, self._n = owners, n_papers
-
-    def sum(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self._owners, values, self._n)
-
-    def mean(self, values: np.ndarray, weights: np.ndarray | None = None, prior: float = 1) -> np.ndarray:
-        """Drawn towards 0 by a further value of weight `prior`."""
-        weights = np.ones(len(values)) if weights is None else weights
-        return self.sum(values * weights) / (self.sum(weights) + prior)
-
-    def max(self, values: np.ndarray) -> np.ndarray:
-        largest = np.zeros(self._n)
-        with np.errstate(invalid="ignore"):  # A missing value makes the maximum missing.
-            np.maximum.at(largest, self._owners, values)
-        return largest
+Features: TypeAlias = dict[str, np.ndarray]  # This maps a feature's name to its value for each paper.
 
 
 class HistoryFeatures:
-    """The corpus on the first day of a month. Links count only from `trusted` texts that existed by then."""
+    """The corpus as it was on the first day of a month, from which that month's papers get their features.
+
+    `attributes` describes the corpus's papers. An earlier paper's references count only if its stored text
+    existed by then and, where the mask `trusted` is given, only if that marks the paper.
+    """
 
     def __init__(
-        self, corpus: Corpus, traits: PaperAttributes, month: int, trusted: np.ndarray | None = None
+        self, corpus: Corpus, attributes: PaperAttributes, month: int, trusted: np.ndarray | None = None
     ) -> None:
-        self.month, self._view = month, corpus.as_of(month - 1)
-        self.n_papers, self._traits = len(self._view), traits.slice(0, len(self._view))
+        self.month = month
+        self._view = corpus.as_of(month - 1)
+        self.n_papers = len(self._view)  # the number of earlier papers
         self._ages = month - self._view.papers.known.to_numpy()
-        counted = self._view.papers.text_known.to_numpy() < month
+        self._is_labelled = self._view.papers.labelled.to_numpy()
+        self._is_recent_and_labelled = self._is_labelled & (self._ages <= 2 * YEAR)
+
+        is_counted = self._view.papers.text_known.to_numpy() < month
         if trusted is not None:
-            counted &= trusted[: self.n_papers]
-        references = self._traits.references
-        self._traits = self._traits._replace(references=references[counted[references[:, 0]]])
-        self._labelled = self._view.papers.labelled.to_numpy()
+            is_counted &= trusted[: self.n_papers]
+        earlier = attributes.slice(0, self.n_papers)
+        self._earlier = earlier._replace(
+            references=earlier.references[is_counted[earlier.reference_columns.citing]]
+        )
+
+    def features_by_theme(self, new: PaperAttributes) -> dict[str, Features]:
+        """Return each theme's named features of the new papers. A missing value is NaN."""
+        abstracts = self._earlier.abstracts
+        by_abstract = self._neighbour_features(
+            "abstract", new.abstracts, abstracts, document_frequency(abstracts)
+        )
+        by_references = self._neighbour_features(
+            "reference", new.cited_works(), self._earlier.cited_works(), self.work_counts
+        )
+        return {
+            FORM: dict(zip(FORM_MEASURES, new.form.T, strict=True)),
+            RECENCY: self._recency_features(new),
+            MOMENTUM: self._work_momentum_features(new) | self._linked_momentum_features(new),
+            NEIGHBOURS: by_abstract | by_references,
+            AUTHORS: self._author_features(new),
+        }
 
     def features(self, new: PaperAttributes) -> tuple[np.ndarray, np.ndarray]:
-        """[paper, feature], and each feature's place in THEMES."""
-        alike = self._similar(
-            new.abstracts, self._traits.abstracts, document_frequency(self._traits.abstracts)
-        )
-        coupled = self._similar(new.cited_works(), self._traits.cited_works(), self.work_counts)
-        themes = [[*new.form.T], self._recency(new), self._momentum(new), alike + coupled, self._authors(new)]
-        features = np.array([feature for theme in themes for feature in theme], np.float32).T
-        return features, np.repeat(np.arange(len(THEMES)), [*map(len, themes)])
+        """Return the new papers' features as [paper, feature], and each feature's index in THEMES."""
+        columns = []
+        themes = []
+        for theme, features in self.features_by_theme(new).items():
+            for values in features.values():
+                columns.append(values)
+                themes.append(THEMES.index(theme))
+        return np.array(columns, np.float32).T, np.array(themes)
 
     @cached_property
     def work_counts(self) -> np.ndarray:
-        return self._cited_within(np.inf)
+        """Return how many earlier papers cite each work."""
+        return self._work_counts_within(np.inf)
 
-    def _cited_within(self, months: float) -> np.ndarray:
-        citing, work = self._traits.references[:, :2].T
-        return np.bincount(work[self._ages[citing] <= months], minlength=len(self._traits.works) + 1)
-
-    @cached_property
-    def _standing(self) -> np.ndarray:
-        """Each paper's first-year citations so far, against those of its month's other papers."""
-        if not self._knows_recent_citations:
-            return np.full(self.n_papers, np.nan)
-        counts = np.log1p(cumulative_counts(self._view)[:, YEAR])
-        _, cohort = np.unique(self._view.papers.month, return_inverse=True)
-        means = _Groups(cohort, self.n_papers).mean(counts, self._labelled, 1e-9)
-        return (counts - means[cohort]) * self._labelled
+    def _work_counts_within(self, months: float) -> np.ndarray:
+        """Return how many of the last months' papers cite each work."""
+        references = self._earlier.reference_columns
+        is_recent = self._ages[references.citing] <= months
+        return np.bincount(references.work[is_recent], minlength=len(self._earlier.works) + 1)
 
     @cached_property
-    def _knows_recent_citations(self) -> bool:
-        """Whether the citations reach the last year. If not, what rests on them is missing, and not zero."""
+    def _has_recent_citations(self) -> bool:
+        """Return whether the citations reach the last year. If not, what rests on them is NaN, not zero."""
         citations = self._view.citations
-        recent = citations.cited[citations.known >= self.month - YEAR]
-        return bool((self._labelled & (self._ages <= 2 * YEAR))[recent].any())
+        recently_cited = citations.cited[citations.known >= self.month - YEAR]
+        return bool(self._is_recent_and_labelled[recently_cited].any())
 
-    def _received(self, months: float) -> np.ndarray:
-        if not self._knows_recent_citations:
+    @cached_property
+    def _relative_citations(self) -> np.ndarray:
+        """Return each earlier paper's relative citations, which are 0 for one that is not labelled."""
+        if not self._has_recent_citations:
+            return np.full(self.n_papers, np.nan)
+        log_counts = np.log1p(cumulative_counts(self._view)[:, YEAR])
+        _, cohorts = np.unique(self._view.papers.month, return_inverse=True)
+        cohort_means = Groups(cohorts, self.n_papers).mean(log_counts, self._is_labelled, prior=1e-9)
+        return (log_counts - cohort_means[cohorts]) * self._is_labelled
+
+    def _citations_within(self, months: float) -> np.ndarray:
+        """Return how many citations each earlier paper received in the last months."""
+        if not self._has_recent_citations:
             return np.full(self.n_papers, np.nan)
         citations = self._view.citations
         return np.bincount(citations.cited[citations.known >= self.month - months], minlength=self.n_papers)
 
-    def _recency(self, new: PaperAttributes) -> list[np.ndarray]:
-        citing, _, cited, month, year = new.references.T
-        own, dated = _Groups(citing, len(new.form)), year != UNDATED
-        years = (self.month % 12 + 6) / 12 + self.month // 12 - year - 1  # since the middle of that year
-        features = [np.log1p(own.sum(dated)), np.log1p(own.sum(cited != OUTSIDE)), own.mean(cited != OUTSIDE)]
-        features.append(own.mean(np.log1p(np.clip(years, 0, 30)), dated))
-        features += [own.mean(np.exp(-np.maximum(years, 0) / scale), dated) for scale in (0.5, 1.5)]
-        for span in (3, 6, 12, 24):
-            young = (month != UNDATED) & (self.month - month <= span)
-            features += [np.log1p(own.sum(young)), own.mean(young)]
+    def _recency_features(self, new: PaperAttributes) -> Features:
+        """Return how many references each new paper has, and how old they are."""
+        references = new.reference_columns
+        by_paper = Groups(references.citing, len(new.form))
+        has_year = references.year != UNDATED
+        is_linked = references.cited != OUTSIDE
+        # A reference's age is counted from the middle of its year.
+        years = (self.month % 12 + 6) / 12 + self.month // 12 - references.year - 1
+        features = {
+            "log_dated_references": np.log1p(by_paper.sum(has_year)),
+            "log_linked_references": np.log1p(by_paper.sum(is_linked)),
+            "share_linked_references": by_paper.mean(is_linked),
+            "mean_log_reference_age": by_paper.mean(np.log1p(np.clip(years, 0, 30)), has_year),
+        }
+        for decay_years in (0.5, 1.5):
+            recency = np.exp(-np.maximum(years, 0) / decay_years)
+            features[f"mean_reference_recency_{decay_years}y"] = by_paper.mean(recency, has_year)
+        for window in WINDOWS:
+            in_window = (references.month != UNDATED) & (self.month - references.month <= window)
+            features[f"log_references_{window}m"] = np.log1p(by_paper.sum(in_window))
+            features[f"share_references_{window}m"] = by_paper.mean(in_window)
         return features
 
-    def _momentum(self, new: PaperAttributes) -> list[np.ndarray]:
-        citing, work, cited, _, _ = new.references.T
-        own, ever = _Groups(citing, len(new.form)), self.work_counts[work]
-        features = [own.mean(ever == 0), own.mean(np.log1p(ever))]
-        for span in (3, 6, 12, 24):
-            lately = self._cited_within(span)[work]
-            # Per hundred papers, since the field grows.
-            rate = np.log1p(100 * lately / max(50, np.sum(self._ages <= span)))
-            fresh = np.log1p(lately) * (lately >= 0.9 * ever)  # taken up only within the span
-            features += [own.mean(rate), own.mean(lately / (ever + 2), ever > 0)]
-            features += [own.mean(fresh), np.log1p(own.sum(fresh)), own.max(fresh)]
-        inside = cited != OUTSIDE
-        own, cited = _Groups(citing[inside], len(new.form)), cited[inside]
-        standing, young = self._standing[cited], self._ages[cited] <= YEAR
-        features += [own.mean(standing), own.mean(standing, young), own.max(standing * young)]
-        recent = (self._labelled & (self._ages <= 2 * YEAR))[cited]
-        return [*features, own.mean(np.log1p(self._received(6)[cited]), recent)]
+    def _work_momentum_features(self, new: PaperAttributes) -> Features:
+        """Return how often, and how lately, the earlier papers cite the works that each new paper cites."""
+        references = new.reference_columns
+        by_paper = Groups(references.citing, len(new.form))
+        total = self.work_counts[references.work]
+        features = {
+            "share_uncited_works": by_paper.mean(total == 0),
+            "mean_log_work_citations": by_paper.mean(np.log1p(total)),
+        }
+        for window in WINDOWS:
+            recent = self._work_counts_within(window)[references.work]
+            # The rate is per hundred papers, since the field grows.
+            log_rate = np.log1p(100 * recent / max(50, np.sum(self._ages <= window)))
+            # A work is emerging if nearly all its citations are from within the window.
+            emerging = np.log1p(recent) * (recent >= 0.9 * total)
+            features |= {
+                f"mean_log_work_citation_rate_{window}m": by_paper.mean(log_rate),
+                f"mean_share_work_citations_{window}m": by_paper.mean(recent / (total + 2), total > 0),
+                f"mean_emerging_work_score_{window}m": by_paper.mean(emerging),
+                f"log_sum_emerging_work_score_{window}m": np.log1p(by_paper.sum(emerging)),
+                f"max_emerging_work_score_{window}m": by_paper.max(emerging),
+            }
+        return features
 
-    def _similar(self, new: Matrix, earlier: Matrix, holding: np.ndarray) -> list[np.ndarray]:
-        start, weights = int(np.sum(self._ages > NEIGHBOUR_MONTHS)), idf(holding, self.n_papers, 2)
-        asked = tfidf(new, weights)
-        shared = np.unique(asked.indices)  # no other column adds to a cosine
-        blocks = row_blocks(row_slice(earlier, start, self.n_papers))
-        recent = drop_common_columns(
-            sparse.vstack([tfidf(own, weights)[:, shared] for own in blocks], "csr"), COMMON
-        )
-        near = top_k_per_row(asked[:, shared] @ recent.T.tocsr(), NEIGHBOURS)
-        own, rows, cosines = _Groups(row_indices(near), near.shape[0]), near.indices + start, near.data
-        pull, ages = cosines**2, self._ages[rows]
-        features = [own.max(cosines), own.sum(cosines), own.max(cosines * (ages <= 6))]
-        features.append(own.mean(self._standing[rows], pull * (ages <= YEAR), 0.01))
-        for value in (self._standing[rows], np.log1p(self._received(6)[rows])):
-            features.append(own.mean(value, pull * self._labelled[rows], 0.01))
-        return features + [own.mean(value, pull, 0.01) for value in (np.log(ages), ages <= 6)]
+    def _linked_momentum_features(self, new: PaperAttributes) -> Features:
+        """Return how well cited the corpus papers are that each new paper cites."""
+        references = new.reference_columns
+        is_linked = references.cited != OUTSIDE
+        by_paper = Groups(references.citing[is_linked], len(new.form))
+        cited = references.cited[is_linked]
+        relative = self._relative_citations[cited]
+        is_young = self._ages[cited] <= YEAR
+        log_citations = np.log1p(self._citations_within(6)[cited])
+        return {
+            "mean_linked_relative_citations": by_paper.mean(relative),
+            "mean_young_linked_relative_citations": by_paper.mean(relative, is_young),
+            "max_young_linked_relative_citations": by_paper.max(relative * is_young),
+            "mean_linked_log_citations_6m": by_paper.mean(log_citations, self._is_recent_and_labelled[cited]),
+        }
 
-    def _authors(self, new: PaperAttributes) -> list[np.ndarray]:
-        wrote = with_data(self._traits.authors, np.ones(self._traits.authors.nnz)).T
-        colleagues = wrote.T @ sum_along(wrote) - sum_along(wrote, 0)  # [paper]: its authors' other papers
-        own, members, roles = (
-            _Groups(row_indices(new.authors), len(new.form)),
-            new.authors.indices,
-            new.authors.data,
-        )
-        papers = sum_along(wrote)[members]
-        size = own.sum(np.ones(len(members)))
-        features = [np.log1p(size), size == 1, own.mean(papers == 0, prior=0.1)]
-        records = [
-            np.log1p(papers),
-            np.log1p(wrote @ (self._ages <= YEAR))[members],
-            np.log1p(wrote @ self._received(YEAR))[members],
-            (wrote @ self._standing)[members] / (papers + 1),
-            np.log1p(wrote @ colleagues)[members] - np.log1p(papers),
-        ]
-        for record in records:
-            features += [own.mean(record, prior=0.1), own.max(record)]
-            features += [own.sum(record * (roles == role)) for role in (1, 3)]
-        return [np.where(size > 0, feature, np.nan) for feature in features]  # no names are not new names
+    def _nearest_neighbours(
+        self, new: Matrix, earlier: Matrix, frequency: np.ndarray
+    ) -> tuple[Groups, np.ndarray, np.ndarray]:
+        """Find each new paper's most similar recent papers, by the TF-IDF cosine of their rows of counts.
+
+        Return the pairs' grouping by new paper, each pair's earlier paper, and each pair's cosine.
+        """
+        first_candidate = int(np.sum(self._ages > MAX_NEIGHBOUR_AGE))  # Papers are in order of date.
+        weights = idf(frequency, self.n_papers, min_frequency=2)
+        queries = tfidf(new, weights)
+        columns = np.unique(queries.indices)  # No other column adds to a cosine.
+        blocks = row_blocks(row_slice(earlier, first_candidate, self.n_papers))
+        candidates = sparse.vstack([tfidf(block, weights)[:, columns] for block in blocks], "csr")
+        candidates = drop_common_columns(candidates, MAX_DOCUMENT_FREQUENCY)
+        nearest = top_k_per_row(queries[:, columns] @ candidates.T.tocsr(), N_NEIGHBOURS)
+        return Groups(row_indices(nearest), nearest.shape[0]), nearest.indices + first_candidate, nearest.data
+
+    def _neighbour_features(self, kind: str, new: Matrix, earlier: Matrix, frequency: np.ndarray) -> Features:
+        """Return how close, how old and how well cited each new paper's nearest earlier papers are.
+
+        `new` and `earlier` hold the counts of terms or works, and `frequency` their document frequencies.
+        """
+        by_paper, neighbours, cosines = self._nearest_neighbours(new, earlier, frequency)
+        ages = self._ages[neighbours]
+        relative = self._relative_citations[neighbours]
+        log_citations = np.log1p(self._citations_within(6)[neighbours])
+        weights = cosines**2
+        young_weights = weights * (ages <= YEAR)
+        labelled_weights = weights * self._is_labelled[neighbours]
+        features = {
+            "max_cosine": by_paper.max(cosines),
+            "sum_cosine": by_paper.sum(cosines),
+            "max_cosine_6m": by_paper.max(cosines * (ages <= 6)),
+            "mean_young_relative_citations": by_paper.mean(relative, young_weights, prior=0.01),
+            "mean_relative_citations": by_paper.mean(relative, labelled_weights, prior=0.01),
+            "mean_log_citations_6m": by_paper.mean(log_citations, labelled_weights, prior=0.01),
+            "mean_ln_age": by_paper.mean(np.log(ages), weights, prior=0.01),
+            "share_6m": by_paper.mean(ages <= 6, weights, prior=0.01),
+        }
+        return {f"{kind}_neighbours_{name}": values for name, values in features.items()}
+
+    def _author_features(self, new: PaperAttributes) -> Features:
+        """Return the size of each new paper's team, and its authors' earlier papers and citations."""
+        wrote = with_data(self._earlier.authors, np.ones(self._earlier.authors.nnz)).T  # [author, paper]
+        papers_per_author = sum_along(wrote)
+        team_output = wrote.T @ papers_per_author - sum_along(wrote, 0)  # [paper]: its authors' other papers
+
+        # The arrays below have one value for each author of each new paper.
+        by_paper = Groups(row_indices(new.authors), len(new.form))
+        authors = new.authors.indices
+        positions = new.authors.data
+        n_papers = papers_per_author[authors]
+        records = {
+            "log_papers": np.log1p(n_papers),
+            "log_papers_12m": np.log1p(wrote @ (self._ages <= YEAR))[authors],
+            "log_citations_12m": np.log1p(wrote @ self._citations_within(YEAR))[authors],
+            "relative_citations": (wrote @ self._relative_citations)[authors] / (n_papers + 1),
+            "log_team_output_per_paper": np.log1p(wrote @ team_output)[authors] - np.log1p(n_papers),
+        }
+        team_size = by_paper.sum(np.ones(len(authors)))
+        features = {
+            "log_authors": np.log1p(team_size),
+            "single_author": team_size == 1,
+            "share_new_authors": by_paper.mean(n_papers == 0, prior=0.1),
+        }
+        for name, record in records.items():
+            features |= {
+                f"mean_author_{name}": by_paper.mean(record, prior=0.1),
+                f"max_author_{name}": by_paper.max(record),
+                f"first_author_{name}": by_paper.sum(record * (positions == FIRST_AUTHOR)),
+                f"last_author_{name}": by_paper.sum(record * (positions == LAST_AUTHOR)),
+            }
+        # A paper that names no authors has missing values, and does not count as one by newcomers.
+        return {name: np.where(team_size > 0, values, np.nan) for name, values in features.items()}
