@@ -1,14 +1,21 @@
-"""Needs the network, but for the demo. Makes folders of papers, dated citations, Wikipedia text and label sets.
+"""Download papers, dated citations, Wikipedia text and label sets, or generate the demo's papers.
+
+Each download also writes a crawl report, a JSON file that counts what was fetched and says why anything was
+not. The param `attempt` changes, and so reruns a crawl, when the last report lists failures to retry.
 
 What is downloaded lies in a cache that is no output, so a rerun fetches only what is missing. The `crawl`
 settings are no params, since they change how a thing is fetched and not what.
+
+`PLAN` holds the validated config. Snakemake reruns a job when its params change, so they list the settings
+and the code version that its result depends on. Paths and input functions are defined in inputs.smk.
 """
 
 
 rule fetch_papers:
+    """Crawl arXiv, bioRxiv or the ACL Anthology into a folder of papers."""
     output:
         papers=directory(CRAWL / "papers"),
-        tally=CRAWL / "papers.json",
+        crawl_report=CRAWL / "papers.json",
     params:
         source=lambda wildcards: CORPORA[wildcards.corpus].model_dump(mode="json", include=set(REPOSITORIES)),
         archives=lambda wildcards: PLAN.archives_state(wildcards.corpus),
@@ -16,9 +23,9 @@ rule fetch_papers:
         version=VERSIONS["fetch_papers"],
     localrule: True
     log:
-        log_of("{corpus}/fetch_papers"),
+        log_path("{corpus}/fetch_papers"),
     benchmark:
-        benchmark_of("{corpus}/fetch_papers")
+        benchmark_path("{corpus}/fetch_papers")
     threads: 1
     resources:
         mem_mb=1000,
@@ -29,11 +36,12 @@ rule fetch_papers:
 
 
 rule fetch_citations:
+    """Ask Semantic Scholar or OpenAlex who cites each parsed paper, and when."""
     input:
         staged=STAGED,
     output:
         citations=CRAWL / "citations.parquet",
-        tally=CRAWL / "citations.json",
+        crawl_report=CRAWL / "citations.json",
     params:
         folder=papers_folder,
         state=lambda wildcards: PLAN.tables_state(wildcards.corpus),
@@ -42,9 +50,9 @@ rule fetch_citations:
         version=VERSIONS["fetch_citations"],
     localrule: True
     log:
-        log_of("{corpus}/fetch_citations"),
+        log_path("{corpus}/fetch_citations"),
     benchmark:
-        benchmark_of("{corpus}/fetch_citations")
+        benchmark_path("{corpus}/fetch_citations")
     threads: 1
     resources:
         mem_mb=2000,
@@ -55,17 +63,18 @@ rule fetch_citations:
 
 
 rule fetch_wikipedia:
+    """Download the first words of English Wikipedia, as more text for the word vectors."""
     output:
         text=TEXTS / "wikipedia.txt",
-        tally=TEXTS / "wikipedia.json",
+        crawl_report=TEXTS / "wikipedia.json",
     params:
         words=PLAN.facets.wikipedia_words,
         version=VERSIONS["fetch_wikipedia"],
     localrule: True
     log:
-        log_of("fetch_wikipedia"),
+        log_path("fetch_wikipedia"),
     benchmark:
-        benchmark_of("fetch_wikipedia")
+        benchmark_path("fetch_wikipedia")
     threads: 1
     resources:
         mem_mb=1000,
@@ -76,18 +85,19 @@ rule fetch_wikipedia:
 
 
 rule fetch_labels:
+    """Download one published set of labelled headings or citing sentences, for the facet classifiers."""
     output:
         labels=directory(TEXTS / "{labels}"),
-        tally=TEXTS / "{labels}.json",
+        crawl_report=TEXTS / "{labels}.json",
     wildcard_constraints:
         labels="|".join(name for name, _ in PLAN.facets.labels),
     params:
         version=VERSIONS["fetch_labels"],
     localrule: True
     log:
-        log_of("fetch_labels/{labels}"),
+        log_path("fetch_labels/{labels}"),
     benchmark:
-        benchmark_of("fetch_labels/{labels}")
+        benchmark_path("fetch_labels/{labels}")
     threads: 1
     resources:
         mem_mb=500,
@@ -98,15 +108,16 @@ rule fetch_labels:
 
 
 rule generate_demo:
+    """Generate the demo's synthetic papers, which needs no network."""
     output:
         papers=directory(RESULTS / "{corpus}" / "generated"),
     params:
         settings=lambda wildcards: CORPORA[wildcards.corpus].synthetic.plain(),
         version=VERSIONS["generate_demo"],
     log:
-        log_of("{corpus}/generate_demo"),
+        log_path("{corpus}/generate_demo"),
     benchmark:
-        benchmark_of("{corpus}/generate_demo")
+        benchmark_path("{corpus}/generate_demo")
     threads: 1
     resources:
         **job_resources(text_mb, memory=(500, 0), minutes=(15, 0)),

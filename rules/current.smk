@@ -1,11 +1,18 @@
-"""Needs the corpus tables. Makes what the query commands read: the current model and the search index."""
+"""Build what the query commands read from the corpus tables: the current model and the search index.
+
+The current model is the citation forecaster as of the corpus's last month. Both are built in the corpus's
+folder `index`, and then published to its folder `current`, so that a question never sees a half-built one.
+
+`PLAN` holds the validated config. Snakemake reruns a job when its params change, so they list the settings
+and the code version that its result depends on. Paths and input functions are defined in inputs.smk.
+"""
 
 
 rule train_encoder:
     """Train a neural forecaster for the corpus's last month."""
     input:
         **FORECASTER_INPUTS,
-        grid=grid_of,
+        grid=forecaster_grid_of,
     output:
         encoder=directory(INDEX / "encoders" / "{method}"),
     params:
@@ -15,9 +22,9 @@ rule train_encoder:
         seed=PLAN.forecast.seeds[0],
         dates=lambda wildcards: PLAN.dates(wildcards.corpus),
     log:
-        log_of("{corpus}/train_encoder/{method}"),
+        log_path("{corpus}/train_encoder/{method}"),
     benchmark:
-        benchmark_of("{corpus}/train_encoder/{method}")
+        benchmark_path("{corpus}/train_encoder/{method}")
     priority: 1
     threads: job_threads
     resources:
@@ -30,6 +37,7 @@ rule train_encoder:
 
 
 rule train_current:
+    """Fit the forecast models that answer questions, and forecast each paper as of its month."""
     input:
         **TABLES,
         terms=rules.hash_papers.output.terms,
@@ -42,9 +50,9 @@ rule train_current:
         dates=lambda wildcards: PLAN.dates(wildcards.corpus),
         version=VERSIONS["train_current"],
     log:
-        log_of("{corpus}/train_current"),
+        log_path("{corpus}/train_current"),
     benchmark:
-        benchmark_of("{corpus}/train_current")
+        benchmark_path("{corpus}/train_current")
     threads: 1
     resources:
         **job_resources(text_mb, memory=(1500, 5), minutes=(15, 0.2)),
@@ -55,6 +63,7 @@ rule train_current:
 
 
 rule build_index:
+    """Build the index that finds similar papers and suggests citations."""
     input:
         **TABLES,
         words=ECCP / "words",
@@ -65,9 +74,9 @@ rule build_index:
         seed=PLAN.facets.seed,
         version=VERSIONS["build_index"],
     log:
-        log_of("{corpus}/build_index"),
+        log_path("{corpus}/build_index"),
     benchmark:
-        benchmark_of("{corpus}/build_index")
+        benchmark_path("{corpus}/build_index")
     priority: 1
     threads: job_threads
     resources:
@@ -79,6 +88,7 @@ rule build_index:
 
 
 rule publish_index:
+    """Make the new tables, models and index the ones that questions use, in one atomic step."""
     input:
         **TABLES,
         summary=CORPUS / "summary.json",
@@ -91,9 +101,9 @@ rule publish_index:
         stage=lambda wildcards: PLAN.index_digest(wildcards.corpus),
     localrule: True
     log:
-        log_of("{corpus}/publish_index"),
+        log_path("{corpus}/publish_index"),
     benchmark:
-        benchmark_of("{corpus}/publish_index")
+        benchmark_path("{corpus}/publish_index")
     priority: 3
     threads: 1
     resources:

@@ -1,7 +1,23 @@
-"""Needs the corpus tables. Makes the ECCP queries, the vectors, and every ranker's answers."""
+"""Run the study of similar papers: draw its queries, train its vectors, and collect each ranker's rankings.
+
+The study is enumerated co-citation prediction (ECCP). A query is a sentence that cites several papers side by
+side. Given the sentence and the first paper, a ranker must find the others. A facet is a paper's objective,
+method or result.
+
+A {protocol} is `sampled` (random sentences) or `later` (sentences from the last months). A {task} is a set of
+queries with the part of the corpus that may be learned from for them. Each protocol has a task of its name,
+and `later_dev` holds the development queries of `later`.
+
+`PLAN` holds the validated config. Snakemake reruns a job when its params change, so they list the settings
+and the code version that its result depends on. Paths and input functions are defined in inputs.smk.
+"""
 
 
 checkpoint draw_queries:
+    """Draw the development and test queries, and record which protocols the corpus is large enough for.
+
+    This is a checkpoint, since the later jobs depend on that record.
+    """
     input:
         papers=TABLES["papers"],
         mentions=TABLES["mentions"],
@@ -14,9 +30,9 @@ checkpoint draw_queries:
         seed=PLAN.facets.seed,
         version=VERSIONS["draw_queries"],
     log:
-        log_of("{corpus}/draw_queries"),
+        log_path("{corpus}/draw_queries"),
     benchmark:
-        benchmark_of("{corpus}/draw_queries")
+        benchmark_path("{corpus}/draw_queries")
     threads: 1
     resources:
         **job_resources(text_mb, memory=(800, 2), minutes=(10, 0.01)),
@@ -27,6 +43,7 @@ checkpoint draw_queries:
 
 
 rule index_words:
+    """Store each paper's text as word ids, without its citation markers."""
     input:
         papers=TABLES["papers"],
         sections=TABLES["sections"],
@@ -35,9 +52,9 @@ rule index_words:
     params:
         version=VERSIONS["index_words"],
     log:
-        log_of("{corpus}/index_words"),
+        log_path("{corpus}/index_words"),
     benchmark:
-        benchmark_of("{corpus}/index_words")
+        benchmark_path("{corpus}/index_words")
     threads: 1
     resources:
         **job_resources(text_mb, memory=(800, 1), minutes=(10, 0.02)),
@@ -48,6 +65,7 @@ rule index_words:
 
 
 rule train_word_vectors:
+    """Train fastText word vectors on the task's papers, and on Wikipedia if that is configured."""
     input:
         **TABLES,
         words=ECCP / "words",
@@ -60,9 +78,9 @@ rule train_word_vectors:
         seed=PLAN.facets.seed,
         version=VERSIONS["train_word_vectors"],
     log:
-        log_of("{corpus}/train_word_vectors/{task}"),
+        log_path("{corpus}/train_word_vectors/{task}"),
     benchmark:
-        benchmark_of("{corpus}/train_word_vectors/{task}")
+        benchmark_path("{corpus}/train_word_vectors/{task}")
     threads: job_threads
     resources:
         **job_resources(text_mb, memory=(4000, 2), minutes=(240, 1)),
@@ -73,11 +91,12 @@ rule train_word_vectors:
 
 
 rule learn_facets:
+    """Train the published method's facet classifiers, and give each paper a text vector for each facet."""
     input:
         **TABLES,
         words=ECCP / "words",
         queries=ECCP / "queries.parquet",
-        word_vectors=start_vectors,
+        word_vectors=pretrained_word_vectors,
         labels=list(PLAN.downloaded_labels().values()),
         headings=HEADINGS,
     output:
@@ -88,9 +107,9 @@ rule learn_facets:
         state=PLAN.labels_state(),
         version=VERSIONS["learn_facets"],
     log:
-        log_of("{corpus}/learn_facets/{task}"),
+        log_path("{corpus}/learn_facets/{task}"),
     benchmark:
-        benchmark_of("{corpus}/learn_facets/{task}")
+        benchmark_path("{corpus}/learn_facets/{task}")
     threads: job_threads
     resources:
         **job_resources(text_mb, memory=(3000, 6), minutes=(30, 0.5)),
@@ -101,6 +120,7 @@ rule learn_facets:
 
 
 rule learn_profiles:
+    """Train the contrastive facet encoder that the rankers `facet_learned` and `reranked` start from."""
     input:
         **TABLES,
         words=ECCP / "words",
@@ -112,9 +132,9 @@ rule learn_profiles:
         seed=PLAN.facets.seed,
         version=VERSIONS["learn_profiles"],
     log:
-        log_of("{corpus}/learn_profiles/{task}"),
+        log_path("{corpus}/learn_profiles/{task}"),
     benchmark:
-        benchmark_of("{corpus}/learn_profiles/{task}")
+        benchmark_path("{corpus}/learn_profiles/{task}")
     priority: 2
     threads: job_threads
     resources:
@@ -126,6 +146,7 @@ rule learn_profiles:
 
 
 rule tune_ranker:
+    """Score each point of a ranker's hyperparameter grid on the development queries, and record the best."""
     input:
         **TABLES,
         words=ECCP / "words",
@@ -138,9 +159,9 @@ rule tune_ranker:
         points=lambda wildcards: PLAN.rankers[wildcards.ranker].points,
         seed=PLAN.facets.seed,
     log:
-        log_of("{corpus}/tune_ranker/{task}/{ranker}"),
+        log_path("{corpus}/tune_ranker/{task}/{ranker}"),
     benchmark:
-        benchmark_of("{corpus}/tune_ranker/{task}/{ranker}")
+        benchmark_path("{corpus}/tune_ranker/{task}/{ranker}")
     threads: job_threads
     resources:
         **job_resources(text_mb, memory=(1000, 2), minutes=(20, 0.2)),
@@ -151,12 +172,13 @@ rule tune_ranker:
 
 
 rule rank:
+    """Fit one ranker, and rank the corpus for each test query of one protocol."""
     input:
         **TABLES,
         words=ECCP / "words",
         queries=ECCP / "queries.parquet",
         vectors=lambda wildcards: vectors_of(wildcards.protocol, wildcards.ranker),
-        grid=tuning_of,
+        grid=ranker_grid_of,
     output:
         rankings=ECCP / "{protocol}" / "rankings" / "{ranker}.parquet",
     params:
@@ -164,9 +186,9 @@ rule rank:
         point=lambda wildcards: PLAN.rankers[wildcards.ranker].only_point,
         seed=PLAN.facets.seed,
     log:
-        log_of("{corpus}/rank/{protocol}/{ranker}"),
+        log_path("{corpus}/rank/{protocol}/{ranker}"),
     benchmark:
-        benchmark_of("{corpus}/rank/{protocol}/{ranker}")
+        benchmark_path("{corpus}/rank/{protocol}/{ranker}")
     priority: 1
     threads: job_threads
     resources:
@@ -184,7 +206,7 @@ rule check_ranker:
         words=ECCP / "words",
         queries=ECCP / "queries.parquet",
         vectors=lambda wildcards: vectors_of(wildcards.protocol, wildcards.ranker),
-        grid=tuning_of,
+        grid=ranker_grid_of,
     output:
         verdict=ECCP / "{protocol}" / "leak_checks" / "{ranker}.json",
     params:
@@ -192,9 +214,9 @@ rule check_ranker:
         point=lambda wildcards: PLAN.rankers[wildcards.ranker].only_point,
         seed=PLAN.facets.seed,
     log:
-        log_of("{corpus}/check_ranker/{protocol}/{ranker}"),
+        log_path("{corpus}/check_ranker/{protocol}/{ranker}"),
     benchmark:
-        benchmark_of("{corpus}/check_ranker/{protocol}/{ranker}")
+        benchmark_path("{corpus}/check_ranker/{protocol}/{ranker}")
     priority: 1
     threads: 1
     resources:
@@ -206,6 +228,7 @@ rule check_ranker:
 
 
 rule collect_rankings:
+    """Join the rankings of all rankers and protocols in one table, once the leak checks have passed."""
     input:
         parts=rankings_of,
         leak_checks=ranker_leak_checks,
@@ -214,9 +237,9 @@ rule collect_rankings:
     params:
         stage=PLAN.embed_digest(),
     log:
-        log_of("{corpus}/collect_rankings"),
+        log_path("{corpus}/collect_rankings"),
     benchmark:
-        benchmark_of("{corpus}/collect_rankings")
+        benchmark_path("{corpus}/collect_rankings")
     threads: 1
     resources:
         **job_resources(text_mb, memory=(800, 0), minutes=(10, 0)),

@@ -1,10 +1,20 @@
-"""Needs the corpus tables. Makes the monthly subsets, and every method's predictions for them.
+"""Run the study of citation forecasts: split the corpus by month, and collect each method's predictions.
 
-The encoders' jobs are the longest, so they have priority, and short jobs fill the gaps at the end.
+A subset tests on one month's papers and trains on earlier ones, with only the citations known by then. The
+first subset is the development month, on which a {point} of each {method}'s hyperparameter grid is chosen. A
+{checkpoint} is a pretrained encoder. The encoders' jobs are the longest, so they have priority, and short
+jobs fill the gaps at the end.
+
+`PLAN` holds the validated config. Snakemake reruns a job when its params change, so they list the settings
+and the code version that its result depends on. Paths and input functions are defined in inputs.smk.
 """
 
 
 checkpoint make_subsets:
+    """Write each subset's training papers, their labels and its test papers.
+
+    This is a Snakemake checkpoint, since the later jobs depend on which months there are.
+    """
     input:
         papers=TABLES["papers"],
         citations=TABLES["citations"],
@@ -15,9 +25,9 @@ checkpoint make_subsets:
         settings=lambda wildcards: PLAN.subset_settings(wildcards.corpus),
         version=VERSIONS["make_subsets"],
     log:
-        log_of("{corpus}/make_subsets"),
+        log_path("{corpus}/make_subsets"),
     benchmark:
-        benchmark_of("{corpus}/make_subsets")
+        benchmark_path("{corpus}/make_subsets")
     priority: 2
     threads: 1
     resources:
@@ -29,15 +39,16 @@ checkpoint make_subsets:
 
 
 rule fetch_checkpoint:
+    """Copy a pretrained encoder into the results, so that no later job needs the network."""
     output:
         checkpoint=directory(RESULTS / "checkpoints" / "{checkpoint}"),
     params:
         name=lambda wildcards: PLAN.checkpoints[wildcards.checkpoint],
     localrule: True
     log:
-        log_of("checkpoints/{checkpoint}"),
+        log_path("checkpoints/{checkpoint}"),
     benchmark:
-        benchmark_of("checkpoints/{checkpoint}")
+        benchmark_path("checkpoints/{checkpoint}")
     priority: 2
     threads: 1
     resources:
@@ -49,6 +60,7 @@ rule fetch_checkpoint:
 
 
 rule tokenize:
+    """Tokenise every paper once for a pretrained encoder."""
     input:
         papers=TABLES["papers"],
         sections=TABLES["sections"],
@@ -58,9 +70,9 @@ rule tokenize:
     params:
         version=VERSIONS["tokenize"],
     log:
-        log_of("{corpus}/tokenize/{checkpoint}"),
+        log_path("{corpus}/tokenize/{checkpoint}"),
     benchmark:
-        benchmark_of("{corpus}/tokenize/{checkpoint}")
+        benchmark_path("{corpus}/tokenize/{checkpoint}")
     priority: 1
     threads: job_threads
     resources:
@@ -72,6 +84,7 @@ rule tokenize:
 
 
 rule hash_papers:
+    """Hash every paper's words once, for the forecasters that use TF-IDF."""
     input:
         papers=TABLES["papers"],
         sections=TABLES["sections"],
@@ -80,9 +93,9 @@ rule hash_papers:
     params:
         version=VERSIONS["hash_papers"],
     log:
-        log_of("{corpus}/hash_papers"),
+        log_path("{corpus}/hash_papers"),
     benchmark:
-        benchmark_of("{corpus}/hash_papers")
+        benchmark_path("{corpus}/hash_papers")
     threads: 1
     resources:
         **job_resources(text_mb, memory=(800, 1), minutes=(10, 0.02)),
@@ -93,6 +106,7 @@ rule hash_papers:
 
 
 rule freeze_features:
+    """Encode each paper's chunks once with a frozen encoder, for all months, seeds and grid points."""
     input:
         subsets=FORECAST / "subsets.parquet",
         tokens=tokens_of,
@@ -103,9 +117,9 @@ rule freeze_features:
         settings=lambda wildcards: PLAN.frozen_params(wildcards.method),
         version=VERSIONS["freeze_features"],
     log:
-        log_of("{corpus}/freeze_features/{method}"),
+        log_path("{corpus}/freeze_features/{method}"),
     benchmark:
-        benchmark_of("{corpus}/freeze_features/{method}")
+        benchmark_path("{corpus}/freeze_features/{method}")
     priority: 1
     threads: job_threads
     resources:
@@ -128,9 +142,9 @@ rule try_point:
         point=lambda wildcards: PLAN.forecasters[wildcards.method].points[wildcards.point],
         seed=PLAN.forecast.seeds[0],
     log:
-        log_of("{corpus}/try_point/{method}/{point}"),
+        log_path("{corpus}/try_point/{method}/{point}"),
     benchmark:
-        benchmark_of("{corpus}/try_point/{method}/{point}")
+        benchmark_path("{corpus}/try_point/{method}/{point}")
     priority: 1
     threads: job_threads
     resources:
@@ -143,6 +157,7 @@ rule try_point:
 
 
 rule choose_point:
+    """Record which point of a forecaster's grid did best on the development month."""
     input:
         papers=TABLES["papers"],
         citations=TABLES["citations"],
@@ -153,9 +168,9 @@ rule choose_point:
         points=lambda wildcards: list(PLAN.forecasters[wildcards.method].points.values()),
         version=VERSIONS["choose_point"],
     log:
-        log_of("{corpus}/choose_point/{method}"),
+        log_path("{corpus}/choose_point/{method}"),
     benchmark:
-        benchmark_of("{corpus}/choose_point/{method}")
+        benchmark_path("{corpus}/choose_point/{method}")
     threads: 1
     resources:
         **job_resources(text_mb, memory=(800, 0.5), minutes=(10, 0)),
@@ -169,7 +184,7 @@ rule backtest:
     """Run a forecaster with one seed over one month or all months."""
     input:
         **FORECASTER_INPUTS,
-        grid=grid_of,
+        grid=forecaster_grid_of,
     output:
         run=FORECAST / "runs" / "{method}" / "{seed}" / "{months}.parquet",
     wildcard_constraints:
@@ -181,9 +196,9 @@ rule backtest:
         seed=lambda wildcards: int(wildcards.seed),
         keep_state=lambda wildcards: PLAN.keeps_state(wildcards.corpus, wildcards.method),
     log:
-        log_of("{corpus}/backtest/{method}/{seed}/{months}"),
+        log_path("{corpus}/backtest/{method}/{seed}/{months}"),
     benchmark:
-        benchmark_of("{corpus}/backtest/{method}/{seed}/{months}")
+        benchmark_path("{corpus}/backtest/{method}/{seed}/{months}")
     priority: 1
     threads: job_threads
     resources:
@@ -195,14 +210,14 @@ rule backtest:
         "../workflow/scripts/backtest.py"
 
 
-# The same for the forecasters whose jobs are short and need one core.
+# `fuse` is `backtest` for the forecasters whose jobs are short and need one core and no GPU.
 use rule backtest as fuse with:
     wildcard_constraints:
         method=PLAN.forecasters_of_rule("fuse"),
     log:
-        log_of("{corpus}/fuse/{method}/{seed}/{months}"),
+        log_path("{corpus}/fuse/{method}/{seed}/{months}"),
     benchmark:
-        benchmark_of("{corpus}/fuse/{method}/{seed}/{months}")
+        benchmark_path("{corpus}/fuse/{method}/{seed}/{months}")
     priority: 0
     threads: 1
     resources:
@@ -214,7 +229,7 @@ rule check_forecaster:
     """Check that a plug-in's forecasts stay the same when the future is taken out of the corpus."""
     input:
         **FORECASTER_INPUTS,
-        grid=grid_of,
+        grid=forecaster_grid_of,
     output:
         verdict=FORECAST / "leak_checks" / "{method}.json",
     params:
@@ -222,9 +237,9 @@ rule check_forecaster:
         point=lambda wildcards: PLAN.forecasters[wildcards.method].only_point,
         seed=PLAN.forecast.seeds[0],
     log:
-        log_of("{corpus}/check_forecaster/{method}"),
+        log_path("{corpus}/check_forecaster/{method}"),
     benchmark:
-        benchmark_of("{corpus}/check_forecaster/{method}")
+        benchmark_path("{corpus}/check_forecaster/{method}")
     priority: 1
     threads: job_threads
     resources:
@@ -237,6 +252,7 @@ rule check_forecaster:
 
 
 rule collect_predictions:
+    """Join all predictions with their true labels in one table, and the training curves in another."""
     input:
         papers=TABLES["papers"],
         citations=TABLES["citations"],
@@ -251,9 +267,9 @@ rule collect_predictions:
         stage=PLAN.train_digest(PLAN.methods.reported),
         version=VERSIONS["collect_predictions"],
     log:
-        log_of("{corpus}/collect_predictions"),
+        log_path("{corpus}/collect_predictions"),
     benchmark:
-        benchmark_of("{corpus}/collect_predictions")
+        benchmark_path("{corpus}/collect_predictions")
     threads: 1
     resources:
         **job_resources(text_mb, memory=(800, 1), minutes=(10, 0)),

@@ -1,4 +1,14 @@
-"""Paths, and the input functions that choose among them."""
+"""Define the paths of the results, and the input functions by which the rules choose among them.
+
+The Snakefile defines `PLAN` (the validated config with its methods resolved), `RESULTS` and `CORPORA`. To
+Snakemake, an empty list means no input.
+
+There are two studies. `forecast` backtests forecasters of citations on monthly subsets. `eccp` (enumerated
+co-citation prediction) tests rankers of similar papers under two protocols, or ways of drawing queries. Which
+months and protocols a corpus supports is known only once a Snakemake checkpoint has written that study's
+plan.json. A method's grid holds the combinations of hyperparameters, or points, that are tried on development
+data.
+"""
 
 import json
 import sys
@@ -14,63 +24,85 @@ from citelens.query.snapshots import RECEIPT, migrate
 from citelens.sources.crawl_report import CrawlReport
 from citelens.workflow.bundle import HEADINGS
 
-TEXTS = RESULTS / "texts"
+TEXTS = RESULTS / "texts"  # Wikipedia and the label sets are downloaded here, for all corpora.
 CRAWL = RESULTS / "{corpus}" / "crawl"
-STAGED = RESULTS / "{corpus}" / "staged"
+STAGED = RESULTS / "{corpus}" / "staged"  # These are the parsed papers before their references are linked.
 CORPUS = RESULTS / "{corpus}" / "corpus"
 FORECAST = RESULTS / "{corpus}" / "forecast"
 ECCP = RESULTS / "{corpus}" / "eccp"
-INDEX = RESULTS / "{corpus}" / "index"
-CURRENT = RESULTS / "{corpus}" / "current"
+INDEX = RESULTS / "{corpus}" / "index"  # The models and the index that answer questions are built here.
+CURRENT = RESULTS / "{corpus}" / "current"  # They are published here once all are complete.
 TABLES = {
     name: CORPUS / f"{name}.parquet" for name in ("papers", "sections", "references", "mentions", "citations")
 }
 
 
-def log_of(job):
+def log_path(job):
+    """Return the path of a job's log."""
     return RESULTS / "logs" / f"{job}.log"
 
 
-def benchmark_of(job):
+def benchmark_path(job):
+    """Return the path of the file in which Snakemake records a job's time and memory."""
     return RESULTS / "benchmarks" / f"{job}.tsv"
 
 
-def each_corpus(path, corpora=CORPORA):
+def for_each_corpus(path, corpora=CORPORA):
+    """Return the path with each corpus's name in place of its {corpus} wildcard."""
     return [str(path).format(corpus=corpus) for corpus in corpora]
 
 
-def made_papers(wildcards):
+def papers_made_by_workflow(wildcards):
+    """Return the folder of the corpus's crawled or generated papers, or nothing for a user's folder."""
     source = CORPORA[wildcards.corpus]
-    return [] if source.folder else RESULTS / wildcards.corpus / ("generated" if source.synthetic else "crawl/papers")
+    if source.folder:
+        return []
+    return RESULTS / wildcards.corpus / ("generated" if source.synthetic else "crawl/papers")
 
 
 def papers_folder(wildcards):
-    return str(CORPORA[wildcards.corpus].folder or made_papers(wildcards))
+    """Return the folder that the corpus is parsed from, whoever made it."""
+    return str(CORPORA[wildcards.corpus].folder or papers_made_by_workflow(wildcards))
 
 
 def wikipedia_text():
+    """Return the file of Wikipedia text, if the config asks for any."""
     return TEXTS / "wikipedia.txt" if PLAN.facets.wikipedia_words else []
 
 
-def tallies():
-    found = each_corpus(CRAWL / "papers.json", [name for name in CORPORA if CORPORA[name].repository])
-    found += each_corpus(CRAWL / "citations.json", [name for name in CORPORA if CORPORA[name].service])
-    texts = [*PLAN.downloaded_labels(), *["wikipedia"] * bool(PLAN.facets.wikipedia_words)]
-    return found + [str(TEXTS / f"{name}.json") for name in texts if PLAN.config.corpora_of("eccp")]
+def crawl_reports():
+    """Return the JSON report of each download that the config asks for."""
+    reports = paper_crawl_reports()
+    reports += for_each_corpus(CRAWL / "citations.json", [name for name in CORPORA if CORPORA[name].service])
+    if PLAN.config.corpora_of("eccp"):
+        reports += [str(TEXTS / f"{name}.json") for name in PLAN.downloaded_labels()]
+        if PLAN.facets.wikipedia_words:
+            reports.append(str(TEXTS / "wikipedia.json"))
+    return reports
 
 
-def crawled():
+def paper_crawl_reports():
+    """Return the crawl report of each corpus whose papers are downloaded."""
+    return for_each_corpus(CRAWL / "papers.json", [name for name in CORPORA if CORPORA[name].repository])
+
+
+def crawl_outputs():
     """Return all that the crawl stage makes."""
-    return list(dict.fromkeys(crawled_papers() + tallies()))
+    return list(dict.fromkeys(crawled_papers() + crawl_reports()))
 
 
-def show_tallies():
-    for path in filter(Path.exists, map(Path, tallies())):
+def print_crawl_reports():
+    """Print a summary of each finished download."""
+    for path in filter(Path.exists, map(Path, crawl_reports())):
         print(f"[{path.relative_to(RESULTS).parts[0]}] {CrawlReport.read(path)}", file=sys.stderr)
 
 
 def read_plan(checkpoint, corpus, expected):
-    """Before the checkpoint has run, a dry run goes by what is expected, and so lists the later jobs too."""
+    """Return the plan.json that a checkpoint wrote for the corpus.
+
+    Until it has run, Snakemake puts off the jobs that depend on it. A dry run of a crawl uses the `expected`
+    plan instead, and so lists those jobs too.
+    """
     try:
         return json.loads(Path(checkpoint.get(corpus=corpus).output.plan).read_text())
     except IncompleteCheckpointException:
@@ -80,12 +112,15 @@ def read_plan(checkpoint, corpus, expected):
 
 
 def months_of(corpus):
+    """Return the months of the corpus's subsets as YYYY-MM, or none if it is too small for forecasts."""
     expected = {"subsets": [{"month": month} for month in PLAN.expected_months(corpus)]}
     return [subset["month"] for subset in read_plan(checkpoints.make_subsets, corpus, expected)["subsets"]]
 
 
 def protocols_of(corpus):
-    plans = read_plan(checkpoints.draw_queries, corpus, dict.fromkeys(PLAN.facets.protocols, {"left_out": None}))
+    """Return the protocols for which the corpus has enough queries."""
+    expected = dict.fromkeys(PLAN.facets.protocols, {"left_out": None})
+    plans = read_plan(checkpoints.draw_queries, corpus, expected)
     return [protocol for protocol, plan in plans.items() if not plan["left_out"]]
 
 
@@ -109,12 +144,15 @@ def prepared_inputs(wildcards):
 def trials_of(forecaster):
     """Return the development month's predictions for each point of the grid, if there is a choice."""
     method = PLAN.forecasters[forecaster]
-    return [FORECAST / "trials" / forecaster / f"{point}.parquet" for point in method.points if method.is_tuned]
+    if not method.is_tuned:
+        return []
+    return [FORECAST / "trials" / forecaster / f"{point}.parquet" for point in method.points]
 
 
-def grid_of(wildcards):
+def forecaster_grid_of(wildcards):
     """Return the file that names the chosen point of the forecaster's grid, if there is a choice."""
-    return FORECAST / "grid" / f"{wildcards.method}.json" if PLAN.forecasters[wildcards.method].is_tuned else []
+    is_tuned = PLAN.forecasters[wildcards.method].is_tuned
+    return FORECAST / "grid" / f"{wildcards.method}.json" if is_tuned else []
 
 
 def runs_of(corpus, forecasters):
@@ -129,7 +167,7 @@ def base_runs(wildcards):
     return runs_of(wildcards.corpus, [base] if base else [])
 
 
-# What every job of a forecaster reads.
+# Every job of a forecaster reads these.
 FORECASTER_INPUTS = TABLES | {
     "subsets": FORECAST / "subsets.parquet",
     "prepared": prepared_inputs,
@@ -140,12 +178,14 @@ FORECASTER_INPUTS = TABLES | {
 
 def leak_checks(methods, folder):
     """Return the verdicts of the leak check for those methods that ask for it."""
-    return [folder / "leak_checks" / f"{name}.json" for name, method in methods.items() if method.entry.check_leaks]
+    checked = [name for name, method in methods.items() if method.entry.check_leaks]
+    return [folder / "leak_checks" / f"{name}.json" for name in checked]
 
 
 def ranker_leak_checks(wildcards):
     """Return the verdicts of the leak check for the rankers, under each protocol that the corpus supports."""
-    return [file for protocol in protocols_of(wildcards.corpus) for file in leak_checks(PLAN.rankers, ECCP / protocol)]
+    protocols = protocols_of(wildcards.corpus)
+    return [file for protocol in protocols for file in leak_checks(PLAN.rankers, ECCP / protocol)]
 
 
 def current_encoder(corpus):
@@ -169,50 +209,57 @@ def vectors_of(task, ranker):
     return ECCP / task / vectors if vectors else []
 
 
-def start_vectors(wildcards):
+def pretrained_word_vectors(wildcards):
+    """Return the word vectors, if either facet classifier starts from them."""
     pretrained = PLAN.facets.section_classifier.pretrained or PLAN.facets.context_classifier.pretrained
     return rules.train_word_vectors.output.vectors if pretrained else []
 
 
-def tuning_of(wildcards):
+def ranker_grid_of(wildcards):
+    """Return the file that names the chosen point of the ranker's grid, if there is a choice."""
     tuned = PLAN.rankers[wildcards.ranker].is_tuned
     return ECCP / DEV_TASK[wildcards.protocol] / "grid" / f"{wildcards.ranker}.json" if tuned else []
 
 
 def rankings_of(wildcards):
-    protocols = protocols_of(wildcards.corpus)
-    return [ECCP / p / "rankings" / f"{ranker}.parquet" for p in protocols for ranker in PLAN.rankers]
+    """Return each ranker's rankings under each protocol that the corpus supports."""
+    folders = [ECCP / protocol / "rankings" for protocol in protocols_of(wildcards.corpus)]
+    return [folder / f"{ranker}.parquet" for folder in folders for ranker in PLAN.rankers]
 
 
 def forecast_plans():
-    return each_corpus(FORECAST / "plan.json", PLAN.config.corpora_of("forecast"))
+    """Return the plan.json of each corpus in the forecasting study."""
+    return for_each_corpus(FORECAST / "plan.json", PLAN.config.corpora_of("forecast"))
 
 
 def eccp_plans():
-    return each_corpus(ECCP / "plan.json", PLAN.config.corpora_of("eccp"))
+    """Return the plan.json of each corpus in the co-citation study."""
+    return for_each_corpus(ECCP / "plan.json", PLAN.config.corpora_of("eccp"))
 
 
-def predictions():
+def forecast_outputs():
+    """Return the forecasting study's plans, and the predictions of each corpus that supports it."""
     supported = [corpus for corpus in PLAN.config.corpora_of("forecast") if months_of(corpus)]
-    return forecast_plans() + each_corpus(FORECAST / "predictions.parquet", supported)
+    return forecast_plans() + for_each_corpus(FORECAST / "predictions.parquet", supported)
 
 
 def published_indexes():
     """Return the file that each corpus's last publication of its index wrote."""
-    return each_corpus(CURRENT / RECEIPT)
+    return for_each_corpus(CURRENT / RECEIPT)
 
 
-def parsed():
+def parse_outputs():
     """Return the papers that are crawled or generated, and the summary of each corpus's tables."""
-    return crawled_papers() + each_corpus(CORPUS / "summary.json")
+    return crawled_papers() + for_each_corpus(CORPUS / "summary.json")
 
 
 def crawled_papers():
     """Return the report of each crawl of papers, and each folder of generated ones."""
-    reports = each_corpus(CRAWL / "papers.json", [name for name in CORPORA if CORPORA[name].repository])
-    return reports + each_corpus(rules.generate_demo.output.papers, [name for name in CORPORA if CORPORA[name].synthetic])
+    synthetic = [name for name in CORPORA if CORPORA[name].synthetic]
+    return paper_crawl_reports() + for_each_corpus(rules.generate_demo.output.papers, synthetic)
 
 
-def rankings():
+def eccp_outputs():
+    """Return the co-citation study's plans, and the rankings of each corpus that supports it."""
     supported = [corpus for corpus in PLAN.config.corpora_of("eccp") if protocols_of(corpus)]
-    return eccp_plans() + each_corpus(ECCP / "rankings.parquet", supported)
+    return eccp_plans() + for_each_corpus(ECCP / "rankings.parquet", supported)

@@ -1,26 +1,37 @@
-"""Needs both studies' results, or their reasons for being left out. Makes the tables and the page."""
+"""Write the report on both studies: citation forecasts, and enumerated co-citation prediction (ECCP).
+
+`PLAN` holds the validated config. Snakemake reruns a job when its params change, so they list the settings
+and the code version that its result depends on. Paths and input functions are defined in inputs.smk.
+"""
 
 
 rule write_report:
+    """Write each study's table as CSV, Markdown and LaTeX, the training curves, and one HTML page.
+
+    For a corpus that a study left out, the page gives the reason.
+    """
     input:
-        summaries=each_corpus(CORPUS / "summary.json"),
-        predictions=lambda wildcards: predictions(),
-        rankings=lambda wildcards: rankings(),
+        summaries=for_each_corpus(CORPUS / "summary.json"),
+        predictions=lambda wildcards: forecast_outputs(),
+        rankings=lambda wildcards: eccp_outputs(),
         headings=HEADINGS,
     output:
         page=report(RESULTS / "report" / "index.html", category="Report"),
         tables=report(
-            [RESULTS / "report" / f"{s}.{kind}" for s in ("forecast", "eccp") for kind in ("csv", "md", "tex")]
-            + [RESULTS / "report" / "curves.csv"],
+            [
+                *(RESULTS / "report" / f"forecast.{suffix}" for suffix in ("csv", "md", "tex")),
+                *(RESULTS / "report" / f"eccp.{suffix}" for suffix in ("csv", "md", "tex")),
+                RESULTS / "report" / "curves.csv",
+            ],
             category="Tables",
         ),
     params:
         config=lambda wildcards: PLAN.config.model_dump(mode="json", exclude=UNREPORTED),
         version=VERSIONS["write_report"],
     log:
-        log_of("write_report"),
+        log_path("write_report"),
     benchmark:
-        benchmark_of("write_report")
+        benchmark_path("write_report")
     threads: 1
     resources:
         **job_resources(text_mb, memory=(3000, 0), minutes=(30, 0)),

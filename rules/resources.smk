@@ -1,4 +1,7 @@
-"""What a job runs on: its threads, its card, its environment, and the sizes that its needs grow with."""
+"""Give the rules their threads, GPUs and conda environment, and the sizes that their memory and time follow.
+
+`PLAN` holds the validated config. `workflow.non_local_exec` is true when the jobs go to a cluster.
+"""
 
 import os
 from importlib.metadata import requires
@@ -6,35 +9,42 @@ from importlib.metadata import requires
 from snakemake.utils import available_cpu_count
 
 from citelens.workflow.bundle import SOURCE, WORKFLOW
-from citelens.workflow.resources import megabytes, job_resources
+from citelens.workflow.resources import job_resources, megabytes
 
 ENVIRONMENT = str(WORKFLOW / "envs/citelens.yaml")
-# That environment takes the package and its list of dependencies from the installation that runs the workflow.
+# That environment takes the package and its list of dependencies from the running installation.
 os.environ.update(CITELENS_SOURCE=str(SOURCE), CITELENS_REQUIREMENTS="\n".join(requires("citelens")))
 
 
 def job_threads(wildcards):
-    """More than the machine has would only spin."""
-    return PLAN.config.threads if workflow.non_local_exec else min(PLAN.config.threads, available_cpu_count())
+    """Return the configured number of threads, but on this machine no more than it has cores."""
+    if workflow.non_local_exec:
+        return PLAN.config.threads
+    return min(PLAN.config.threads, available_cpu_count())
 
 
 def all_threads(wildcards):
+    """Return all of this machine's cores, or on a cluster the configured number of threads."""
     return PLAN.config.threads if workflow.non_local_exec else available_cpu_count()
 
 
 def gpus_of(wildcards):
+    """Return how many GPUs a job of this forecaster asks for."""
     return PLAN.gpus(wildcards.method, workflow.non_local_exec)
 
 
 def text_mb(wildcards):
-    """Of the compressed text: about 20 for 1,000 papers."""
+    """Return the size of the corpus's compressed text, which is about 20 MB for 1,000 papers."""
     corpus = wildcards.get("corpus")
     return megabytes(RESULTS / corpus / "staged/sections.parquet") if corpus else 0
 
 
 def files_mb(wildcards):
+    """Return the size of the files that the corpus is parsed from."""
     return megabytes(*(PLAN.paper_files(wildcards.corpus) or [Path(papers_folder(wildcards))]))
 
 
 def checkpoint_mb(wildcards):
-    return megabytes(folder) if (folder := checkpoint_of(wildcards)) else 0
+    """Return the size of the forecaster's pretrained encoder, or 0 if it has none."""
+    folder = checkpoint_of(wildcards)
+    return megabytes(folder) if folder else 0

@@ -1,4 +1,4 @@
-"""What surrounds the jobs: the lock, the cards, their needs, their errors, and Snakemake's own checks."""
+"""What surrounds the jobs: the lock, the GPUs, their needs, their errors, and Snakemake's own checks."""
 
 import errno
 import os
@@ -12,41 +12,41 @@ from commands import call, jobs_in
 
 from citelens.workflow.advice import explain
 from citelens.workflow.bundle import WORKFLOW
-from citelens.workflow.gpus import VISIBLE, reserve_gpu
-from citelens.workflow.lock import ResultsLock, writing
+from citelens.workflow.gpus import VISIBLE_DEVICES, reserve_gpu
+from citelens.workflow.lock import ResultsLock, guard_outputs
 from citelens.workflow.resources import job_resources
 
 
 def test_a_second_run_in_a_folder_is_refused(tmp_path):
-    (guard := ResultsLock(tmp_path / "results")).enter()
+    (guard := ResultsLock(tmp_path / "results")).acquire()
     assert "Another run is writing" in call("citelens", "run", "--", "crawl", cwd=tmp_path, succeeds=False)
     assert guard
     assert not (tmp_path / "results/demo/generated").exists()
 
 
 def test_what_a_killed_job_wrote_is_deleted_and_what_a_finished_one_wrote_is_not(tmp_path):
-    with writing(tmp_path, [str(tmp_path / "whole")]):
+    with guard_outputs(tmp_path, [str(tmp_path / "whole")]):
         (tmp_path / "whole").touch()
     dying = """
 import os, pathlib
-from citelens.workflow.lock import writing
-with writing(pathlib.Path(), ["half", "folder"]):
+from citelens.workflow.lock import guard_outputs
+with guard_outputs(pathlib.Path(), ["half", "folder"]):
     open("half", "w"), os.makedirs("folder/part"), os.kill(os.getpid(), 9)
 """
     assert subprocess.run([sys.executable, "-c", dying], cwd=tmp_path).returncode == -9
     assert (tmp_path / "half").exists()
-    ResultsLock(tmp_path).enter_if_free()
+    ResultsLock(tmp_path).acquire_if_free()
     assert [path.name for path in tmp_path.glob("[!.]*")] == ["whole"]
 
 
-def test_jobs_take_different_cards_and_give_them_back(tmp_path, monkeypatch):
-    monkeypatch.setenv(VISIBLE, "3,5")
+def test_jobs_take_different_gpus_and_give_them_back(tmp_path, monkeypatch):
+    monkeypatch.setenv(VISIBLE_DEVICES, "3,5")
     with reserve_gpu(tmp_path):
-        taken = [os.environ[VISIBLE]]
+        taken = [os.environ[VISIBLE_DEVICES]]
         for _ in range(2):
-            monkeypatch.setenv(VISIBLE, "3,5")
+            monkeypatch.setenv(VISIBLE_DEVICES, "3,5")
             with reserve_gpu(tmp_path):
-                taken.append(os.environ[VISIBLE])
+                taken.append(os.environ[VISIBLE_DEVICES])
     assert taken == ["3", "5", "5"]
 
 

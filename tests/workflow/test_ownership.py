@@ -9,7 +9,7 @@ from builders import paper
 from commands import call, jobs_in
 
 from citelens.workflow.bundle import WORKFLOW
-from citelens.workflow.lock import ResultsLock, writing
+from citelens.workflow.lock import ResultsLock, guard_outputs
 from citelens.workflow.ownership import RECORD, is_foreign
 
 PLAIN = ("snakemake", "--snakefile", WORKFLOW / "Snakefile", "--cores", "1")
@@ -63,7 +63,7 @@ def test_a_users_report_stops_no_run_that_leaves_it_alone(tmp_path):
 
 
 def test_a_report_that_was_edited_is_no_longer_replaceable(tmp_path):
-    with writing(tmp_path, [str(table := tmp_path / "report/forecast.md")]):
+    with guard_outputs(tmp_path, [str(table := tmp_path / "report/forecast.md")]):
         write(table, "## Citation forecasts: demo\n")
     assert not is_foreign(tmp_path, "report/forecast.md")
     write(table, "## Citation forecasts: demo\nMy remarks\n")
@@ -71,10 +71,10 @@ def test_a_report_that_was_edited_is_no_longer_replaceable(tmp_path):
 
 
 def test_clearing_up_after_a_failed_report_spares_a_users_file(tmp_path):
-    with pytest.raises(ZeroDivisionError), writing(tmp_path, [str(tmp_path / "report/index.html")]):
+    with pytest.raises(ZeroDivisionError), guard_outputs(tmp_path, [str(tmp_path / "report/index.html")]):
         raise ZeroDivisionError
     write(tmp_path / "report/index.html", "mine")
-    ResultsLock(tmp_path).enter_if_free()
+    ResultsLock(tmp_path).acquire_if_free()
     assert (tmp_path / "report/index.html").read_text() == "mine"
 
 

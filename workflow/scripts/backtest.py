@@ -1,4 +1,9 @@
-"""Run one forecaster with one seed and one point of its grid over the job's months."""
+"""Run one forecaster with one seed and one point of its grid over the job's months.
+
+Forecasts of a paper's first-year citations are backtested on monthly subsets. Each tests on one month's
+papers, and trains on earlier ones with only the citations that were known by then. A point of a grid is one
+combination of the hyperparameters that are searched. The wildcard `months` is one test month, or "all".
+"""
 
 from citelens.workflow.job import job
 

@@ -1,4 +1,8 @@
-"""Build the search index that `similar`, `suggest` and the explorer read."""
+"""Build the search index that `similar`, `suggest` and the explorer read.
+
+It is built from the corpus's tables, its texts as word ids, and a table that says which section headings mean
+a paper's objective, method or result.
+"""
 
 from citelens.workflow.job import job
 

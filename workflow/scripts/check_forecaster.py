@@ -1,4 +1,8 @@
-"""Check on the first test month that a plug-in forecaster does not use the future."""
+"""Check on the first test month that a plug-in forecaster does not use the future.
+
+The forecaster, which comes from a user's plug-in, must predict the same when the future is taken out of the
+corpus. The monthly subsets begin with a development month, so the first test month has index 1.
+"""
 
 from citelens.workflow.job import job
 

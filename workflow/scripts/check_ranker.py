@@ -1,4 +1,9 @@
-"""Check that a plug-in ranker does not use the hidden citations or later papers."""
+"""Check that a plug-in ranker does not use the hidden citations or later papers.
+
+A co-citation query is a sentence that cites several papers side by side. Given the sentence and the first
+paper, a ranker must find the others. Its scores must stay the same when those answers are taken out of the
+corpus. A protocol is a way of drawing the queries.
+"""
 
 from citelens.workflow.job import job
 
@@ -6,7 +11,7 @@ with job(snakemake) as (inputs, outputs, params):
     from citelens.workflow.leak_check import check_ranker
     from citelens.workflow.script_inputs import job_ranker
 
-    corpus, protocol = inputs.papers.parent, snakemake.wildcards.protocol
-    check_ranker(
-        *job_ranker(snakemake, inputs), corpus, inputs.words, inputs.queries, protocol, outputs.verdict
-    )
+    ranker, ranker_inputs = job_ranker(snakemake, inputs)
+    corpus = inputs.papers.parent
+    protocol = snakemake.wildcards.protocol
+    check_ranker(ranker, ranker_inputs, corpus, inputs.words, inputs.queries, protocol, outputs.verdict)

@@ -1,4 +1,8 @@
-"""Choose the point of a forecaster's grid that did best on the development month."""
+"""Choose the point of a forecaster's grid that did best on the development month.
+
+A point of a grid is one combination of the hyperparameters that are searched. Each trial holds one point's
+citation forecasts for that month, which is set aside for this choice.
+"""
 
 from citelens.workflow.job import job
 

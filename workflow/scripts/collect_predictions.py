@@ -1,4 +1,8 @@
-"""Gather all predictions with their labels in one table, and the training curves in another."""
+"""Gather all predictions with their labels in one table, and the training curves in another.
+
+A run holds one forecaster's predictions of citations for the test months. A trial holds its predictions for
+the development month, with one combination of hyperparameters.
+"""
 
 from citelens.workflow.job import job
 

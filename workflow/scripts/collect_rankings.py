@@ -1,4 +1,7 @@
-"""Gather every ranker's rankings in one table."""
+"""Gather every ranker's rankings in one table.
+
+Each input holds one ranker's top papers for the test queries of the co-citation study.
+"""
 
 from citelens.workflow.job import job
 

@@ -1,4 +1,8 @@
-"""Draw the co-citation queries: sentences that cite several papers side by side."""
+"""Draw the co-citation queries: sentences that cite several papers side by side.
+
+Given such a sentence and its first paper, a ranker must find the others. A protocol is a way of drawing them:
+at random, or from the last months. The plan records which protocols the corpus is large enough for.
+"""
 
 from citelens.workflow.job import job
 

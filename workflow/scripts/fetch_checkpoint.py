@@ -1,4 +1,7 @@
-"""Copy a pretrained encoder into the results, so that no later job needs the network."""
+"""Copy a pretrained encoder into the results, so that no later job needs the network.
+
+`params.name` is a Hugging Face model's name or a local folder.
+"""
 
 from citelens.workflow.job import job
 

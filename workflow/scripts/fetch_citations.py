@@ -1,4 +1,8 @@
-"""Fetch who cites each paper, and when, from a citation service."""
+"""Fetch who cites each paper, and when, from a citation service.
+
+The service is Semantic Scholar or OpenAlex, and it is asked by the ids of the parsed ("staged") papers. The
+crawl report counts what was fetched, and says why anything was not.
+"""
 
 from pathlib import Path
 
@@ -10,7 +14,6 @@ with job(snakemake) as (inputs, outputs, params):
     from citelens.workflow.script_inputs import crawl_settings
 
     papers = open_catalogue(Path(params.folder), inputs.staged).papers
-    report = crawl_citations(
-        papers, params.service, *crawl_settings(snakemake), outputs.citations, params.attempt
-    )
-    report.write(outputs.tally)
+    settings, downloads = crawl_settings(snakemake)
+    report = crawl_citations(papers, params.service, settings, downloads, outputs.citations, params.attempt)
+    report.write(outputs.crawl_report)

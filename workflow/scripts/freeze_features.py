@@ -1,4 +1,8 @@
-"""Encode each paper's chunks once with a frozen encoder, for all months, seeds and grid points."""
+"""Encode each paper's chunks once with a frozen encoder, for all months, seeds and grid points.
+
+A chunk is a run of tokens that fits the encoder. A citation forecaster that does not fine-tune its encoder
+then trains on these stored vectors.
+"""
 
 from citelens.workflow.job import job
 

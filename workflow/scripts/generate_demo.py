@@ -1,4 +1,7 @@
-"""Generate the demo's synthetic papers."""
+"""Generate the demo's synthetic papers.
+
+They let the whole workflow run without a download of papers.
+"""
 
 from citelens.workflow.job import job
 

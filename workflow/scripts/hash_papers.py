@@ -1,4 +1,7 @@
-"""Hash each paper's words, for the forecasters that use TF-IDF."""
+"""Hash each paper's words, for the forecasters that use TF-IDF.
+
+This is done once for all months of the backtest. The cache holds the papers that an earlier run hashed.
+"""
 
 from citelens.workflow.job import job
 

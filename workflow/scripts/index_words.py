@@ -1,4 +1,7 @@
-"""Store each paper's masked text as word ids, for the rankers."""
+"""Store each paper's masked text as word ids, for the rankers.
+
+Masked text has no citation markers, which would give away what the rankers of similar papers must predict.
+"""
 
 from citelens.workflow.job import job
 

@@ -1,4 +1,10 @@
-"""Train the facet encoder that `facet_learned` and `reranked` use."""
+"""Train the facet encoder that `facet_learned` and `reranked` use.
+
+Those are rankers of similar papers, and a facet is a paper's objective, method or result. The output holds
+the encoder and each paper's vectors. A co-citation query is a sentence that cites several papers side by
+side. Given the sentence and the first paper, a ranker must find the others. A task is a set of such queries,
+with the part of the corpus that may be learned from without seeing their answers.
+"""
 
 from citelens.workflow.job import job
 

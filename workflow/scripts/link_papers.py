@@ -1,4 +1,8 @@
-"""Link the parsed papers' references, and write the corpus tables."""
+"""Link the parsed papers' references, and write the corpus tables.
+
+The staged tables hold the papers as they were parsed. Linking merges copies of a paper, and finds which
+entries of each reference list are papers of the corpus. Any downloaded citations are added.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,8 @@
-"""Write each month's training papers with the labels that were known then, and its test papers."""
+"""Write each month's training papers with the labels that were known then, and its test papers.
+
+Each such month is a subset, on which forecasts of first-year citations are backtested. The plan lists the
+months, from which Snakemake derives the later jobs.
+"""
 
 from citelens.workflow.job import job
 

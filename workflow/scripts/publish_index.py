@@ -1,4 +1,8 @@
-"""Make the newly built index the one that questions use, in one step."""
+"""Make the newly built index the one that questions use, in one step.
+
+The corpus's tables, the forecast models, the search index and any saved encoders are published together, so
+that a query command never sees a mix of old and new. The receipt tells Snakemake that this was done.
+"""
 
 from citelens.workflow.job import job
 

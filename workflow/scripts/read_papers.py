@@ -1,4 +1,7 @@
-"""Parse a folder of papers into tables whose references are not yet linked."""
+"""Parse a folder of papers into tables whose references are not yet linked.
+
+These are called the staged tables. The cache holds the files that an earlier run parsed.
+"""
 
 from pathlib import Path
 

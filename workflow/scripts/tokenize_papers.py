@@ -1,4 +1,8 @@
-"""Tokenise each paper with a pretrained encoder's tokenizer."""
+"""Tokenise each paper with a pretrained encoder's tokenizer.
+
+This is done once for all forecasters that share the encoder. The cache holds the papers that an earlier run
+tokenised.
+"""
 
 from citelens.workflow.job import job
 

@@ -1,4 +1,8 @@
-"""Fit the forecast models that answer questions, and forecast every paper as of its own month."""
+"""Fit the forecast models that answer questions, and forecast every paper as of the month it appeared.
+
+The "current" model is a ridge regression on a paper's hashed terms, references and features. If a neural
+encoder is configured, its predictions are blended in with a weight that is learned from its backtest runs.
+"""
 
 from citelens.workflow.job import job
 

@@ -1,4 +1,8 @@
-"""Train a neural forecaster for the corpus's last month, and save it in the index."""
+"""Train a neural forecaster for the corpus's last month, and save it in the index.
+
+The index is the folder of what the query commands read. The forecaster is trained as in its backtest, but
+never on future citation counts.
+"""
 
 from dataclasses import replace
 

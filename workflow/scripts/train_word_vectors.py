@@ -1,4 +1,9 @@
-"""Train fastText word vectors on the papers that a co-citation task may see."""
+"""Train fastText word vectors on the papers that a co-citation task may see.
+
+A co-citation query is a sentence that cites several papers side by side. Given the sentence and the first
+paper, a ranker must find the others. A task is a set of such queries, with the part of the corpus that may be
+learned from without seeing their answers.
+"""
 
 from citelens.workflow.job import job
 

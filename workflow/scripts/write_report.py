@@ -1,4 +1,8 @@
-"""Write both studies' tables and the report's page."""
+"""Write both studies' tables and the report's page.
+
+One study compares forecasters of citations, and the other compares rankers of similar papers. Their results
+are read from the folder that the config names.
+"""
 
 from citelens.workflow.job import job
 

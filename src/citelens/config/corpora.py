@@ -1,4 +1,9 @@
-"""Where a corpus's papers and citations come from."""
+"""Define the config's `corpora` section, which says where each corpus's papers and citations come from.
+
+A corpus is a user's folder of papers, a crawl of a repository (arXiv, bioRxiv or the ACL Anthology), or the
+synthetic demo. Two studies can run on it: `forecast` predicts each paper's citations in its first year, and
+`eccp` (enumerated co-citation prediction) predicts which papers a sentence cites side by side.
+"""
 
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -9,63 +14,94 @@ from citelens.config.crawl import CitationService
 from citelens.text.months import format_month, this_month
 
 Study = Literal["forecast", "eccp"]
-REPOSITORIES = ("arxiv", "biorxiv", "acl")
+REPOSITORIES = ("arxiv", "biorxiv", "acl")  # These are the fields of `Source` that describe a crawl.
 
 
 class Synthetic(Settings):
+    """The size of the generated demo corpus."""
+
     papers: int = Field(default=1200, ge=100)
-    months: int = Field(default=48, ge=30)
+    months: int = Field(default=48, ge=30)  # The papers are spread over this many months.
     seed: Seed = 0
 
 
 class Period(Settings):
-    """Both ends are included, and count by the date of version 1."""
+    """The months whose papers are crawled, by the date of each paper's first version.
+
+    Both ends are included.
+    """
 
     since: Month
-    until: Month = Field(default_factory=lambda: format_month(this_month() - 1))
+    until: Month = Field(default_factory=lambda: format_month(this_month() - 1))  # The default is last month.
 
     @model_validator(mode="after")
-    def _in_order(self) -> Self:
+    def _require_since_before_until(self) -> Self:
         if self.since > self.until:
             raise ValueError(f"since ({self.since}) is after until ({self.until})")
         return self
 
 
 class Arxiv(Period):
+    """A crawl of some of arXiv's categories."""
+
+    # Examples are "cs.CL" and "hep-th".
     categories: Grid[Annotated[str, Field(pattern=r"^[a-z-]+(\.[A-Za-z-]+)?$")]]
+    # "v1" takes version 1 as HTML, or else as PDF, and "html" and "pdf" take only that format. "ar5iv" takes
+    # that site's HTML, which may be of a later version.
     text: Literal["v1", "html", "pdf", "ar5iv"] = "v1"
 
 
-def _as_biorxiv_spells(category: Any) -> Any:
-    return " ".join(category.lower().replace("_", " ").split()) if isinstance(category, str) else category
+def _normalize_biorxiv_category(category: Any) -> Any:
+    """Return a category as bioRxiv writes it, so "Plant_Biology" becomes "plant biology"."""
+    if not isinstance(category, str):
+        return category  # Pydantic reports the wrong type.
+    return " ".join(category.lower().replace("_", " ").split())
 
 
 class Biorxiv(Period):
-    categories: Choices[Annotated[str, BeforeValidator(_as_biorxiv_spells)]] = Field(default=[])
-    text: Literal["jats", "html"] = "jats"
+    """A crawl of the first versions of bioRxiv's preprints."""
+
+    # An empty list means all categories.
+    categories: Choices[Annotated[str, BeforeValidator(_normalize_biorxiv_category)]] = Field(default=[])
+    text: Literal["jats", "html"] = "jats"  # The full text is fetched as JATS XML or as a web page.
+    # With a folder of bioRxiv's official MECA archives, the texts are read from there.
     meca: ExistingPath | None = None
 
 
 class Acl(Settings):
-    since: int = Field(default=1950, ge=1950)
+    """A crawl of the ACL Anthology's PDFs."""
+
+    since: int = Field(default=1950, ge=1950)  # This is the first year.
+    # This is the last year. The default is the current one.
     until: int = Field(default_factory=lambda: this_month() // 12, ge=1950, le=9000)
-    venues: Choices[str] = Field(default=[])
+    venues: Choices[str] = Field(default=[])  # An empty list means all venues.
+    # The Anthology's metadata is read at this git commit or branch. Pin it to repeat a crawl exactly.
     commit: str = Field(default="master", pattern=r"^\w[\w.-]*$")
 
 
 class Source(Settings):
+    """One corpus: where its papers and citations come from, and which studies run on it.
+
+    Exactly one of `folder`, `synthetic`, `arxiv`, `biorxiv` and `acl` must be set.
+    """
+
     folder: ExistingPath | None = None
     synthetic: Synthetic | None = None
     arxiv: Arxiv | None = None
     biorxiv: Biorxiv | None = None
     acl: Acl | None = None
+    # This service is asked who cites each paper. "auto" means Semantic Scholar for a crawl, and otherwise
+    # none.
     citation_service: CitationService | Literal["auto", "none"] = "auto"
-    studies: Choices[Study] = Field(default=list(get_args(Study)))
+    studies: Choices[Study] = Field(default=list(get_args(Study)))  # Both run by default.
+    # Forecasts are tested month by month, and the first of those months chooses the hyperparameters. If that
+    # month is fixed here, a new month of papers adds a test month and leaves the others as they are.
     dev_month: Month | None = None
+    # This is the last month whose citations are complete. By default it is inferred from their dates.
     citations_until: Month | None = None
 
     @model_validator(mode="after")
-    def _one_origin(self) -> Self:
+    def _require_one_origin(self) -> Self:
         if sum(getattr(self, name) is not None for name in ("folder", "synthetic", *REPOSITORIES)) != 1:
             raise ValueError("give one of 'folder', 'arxiv', 'biorxiv', 'acl' and 'synthetic'")
         if self.folder and not self.folder.is_dir():
@@ -74,10 +110,12 @@ class Source(Settings):
 
     @property
     def repository(self) -> Arxiv | Biorxiv | Acl | None:
+        """Return the settings of the repository to crawl, or None for a folder or the demo."""
         return self.arxiv or self.biorxiv or self.acl
 
     @property
     def service(self) -> CitationService | None:
+        """Return the citation service to ask, with "auto" resolved, or None if none is asked."""
         if self.citation_service == "auto":
             return "semantic_scholar" if self.repository else None
         return None if self.citation_service == "none" else self.citation_service

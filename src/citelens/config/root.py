@@ -1,4 +1,8 @@
-"""The whole config: corpora, the two studies, and where results go."""
+"""Define and validate the whole config: the corpora, the two studies, and where the results go.
+
+The study `forecast` predicts papers' citations. The study `eccp` (enumerated co-citation prediction) ranks
+similar papers, and is set up in the section `facets`. config/README.md lists every key for users.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,10 +18,10 @@ from citelens.config.forecast import Forecast
 from citelens.config.parsing import PdfLibrary
 from citelens.errors import ConfigError, format_validation_error
 
-CORPUS_NAME = r"\w[\w.-]*"
-# Folders that stand beside the corpora in the results.
+CORPUS_NAME = r"\w[\w.-]*"  # A corpus's name must match this pattern.
+# Each corpus gets a folder of its name in the results, where these names are taken.
 RESERVED_NAMES = ("report", "checkpoints", "logs", "benchmarks", "downloads", "texts")
-# How the work is done, which is no part of the report.
+# These keys say only how the work is done, so the report leaves them out. The form is Pydantic's `exclude`.
 UNREPORTED: Any = {
     "threads": True,
     "replace_corpus": True,
@@ -28,12 +32,14 @@ UNREPORTED: Any = {
 
 
 def _unreserved(name: str) -> str:
+    """Return a corpus's name, unless the results already use it for another folder."""
     if name in RESERVED_NAMES:
         raise ValueError(f"the results use the name '{name}' themselves; call the corpus something else")
     return name
 
 
 def _module_or_file(plugin: str) -> str:
+    """Return a plug-in's module name as it is, or the absolute path of its .py file."""
     if not plugin.endswith(".py"):
         return plugin
     if not (file := Path(plugin).expanduser().resolve()).is_file():
@@ -41,23 +47,30 @@ def _module_or_file(plugin: str) -> str:
     return str(file)
 
 
+_CorpusName = Annotated[str, Field(pattern=f"^{CORPUS_NAME}$"), AfterValidator(_unreserved)]
+
+
 class Config(Settings):
-    results: Path = Path("results")
-    replace_corpus: bool = False  # whether a source may replace the results of another of the same name
+    """The settings of one run of the workflow."""
+
+    results: Path = Path("results")  # Everything is written in this folder.
+    replace_corpus: bool = False  # If true, a source may replace the results of another of the same name.
+    # These modules or .py files add forecasters and rankers.
     plugins: Choices[Annotated[str, AfterValidator(_module_or_file)]] = Field(default=[])
-    recompute: Choices[str] = Field(default=[])  # stages or rules whose jobs bypass the cache
-    threads: PositiveInt = 8
-    pdf_library: PdfLibrary = "pdfium"
-    corpora: dict[Annotated[str, Field(pattern=f"^{CORPUS_NAME}$"), AfterValidator(_unreserved)], Source] = (
-        Field(min_length=1)
-    )
+    recompute: Choices[str] = Field(default=[])  # The jobs of these stages or rules bypass the cache.
+    threads: PositiveInt = 8  # A job gets at most this many. With 1, results repeat exactly.
+    pdf_library: PdfLibrary = "pdfium"  # "pdfminer" is far slower.
+    corpora: dict[_CorpusName, Source] = Field(min_length=1)
     crawl: Crawl = Crawl()
     forecast: Forecast = Forecast()
     facets: Facets = Facets()
 
     def corpora_of(self, study: Study) -> list[str]:
+        """Return the names of the corpora that a study runs on, which is none if it has no methods."""
         methods = self.forecast.methods if study == "forecast" else self.facets.rankers
-        return [name for name, source in self.corpora.items() if methods != [] and study in source.studies]
+        if methods == []:  # None would mean all methods.
+            return []
+        return [name for name, source in self.corpora.items() if study in source.studies]
 
     @model_validator(mode="after")
     def _results_apart_from_papers(self) -> Self:
@@ -70,6 +83,7 @@ class Config(Settings):
 
 
 def validate(given: Mapping[str, Any]) -> Config:
+    """Return the validated config, or raise a `ConfigError` that names the wrong keys."""
     try:
         return Config.model_validate(dict(given))
     except ValidationError as error:

@@ -1,4 +1,13 @@
-"""Parse a folder into unlinked tables: one Parquet row group per batch of records, on all given cores."""
+"""Parse a folder of papers into "staged" Parquet tables, whose references are not yet linked to papers.
+
+This is the first step in building a corpus. The next one merges copies, settles the papers' ids and links the
+references. There are four tables: `papers`, `sections`, `references` (the entries of each reference list) and
+`mentions` (the citation markers in the text).
+
+A record is one paper as JSON, parsed from a document or read from a JSON Lines file. Its "place" is the
+file's name, with the line's number in the second case. Until the ids are settled, the place stands in for
+`paper_id` in all tables but `papers`.
+"""
 
 import csv
 from collections import deque
@@ -28,14 +37,17 @@ from citelens.parsing.markers import mask_citations
 from citelens.parsing.pool import worker_pool
 from citelens.parsing.record import Paper
 
-# Staged papers also hold what tells copies, supplements and unrelated files of one name apart.
-_COMPARED = pa.schema({"opening": pa.string(), "body_digest": pa.string(), "completeness": pa.int32()})
+# Staged papers have these further columns, by which the linking step tells copies of a paper, its supplements
+# and unrelated files of the same name apart.
+_COMPARISON_COLUMNS = pa.schema(
+    {"opening": pa.string(), "body_digest": pa.string(), "completeness": pa.int32()}
+)
 STAGED = {
-    "papers": pa.unify_schemas([SCHEMAS["papers"], _COMPARED]),
+    "papers": pa.unify_schemas([SCHEMAS["papers"], _COMPARISON_COLUMNS]),
     **{name: SCHEMAS[name] for name in ("sections", "references", "mentions")},
 }
-BATCH_BYTES = 8 * 2**20
-Skipped = list[tuple[str, str]]
+BATCH_BYTES = 8 * 2**20  # A batch ends once its records' JSON reaches this size.
+Skipped = list[tuple[str, str]]  # Each pair is a place and the reason why it could not be read.
 
 
 def stage_folder(
@@ -46,43 +58,48 @@ def stage_folder(
     pdf_library: PdfLibrary = "pdfium",
     threads: int = 1,
 ) -> None:
-    """Until linking settles the ids, a record's place stands in for its id in all tables but `papers`."""
+    """Write the folder's four tables to `out`, and list the unreadable files and records in skipped.csv.
+
+    The work is spread over `threads` processes, and each batch of records becomes one Parquet row group.
+    `results` is the run's results folder, whose outputs are not read as papers if it lies inside `folder`.
+    """
     out.mkdir(parents=True, exist_ok=True)
     skipped: Skipped = []
     files = {path_as_text(path.relative_to(folder)): path for path in list_folder(folder, results).papers}
-    parsed = parse_new_files(
-        {n: p for n, p in files.items() if not holds_records(p)}, cache, pdf_library, threads
-    )
-    lines = track(_records(files, parsed, skipped), "records read")
+    documents = {name: path for name, path in files.items() if not holds_records(path)}
+    parsed = parse_new_files(documents, cache, pdf_library, threads)
+    records = track(_readable_records(files, parsed, skipped), "records read")
     with ExitStack() as stack:
         writers = {
             name: stack.enter_context(pq.ParquetWriter(out / f"{name}.parquet", schema, compression="zstd"))
             for name, schema in STAGED.items()
         }
-        for tables, damaged in _parse_batches(_batches(lines), threads):
-            skipped += damaged
+        for tables, invalid in _parse_batches(_batches(records), threads):
+            skipped += invalid
             for name, table in tables.items():
                 writers[name].write_table(table, row_group_size=max(1, len(table)))
     with (out / "skipped.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(skipped)
 
 
-def _records(
+def _readable_records(
     files: dict[str, Path], parsed: Iterator[ParseResult], skipped: Skipped
 ) -> Iterator[ParseResult]:
-    listed = (read_records(name, path) for name, path in files.items() if holds_records(path))
-    for outcome in chain(parsed, *listed):
-        if outcome.error:
-            skipped.append((outcome.place, outcome.error))
+    """Yield the parsed documents' records and then the JSON Lines files', and add failures to `skipped`."""
+    from_jsonl = (read_records(name, path) for name, path in files.items() if holds_records(path))
+    for result in chain(parsed, *from_jsonl):
+        if result.error:
+            skipped.append((result.place, result.error))
         else:
-            yield outcome
+            yield result
 
 
-def _batches(lines: Iterator[ParseResult]) -> Iterator[list[ParseResult]]:
+def _batches(records: Iterator[ParseResult]) -> Iterator[list[ParseResult]]:
+    """Group the records into batches of about BATCH_BYTES. The last batch may be empty."""
     batch, size = [], 0
-    for line in lines:
-        batch.append(line)
-        size += len(line.record)
+    for parsed in records:
+        batch.append(parsed)
+        size += len(parsed.record)
         if size >= BATCH_BYTES:
             yield batch
             batch, size = [], 0
@@ -92,11 +109,11 @@ def _batches(lines: Iterator[ParseResult]) -> Iterator[list[ParseResult]]:
 def _parse_batches(
     batches: Iterator[list[ParseResult]], threads: int
 ) -> Iterator[tuple[dict[str, Any], Skipped]]:
-    """Parse in order, with few batches in flight, so that memory does not grow with the corpus."""
+    """Yield each batch's tables in order, with few in flight, so that memory stays bounded."""
     if threads == 1:
         yield from map(records_to_tables, batches)
         return
-    first = next(batches)  # by now the files are parsed, and their workers have ended
+    first = next(batches)  # After this the documents are parsed, and their workers have ended.
     with worker_pool(threads) as pool:
         pending: deque[Future[tuple[dict[str, Any], Skipped]]] = deque()
         for batch in chain([first], batches):
@@ -106,45 +123,65 @@ def _parse_batches(
         yield from (future.result() for future in pending)
 
 
-def records_to_tables(lines: list[ParseResult]) -> tuple[dict[str, pa.Table], Skipped]:
+def records_to_tables(records: list[ParseResult]) -> tuple[dict[str, pa.Table], Skipped]:
+    """Validate the records, and return their four tables by name, and the invalid records' errors."""
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in STAGED}
     skipped = []
-    for line in lines:
+    for parsed in records:
         try:
-            paper = validate_record(line.record)
+            paper = validate_record(parsed.record)
         except UnreadableError as error:
-            skipped.append((line.place, str(error)))
+            skipped.append((parsed.place, str(error)))
             continue
-        compared = describe_body(paper) | {"completeness": rate_completeness(paper, line.place)}
-        rows["papers"].append(vars(paper) | compared | {"paper_id": paper.id, "file": line.place})
-        rows["references"] += [vars(reference) | {"paper_id": line.place} for reference in paper.references]
-        _add_body(paper, line.place, rows["sections"], rows["mentions"])
+        comparison = describe_body(paper) | {"completeness": rate_completeness(paper, parsed.place)}
+        rows["papers"].append(vars(paper) | comparison | {"paper_id": paper.id, "file": parsed.place})
+        rows["references"] += [vars(reference) | {"paper_id": parsed.place} for reference in paper.references]
+        _add_body(paper, parsed.place, rows["sections"], rows["mentions"])
     return {name: pa.Table.from_pylist(rows[name], STAGED[name]) for name in STAGED}, skipped
 
 
 def _add_body(
     paper: Paper, place: str, sections: list[dict[str, Any]], mentions: list[dict[str, Any]]
 ) -> None:
-    sentences: dict[tuple[int, int, int], int] = {}  # numbers them through the whole paper
-    enumerations: dict[tuple[int, int, int], int] = {}
-    for index, (section, level, top) in enumerate(place_sections(paper.sections)):
-        where = {"paper_id": place, "section": index, "top_section": top}
-        offset, masked_paragraphs = 0, []
-        prose = [paragraph for paragraph in section.paragraphs if not paragraph.aside]
+    """Append a row to `sections` for each of the paper's sections, and to `mentions` for each citation.
+
+    An enumeration is a run of markers that cites several papers, such as "[3, 7]". Masked text has a
+    placeholder in place of each run of markers.
+    """
+    # These map (section, paragraph's offset, index within the paragraph) to a number within the whole paper.
+    sentence_numbers: dict[tuple[int, int, int], int] = {}
+    enumeration_numbers: dict[tuple[int, int, int], int] = {}
+    for index, (section, level, top_section) in enumerate(place_sections(paper.sections)):
+        where = {"paper_id": place, "section": index, "top_section": top_section}
+
+        # An aside is a caption, table or footnote. Its citations count, but its text is not stored.
         for aside in (paragraph for paragraph in section.paragraphs if paragraph.aside):
-            mentions += [where | {"key": m.key, "context": m.context} for m in mask_citations(aside)[1]]
+            _, found = mask_citations(aside)
+            mentions += [where | {"key": mention.key, "context": mention.context} for mention in found]
+
+        prose = [paragraph for paragraph in section.paragraphs if not paragraph.aside]
+        masked_paragraphs = []
+        offset = 0  # This is where the paragraph starts in the section's text.
         for paragraph in prose:
             masked, found = mask_citations(paragraph)
             masked_paragraphs.append(masked)
             for start, end, key, sentence, enumeration, context in found:
-                sentence = sentences.setdefault((index, offset, sentence), len(sentences))
+                sentence = sentence_numbers.setdefault((index, offset, sentence), len(sentence_numbers))
                 if enumeration is not None:
-                    enumeration = enumerations.setdefault((index, offset, enumeration), len(enumerations))
+                    position = (index, offset, enumeration)
+                    enumeration = enumeration_numbers.setdefault(position, len(enumeration_numbers))
                 span = {"start": offset + start, "end": offset + end, "key": key, "context": context}
                 mentions.append(where | span | {"sentence": sentence, "enumeration": enumeration})
             offset += len(paragraph.text) + 1
-        text = "\n".join(paragraph.text for paragraph in prose)
-        texts = {"heading": section.heading, "text": text, "masked_text": "\n".join(masked_paragraphs)}
+
         sections.append(
-            where | texts | {"level": level, "number": section.number, "appendix": section.appendix}
+            {
+                **where,
+                "heading": section.heading,
+                "text": "\n".join(paragraph.text for paragraph in prose),
+                "masked_text": "\n".join(masked_paragraphs),
+                "level": level,
+                "number": section.number,
+                "appendix": section.appendix,
+            }
         )

@@ -1,1 +1,1 @@
-"""Files, array stores, the cache and progress: what every other package reads and writes with."""
+"""Reading and writing that all packages share: atomic files, array stores, the cache, and progress logs."""

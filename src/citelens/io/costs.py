@@ -1,7 +1,8 @@
-"""Accounts for cached work, so that a job that finds a result in a cache is still charged for it.
+"""Account for cached work, so that the report shows a method's full cost even when its jobs hit the cache.
 
-Each cache stores a result's cost beside it and enters that cost in `ledger` on a hit. The job saves the
-ledger beside its benchmark file, and the report adds the two.
+A job is one process of the Snakemake workflow. The cache stores each entry's cost beside it, and enters that
+cost in `ledger` on a hit. The job saves the ledger beside Snakemake's benchmark file, which holds what the
+job itself used, and the report adds the two.
 """
 
 import json
@@ -55,7 +56,7 @@ class Ledger:
             file.write(json.dumps({"made": sorted(self.made), "reused": self.reused}).encode())
 
 
-ledger = Ledger()  # of the job that this process runs
+ledger = Ledger()  # This is the ledger of the job that this process runs.
 
 
 def reused_cost(saved_ledgers: Iterable[Path]) -> Cost:
@@ -80,13 +81,14 @@ class Stopwatch:
         return Cost(end.seconds - start.seconds, end.cpu_seconds - start.cpu_seconds, end.peak_mb)
 
     def _now(self) -> Cost:
+        """Return the readings of the wall clock and the CPU clock, and the peak memory so far."""
         cpu_seconds = time.process_time()
-        peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
+        peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10  # Linux counts it in KB.
         if self._workers:
             ended = resource.getrusage(resource.RUSAGE_CHILDREN)
             cpu_seconds += ended.ru_utime + ended.ru_stime
             for worker in psutil.Process().children():
-                with suppress(psutil.Error):  # it has just ended
+                with suppress(psutil.Error):  # The worker may just have ended.
                     times = worker.cpu_times()
                     cpu_seconds += times.user + times.system
                     peak_mb += worker.memory_info().rss / 2**20

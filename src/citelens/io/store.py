@@ -1,4 +1,8 @@
-"""Saved models and indexes: a folder of plain arrays, which are mapped into memory and never unpickled."""
+"""Save and load models and indexes as folders of plain arrays, which are memory-mapped and never unpickled.
+
+A dense array is one .npy file, and a sparse matrix is three. The file contents.json lists them, and holds all
+other values.
+"""
 
 import json
 from collections.abc import Mapping
@@ -10,18 +14,18 @@ from scipy import sparse
 
 from citelens.errors import CitelensError, DamagedError
 
-FORMAT_VERSION = 1
-_PARTS = ("data", "indices", "indptr")
+FORMAT_VERSION = 1  # `load` refuses a folder that was written with a higher version.
+_CSR_ARRAYS = ("data", "indices", "indptr")  # SciPy stores a CSR matrix in these attributes.
 
 
 def save(folder: Path, contents: Mapping[str, Any]) -> None:
-    """Each value is an array, a sparse matrix, or plain JSON data."""
+    """Write a dict whose values are NumPy arrays, sparse matrices in CSR format, or plain JSON data."""
     folder.mkdir(parents=True, exist_ok=True)
     listing: dict[str, Any] = {"format_version": FORMAT_VERSION, "arrays": [], "matrices": {}, "values": {}}
     for name, value in contents.items():
         if sparse.issparse(value):
             listing["matrices"][name] = value.shape
-            for part in _PARTS:
+            for part in _CSR_ARRAYS:
                 np.save(folder / f"{name}.{part}.npy", getattr(value, part), allow_pickle=False)
         elif isinstance(value, np.ndarray):
             listing["arrays"].append(name)
@@ -32,17 +36,20 @@ def save(folder: Path, contents: Mapping[str, Any]) -> None:
 
 
 def load(folder: Path) -> dict[str, Any]:
-    def array(name: str) -> np.ndarray:
+    """Return the dict that `save` wrote. Its arrays are copy-on-write, so the files never change."""
+
+    def load_array(name: str) -> np.ndarray:
         return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c", allow_pickle=False))
 
     try:
         listing = json.loads((folder / "contents.json").read_text())
-        if (version := listing["format_version"]) > FORMAT_VERSION:
+        version = listing["format_version"]
+        if version > FORMAT_VERSION:
             raise CitelensError(f"{folder} was written by a later citelens (format {version}). Upgrade it.")
         matrices = {
-            name: sparse.csr_matrix(tuple(array(f"{name}.{part}") for part in _PARTS), shape)
+            name: sparse.csr_matrix(tuple(load_array(f"{name}.{part}") for part in _CSR_ARRAYS), shape)
             for name, shape in listing["matrices"].items()
         }
-        return listing["values"] | matrices | {name: array(name) for name in listing["arrays"]}
+        return listing["values"] | matrices | {name: load_array(name) for name in listing["arrays"]}
     except (OSError, ValueError, EOFError) as error:
         raise DamagedError(folder, error) from None

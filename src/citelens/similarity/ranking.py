@@ -1,4 +1,9 @@
-"""Rank a task's queries, score the rankings, and choose settings on development queries."""
+"""Run a ranker on co-citation queries, score its rankings by nDCG, and choose its hyperparameters.
+
+A query is a sentence of the paper `citing` that cites several papers side by side. The first is `given`, and
+the ranker must find the others, which are `hidden`. A `Task` holds what a ranker may learn from, and the
+queries without their answers. Papers are named by their row numbers in the corpus, with the oldest first.
+"""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,37 +20,48 @@ from citelens.similarity.rankers import RankerInputs, Scorer
 from citelens.similarity.registry import Ranker
 from citelens.similarity.task import Task
 
-TOP, GROUPS = 100, 512
-QUERIES_AT_ONCE = 1024
+TOP = 100  # A ranking lists this many papers, and nDCG is cut off there.
+GROUPS = 512  # `_score_thresholds` splits the papers into this many groups. It must be at least TOP.
+QUERIES_AT_ONCE = 1024  # This bounds the memory of a [query, paper] array of scores.
 _DISCOUNTS = 1 / np.log2(np.arange(TOP) + 2)
 
 
 def top_papers(scorer: Scorer, queries: pd.DataFrame) -> list[np.ndarray]:
-    """The given and the citing paper are no candidates. Of equal scores, the older paper comes first."""
+    """Return the rows of each query's TOP best papers, the best first.
+
+    The given paper and the citing paper are no candidates. Of equal scores, the older paper comes first.
+    """
     rankings = []
     for start in range(0, len(queries), QUERIES_AT_ONCE):
-        part = queries[start : start + QUERIES_AT_ONCE]
-        scores, citing = np.asarray(scorer(part)), part.citing.to_numpy()
+        batch = queries[start : start + QUERIES_AT_ONCE]
+        scores = np.asarray(scorer(batch))  # [query, paper]
         scores = scores.astype(np.result_type(scores, np.float32), copy=False)  # A ranker may give counts.
-        (inside,) = np.nonzero(citing < scores.shape[1])
-        scores[np.arange(len(part)), part.given] = scores[inside, citing[inside]] = -np.inf
-        for own, floor in zip(scores, _floors(scores), strict=True):
-            (best,) = (own >= floor).nonzero()
-            rankings.append(best[(-own[best]).argsort(kind="stable")[:TOP]])
+        scores[np.arange(len(batch)), batch.given] = -np.inf
+        citing = batch.citing.to_numpy()
+        (in_corpus,) = np.nonzero(citing < scores.shape[1])  # A citing paper may be later than all others.
+        scores[in_corpus, citing[in_corpus]] = -np.inf
+        for query_scores, threshold in zip(scores, _score_thresholds(scores), strict=True):
+            (candidates,) = (query_scores >= threshold).nonzero()
+            order = (-query_scores[candidates]).argsort(kind="stable")
+            rankings.append(candidates[order[:TOP]])
     return rankings
 
 
-def _floors(scores: np.ndarray) -> np.ndarray:
-    """For each query, a score that at least TOP papers reach, and few more: from the maxima of groups."""
-    lowest, size = np.finfo(scores.dtype).min, scores.shape[1] // GROUPS
-    if not size:
+def _score_thresholds(scores: np.ndarray) -> np.ndarray:
+    """Return for each query a score that at least TOP papers reach, and few more, so that few need sorting.
+
+    It is the TOP-th highest of the groups' maxima. It is always finite, which keeps excluded papers out.
+    """
+    lowest = np.finfo(scores.dtype).min
+    group_size = scores.shape[1] // GROUPS
+    if not group_size:
         return np.full(len(scores), lowest)
-    maxima = scores[:, : size * GROUPS].reshape(len(scores), size, GROUPS).max(1)
+    maxima = scores[:, : group_size * GROUPS].reshape(len(scores), group_size, GROUPS).max(1)
     return np.maximum(np.partition(maxima, -TOP)[:, -TOP], lowest)
 
 
 def ndcg(rankings: Iterable[Sequence[Any]], answers: Iterable[Sequence[Any]]) -> np.ndarray:
-    """Per query, with binary gains."""
+    """Return each query's nDCG, with a gain of 1 for each ranked paper that is among its answers."""
     return np.array(
         [
             _DISCOUNTS[: len(ranked)] @ np.isin(ranked, hidden) / _DISCOUNTS[: len(hidden)].sum()
@@ -61,7 +77,8 @@ def rank(task: Task, ranker: Method[Ranker], inputs: RankerInputs, split: str) -
 
 def tune(task: Task, queries: pd.DataFrame, ranker: Method[Ranker], inputs: RankerInputs, out: Path) -> None:
     """Score each point of the ranker's grid on the development queries, and write which is best."""
-    answers, points = queries.hidden[queries.split == "dev"], list(ranker.points.values())
+    answers = queries.hidden[queries.split == "dev"]
+    points = list(ranker.points.values())
     scores = []
     for point in track(points, "grid points", len(points)):
         rankings = rank(task, ranker, inputs._replace(settings=ranker.fixed_settings | point), "dev")
@@ -77,7 +94,12 @@ def write_rankings(
     corpus_folder: Path,
     out: Path,
 ) -> None:
-    test, paper_ids = queries[queries.split == "test"], Corpus.open(corpus_folder).papers.paper_id.to_numpy()
+    """Fit the ranker, and write a Parquet table of each test query with its answers and its ranking.
+
+    `queries` are the task's queries with their answers. The table names papers by their ids.
+    """
+    test = queries[queries.split == "test"]
+    paper_ids = Corpus.open(corpus_folder).papers.paper_id.to_numpy()
     columns = {
         "protocol": test.task,
         "citing_id": paper_ids[test.citing],

@@ -1,1 +1,1 @@
-"""What connects the package to Snakemake."""
+"""Connect the package to Snakemake: launch a run, plan its jobs, and guard its results folder."""

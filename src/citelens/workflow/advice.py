@@ -1,4 +1,4 @@
-"""From a job's error to its cause and the next step."""
+"""Turn the exception that ended a workflow job into a short message for the user."""
 
 import errno
 import os
@@ -7,23 +7,31 @@ from zipfile import BadZipFile
 
 from citelens.errors import CitelensError
 
-AGAIN = "What is finished is kept."
+_NOTHING_LOST = "Finished work is saved."
+_DISK_FULL_CODES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def explain(error: Exception, log_file: str) -> str:
-    """Libraries wrap these causes in errors of their own, so the whole chain is read."""
+    """Return a message that names the error's likely cause and the user's next step.
+
+    Libraries wrap such causes in other exceptions, so the messages of the whole chain are searched.
+    """
     if isinstance(error, CitelensError):
         return str(error)
-    said = "".join(traceback.format_exception(error, limit=0)).lower()
-    if any(os.strerror(code).lower() in said for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
-        return f"The disk or the quota is full. Free some space, and run again. {AGAIN}"
-    if isinstance(error, MemoryError) or "out of memory" in said or "can't allocate memory" in said:
+    messages = "".join(traceback.format_exception(error, limit=0)).lower()
+
+    def mentions(*phrases: str) -> bool:
+        return any(phrase.lower() in messages for phrase in phrases)
+
+    if mentions(*map(os.strerror, _DISK_FULL_CODES)):
+        return f"The disk or the quota is full. Free some space, and run again. {_NOTHING_LOST}"
+    if isinstance(error, MemoryError) or mentions("out of memory", "can't allocate memory"):
         return (
             "Memory ran out. Run fewer jobs at once, or for an encoder lower forecast.hardware.token_budget. "
-            + AGAIN
+            + _NOTHING_LOST
         )
-    if isinstance(error, BadZipFile | EOFError) or "parquet magic bytes" in said or "jsondecodeerror" in said:
+    if isinstance(error, BadZipFile | EOFError) or mentions("Parquet magic bytes", "JSONDecodeError"):
         return f"An input of this job is damaged ({error}). Run again with --forcerun and the stage before."
     if isinstance(error, OSError):
-        return f"{error}. Check the path and the free space, and run again. {AGAIN}"
-    return f"{error!r}. This is a fault in citelens; report it with {log_file}."
+        return f"{error}. Check the path and the free space, and run again. {_NOTHING_LOST}"
+    return f"{error!r}. This is a bug in citelens; report it with {log_file}."

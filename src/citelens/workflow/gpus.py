@@ -1,4 +1,7 @@
-"""The machine's GPUs. Snakemake only counts them, so each job takes a card of its own here."""
+"""Find the machine's GPUs, and give each job a different one.
+
+Snakemake only counts GPUs, and does not say which one a job should use. So jobs claim them with lock files.
+"""
 
 import os
 import shutil
@@ -8,42 +11,53 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from itertools import cycle
 from pathlib import Path
 
 from citelens.io.fingerprints import fingerprint
 from citelens.workflow.lock import try_lock
 
-VISIBLE = "CUDA_VISIBLE_DEVICES"
+VISIBLE_DEVICES = "CUDA_VISIBLE_DEVICES"
 
 
-def _ask(*command: str) -> str:
-    done = shutil.which(command[0]) and subprocess.run(command, capture_output=True, text=True, check=False)
-    return done.stdout if done and done.returncode == 0 else ""
+def _output_of(*command: str) -> str:
+    """Return what a command prints, or "" if it is not installed or fails."""
+    if not shutil.which(command[0]):
+        return ""
+    process = subprocess.run(command, capture_output=True, text=True, check=False)
+    return process.stdout if process.returncode == 0 else ""
 
 
 def visible_gpus() -> list[str]:
-    if VISIBLE in os.environ:
-        return [card for card in map(str.strip, os.environ[VISIBLE].split(",")) if card not in ("", "-1")]
-    return _ask("nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader").split()
+    """Return the ids of the GPUs that this process may use, without importing torch."""
+    if VISIBLE_DEVICES in os.environ:
+        listed = map(str.strip, os.environ[VISIBLE_DEVICES].split(","))
+        return [gpu for gpu in listed if gpu not in ("", "-1")]
+    return _output_of("nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader").split()
 
 
 @cache
 def has_gpus(on_cluster: bool) -> bool:
-    """A cluster's login node seldom has a card itself."""
-    return bool(visible_gpus()) or (on_cluster and "gpu" in _ask("sinfo", "--noheader", "--format=%G"))
+    """Return whether jobs can get a GPU. A cluster's login node seldom has one, so SLURM is asked too."""
+    if visible_gpus():
+        return True
+    return on_cluster and "gpu" in _output_of("sinfo", "--noheader", "--format=%G")
 
 
 @contextmanager
 def reserve_gpu(locks: Path) -> Iterator[None]:
-    """Before torch loads. With one card in sight, as a scheduler leaves it, there is nothing to choose."""
-    if len(found := visible_gpus()) < 2:
+    """Wait for a free GPU, make it the only visible one, and hold its lock file in `locks` during the block.
+
+    Enter this before importing torch. With only one GPU visible, as under a scheduler, it does nothing.
+    """
+    gpus = visible_gpus()
+    if len(gpus) < 2:
         yield
         return
-    for card in cycle(found):
-        with (locks / f"{fingerprint(socket.gethostname(), card)}.card").open("w") as lock:
-            if try_lock(lock):
-                os.environ[VISIBLE] = card
-                yield
-                return
-        time.sleep(card == found[-1])
+    while True:
+        for gpu in gpus:
+            with (locks / f"{fingerprint(socket.gethostname(), gpu)}.card").open("w") as lock:
+                if try_lock(lock):
+                    os.environ[VISIBLE_DEVICES] = gpu
+                    yield
+                    return
+        time.sleep(1)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-INTERRUPTED = "Interrupted. What is finished is kept; run the same command to go on."
+INTERRUPTED = "Interrupted. Finished work is saved; run the same command to go on."
 
 
 @contextmanager
@@ -20,19 +20,19 @@ def interruptible() -> Iterator[None]:
         received.append(number)
         raise KeyboardInterrupt
 
-    previous = {
+    previous_handlers = {
         number: signal.signal(number, interrupt)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
         if signal.getsignal(number) != signal.SIG_IGN
     }
     try:
         yield
-    except BaseException:  # a library that is interrupted while it loads raises another error
+    except BaseException:  # A library that is interrupted while it loads raises another exception.
         if not received:
             raise
-        with suppress(OSError):  # after SIGHUP there is no terminal
+        with suppress(OSError):  # After SIGHUP there is no terminal.
             print(INTERRUPTED, file=sys.stderr)
-        sys.exit(128 + received[0])
+        sys.exit(128 + received[0])  # Shells report an end by a signal in this way.
     finally:
-        for number, handler in previous.items():
+        for number, handler in previous_handlers.items():
             signal.signal(number, handler)

@@ -1,4 +1,7 @@
-"""What every workflow script does around its one library call."""
+"""Set up a Snakemake job: its logging, its GPU, its error messages, and the guard on its outputs.
+
+Every script in workflow/scripts makes its library call inside `with job(snakemake)`.
+"""
 
 import gc
 import logging
@@ -17,29 +20,29 @@ from citelens.io.progress import log, show_on_terminal
 from citelens.workflow.advice import explain
 from citelens.workflow.gpus import reserve_gpu
 from citelens.workflow.interrupts import INTERRUPTED
-from citelens.workflow.lock import FOLDER, writing
+from citelens.workflow.lock import LOCK_FOLDER, guard_outputs
 
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]]:
-    """Yield the rule's inputs and outputs as paths, and its params.
+    """Yield the rule's inputs and outputs as paths, and its params. On an error, explain it and exit.
 
     Progress goes to the terminal and to the rule's log. Tracebacks go to the log alone. Scripts import their
-    libraries inside this block, where the card is chosen and the collector does not walk each new module.
+    libraries inside this block, since by then the GPU is chosen and the garbage collector runs less often.
     """
-    gc.set_threshold(2000, 20, 1000)
+    gc.set_threshold(2000, 20, 1000)  # Rarer garbage collections make large imports faster.
     ledger.clear()
     show_on_terminal(f"[{' '.join([snakemake.rule, *snakemake.wildcards])}] ")
-    logging.raiseExceptions = False  # a full disk is reported once, below
-    os.environ["RAYON_NUM_THREADS"] = str(snakemake.threads)  # the tokenizers' pool
+    logging.raiseExceptions = False  # A full disk is reported once, below, and not for each log line.
+    os.environ["RAYON_NUM_THREADS"] = str(snakemake.threads)  # This limits Hugging Face's tokenizers.
     results = Path(snakemake.config.get("results", "results"))
-    card = reserve_gpu(results / FOLDER) if snakemake.resources.get("gpu") else nullcontext()
+    gpu = reserve_gpu(results / LOCK_FOLDER) if snakemake.resources.get("gpu") else nullcontext()
     try:
         file = logging.FileHandler(snakemake.log[0], encoding="utf-8")
         file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
         log.addHandler(file)
-        with writing(results, snakemake.output), card:
-            yield _paths(snakemake.input), _paths(snakemake.output), snakemake.params
+        with guard_outputs(results, snakemake.output), gpu:
+            yield _named_paths(snakemake.input), _named_paths(snakemake.output), snakemake.params
             _save_ledger(results, Path(snakemake.log[0]))
     except KeyboardInterrupt:
         log.error(INTERRUPTED)
@@ -48,18 +51,30 @@ def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]
         log.debug("%s", traceback.format_exc())
         log.error("Error: %s", explain(error, snakemake.log[0]))
         sys.exit(1)
-    used = [*map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))]
-    seconds, peak = sum(own.ru_utime + own.ru_stime for own in used), sum(own.ru_maxrss for own in used)
-    log.debug("used %.1f CPU-seconds and at most %d MB", seconds, peak >> 10)
-    gc.freeze()
+    _log_usage()
+    gc.freeze()  # The process exits sooner if the garbage collector skips all that is still alive.
+
+
+def _log_usage() -> None:
+    """Log the CPU time and the peak memory of this process and its children, for benchmarks/scale.py."""
+    usages = [resource.getrusage(resource.RUSAGE_SELF), resource.getrusage(resource.RUSAGE_CHILDREN)]
+    seconds = sum(usage.ru_utime + usage.ru_stime for usage in usages)
+    peak_kb = sum(usage.ru_maxrss for usage in usages)
+    log.debug("used %.1f CPU-seconds and at most %d MB", seconds, peak_kb // 1024)
 
 
 def _save_ledger(results: Path, log_file: Path) -> None:
-    """Save it beside the job's benchmark file, which is named as its log is."""
+    """Save the costs of the cache entries that the job reused, beside its benchmark file, for the report.
+
+    A job's benchmark file has the same path within `benchmarks` as its log has within `logs`.
+    """
     if log_file.is_relative_to(results / "logs"):
         ledger.save(results / "benchmarks" / log_file.relative_to(results / "logs").with_suffix(".json"))
 
 
-def _paths(files: Any) -> SimpleNamespace:
-    named = {name: Path(f) if isinstance(f, str) else [*map(Path, f)] for name, f in files.items()}
-    return SimpleNamespace(**named)
+def _named_paths(files: Any) -> SimpleNamespace:
+    """Return a rule's named inputs or outputs as attributes, each a path or a list of paths."""
+    paths: dict[str, Path | list[Path]] = {}
+    for name, value in files.items():
+        paths[name] = Path(value) if isinstance(value, str) else [Path(file) for file in value]
+    return SimpleNamespace(**paths)

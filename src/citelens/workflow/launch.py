@@ -1,4 +1,8 @@
-"""Start the workflow from any directory: compose the config, then hand over to Snakemake."""
+"""Implement `citelens run`: compose the config, then start Snakemake inside the results folder.
+
+This lets the workflow run from any directory. A preset is a bundled config file, such as `laptop`. A stage is
+a named group of rules, such as `train`, which a user can ask for or force as a whole.
+"""
 
 import argparse
 import os
@@ -31,29 +35,37 @@ _FORCE_ALL = {"-F", "--forceall"}
 
 
 def read_config(path: Path) -> dict[str, Any]:
+    """Return the keys and values of a YAML or JSON config file, not yet validated."""
     try:
         given = yaml.safe_load(path.read_bytes()) or {}
     except (OSError, yaml.YAMLError) as error:
-        raise CitelensError(f"The config {path} cannot be read. Mend it and run again.\n{error}") from None
+        raise CitelensError(f"The config {path} cannot be read. Fix it and run again.\n{error}") from None
     if not isinstance(given, dict):
         raise CitelensError(f"The config {path} must be `key: value` lines; see config/README.md.")
     return given
 
 
 def compose(folder: Path | None, preset: str | None, overrides: list[dict[str, Any]]) -> Config:
-    """The preset, then the folder, then the user's settings. The demo stands in for a corpus."""
+    """Merge the preset, the corpus in `folder` and the user's overrides into a validated config.
+
+    Later ones win. A folder's corpus is named after it, and its default preset is `laptop`. If nothing names
+    a corpus, the demo's config goes beneath all the rest.
+    """
     presets = {path.stem: path for path in sorted((WORKFLOW / "config/presets").glob("*.yaml"))}
-    preset = preset or ("laptop" if folder else None)
+    if folder and not preset:
+        preset = "laptop"
     if preset and preset not in presets:
         raise CitelensError(f"No preset is called '{preset}'. Choose from {', '.join(presets)}.")
     layers = [read_config(presets[preset])] if preset else []
     if folder:
         name = re.sub(r"[^\w.-]+", "-", folder.resolve().name).strip(".-") or "papers"
-        layers.append({"corpora": {f"{name}-papers" if name in RESERVED_NAMES else name: {"folder": folder}}})
+        if name in RESERVED_NAMES:
+            name += "-papers"
+        layers.append({"corpora": {name: {"folder": folder}}})
     merged: dict[str, Any] = {}
     for layer in layers + overrides:
         update_config(merged, layer)
-    if "corpora" not in merged:  # as in the Snakefile
+    if "corpora" not in merged:  # The Snakefile falls back on the demo in the same way.
         demo = read_config(WORKFLOW / "config/config.yaml")
         update_config(demo, merged)
         merged = demo
@@ -61,14 +73,17 @@ def compose(folder: Path | None, preset: str | None, overrides: list[dict[str, A
 
 
 def _execution_options(profile: str | None, executor: str | None) -> dict[str, list[Any]]:
-    """This machine's limits would hold for all of a cluster's jobs together, so a cluster gets none."""
+    """Return Snakemake's options for where the jobs run, and with how many cores, GPUs and megabytes.
+
+    A cluster gets no limits, since this machine's would hold for all of the cluster's jobs together.
+    """
     options: dict[str, list[Any]] = {"--executor": [executor]} if executor else {}
     if profile:
         bundled = WORKFLOW / "profiles" / profile
         return options | {"--profile": [bundled if bundled.is_dir() else profile]}
     if executor not in (None, "local"):
         return options
-    limits = [f"gpu={max(1, len(visible_gpus()))}", f"mem_mb={psutil.virtual_memory().total >> 20}"]
+    limits = [f"gpu={max(1, len(visible_gpus()))}", f"mem_mb={psutil.virtual_memory().total // 2**20}"]
     return options | {"--resources": limits, "--cores": ["all"]}
 
 
@@ -114,9 +129,12 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
     out = config.results.resolve()
 
     options = _execution_options(given.profile, given.executor)
-    if forced := rules_to_force(_forced(given, arguments), config):
+    forced = rules_to_force(_forced(given, arguments), config)
+    if forced:
         options["--forcerun"] = forced
-    recomputed = [*config.recompute, *(forced if _FORCE_ALL.isdisjoint(arguments) else [EVERY_RULE])]
+    # The jobs of forced rules must also bypass the cache, or they would only copy their earlier results.
+    forces_all = not _FORCE_ALL.isdisjoint(arguments)
+    recomputed = [*config.recompute, EVERY_RULE] if forces_all else [*config.recompute, *forced]
     is_dry_run = not _DRY_RUN.isdisjoint(arguments)
     if not is_dry_run:  # Each job's lists of files would bury the progress.
         options["--quiet"] = ["rules", "host"]
@@ -125,15 +143,23 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
     # there too, since a cluster's jobs and `citelens score` read it later. A dry run must not change it.
     settings = yaml.safe_dump(config.plain() | {"results": ".", "recompute": recomputed}, sort_keys=False)
     with TemporaryDirectory() as scratch:
-        composed = (Path(scratch) if is_dry_run else out / CONFIGS) / f"{fingerprint(settings)}.yaml"
+        config_folder = Path(scratch) if is_dry_run else out / CONFIGS
+        composed = config_folder / f"{fingerprint(settings)}.yaml"
         with atomic_write(composed, shared=True) as file:
             file.write(settings.encode())
         options |= {"--configfile": [composed], "--snakefile": [WORKFLOW / "Snakefile"], "--directory": [out]}
         command = [str(word) for option, values in options.items() for word in (option, *values)]
+        # Jobs must find this installation's Python even if its environment is not activated.
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
         status = run_snakemake([*command, *arguments], os.environ | {"PATH": path})
-    if status == 0 and (out / "report/index.html").exists():
-        print(f"The report: {out / 'report/index.html'}", file=sys.stderr)
-    if status == 0 and any(out.glob("*/current/search/contents.json")):
-        print(f"To ask questions: citelens explore --results {shlex.quote(str(out))}", file=sys.stderr)
+    if status == 0:
+        _print_next_steps(out)
     return status
+
+
+def _print_next_steps(results: Path) -> None:
+    """Say where the report is and how to ask questions, as far as the run has made either possible."""
+    if (results / "report/index.html").exists():
+        print(f"The report: {results / 'report/index.html'}", file=sys.stderr)
+    if any(results.glob("*/current/search/contents.json")):
+        print(f"To ask questions: citelens explore --results {shlex.quote(str(results))}", file=sys.stderr)

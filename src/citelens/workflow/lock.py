@@ -1,7 +1,10 @@
-"""One run at a time in a results folder, and no half-written output in it.
+"""Allow one run at a time in a results folder, and delete the half-written outputs of killed jobs.
 
-Unlike Snakemake's locks and records, these lie with the results and end with their process. So they hold
-however a run was started or killed, and nothing ever needs unlocking.
+The run holds a lock file. Each job holds a marker file that lists its outputs, and removes it on success. So
+a marker that is left over tells the next run what to delete.
+
+Unlike Snakemake's locks and records, these lie with the results, and the locks end with their process. So
+they hold however a run was started or killed, and nothing ever needs unlocking.
 """
 
 import fcntl
@@ -16,10 +19,11 @@ from typing import IO
 from citelens.io.fingerprints import fingerprint
 from citelens.workflow.ownership import REPORT, forget_report, is_foreign, record_report
 
-FOLDER = ".running"
+LOCK_FOLDER = ".running"  # This folder of the results holds the lock files and the jobs' markers.
 
 
 def try_lock(file: IO[str]) -> bool:
+    """Lock an open file until it is closed, without waiting. Return False if it is locked already."""
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -28,61 +32,80 @@ def try_lock(file: IO[str]) -> bool:
 
 
 class ResultsLock:
+    """The lock on a results folder. Acquiring it also cleans up after earlier runs' killed jobs."""
+
     def __init__(self, results: Path) -> None:
         self._results = results
         self._lock: IO[str] | None = None
 
-    def enter_if_free(self) -> None:
-        """Before the jobs are planned. A dry run may look at a folder that is busy or read-only."""
-        if (self._results / FOLDER).is_dir():
-            with suppress(OSError):
-                self._enter()
+    def acquire_if_free(self) -> None:
+        """Acquire the lock of a folder that an earlier run has used, unless it is busy or read-only.
 
-    def enter(self) -> None:
+        Call this before the jobs are planned, so that half-written outputs are not taken for finished ones.
+        """
+        if (self._results / LOCK_FOLDER).is_dir():
+            with suppress(OSError):
+                self._try_acquire()
+
+    def acquire(self) -> None:
+        """Acquire the lock unless it is held here already, or exit with a message that says why not."""
         try:
-            entered = self._lock or self._enter()
+            acquired = self._lock is not None or self._try_acquire()
         except OSError as error:
             sys.exit(
                 f"Error: {self._results.resolve()} cannot be written to and locked ({error}). Choose another."
             )
-        if not entered:
+        if not acquired:
             sys.exit(
                 f"Error: Another run is writing to {self._results.resolve()}. Wait for it, or choose another."
             )
 
-    def _enter(self) -> bool:
-        (self._results / FOLDER).mkdir(parents=True, exist_ok=True)
-        lock = (self._results / FOLDER / "lock").open("w")
+    def _try_acquire(self) -> bool:
+        """Take the lock and clean up, or return False if another run holds it."""
+        (self._results / LOCK_FOLDER).mkdir(parents=True, exist_ok=True)
+        lock = (self._results / LOCK_FOLDER / "lock").open("w")
         if not try_lock(lock):
             lock.close()
             return False
         self._lock = lock
-        for marker in (self._results / FOLDER).glob("*.json"):
+        self._clean_up_unfinished_jobs()
+        return True
+
+    def _clean_up_unfinished_jobs(self) -> None:
+        """Delete the outputs of each job that left a marker, after waiting for any that is still running."""
+        for marker in (self._results / LOCK_FOLDER).glob("*.json"):
             with suppress(FileNotFoundError), marker.open("r+") as file:
                 if not try_lock(file):
                     print("Waiting for a job that an earlier run left running.", file=sys.stderr)
                     fcntl.flock(file, fcntl.LOCK_EX)
-                if marker.exists():
-                    self._discard(file.read())
+                if marker.exists():  # A job that ended well in the meantime has removed it.
+                    self._delete_outputs(file.read())
                     marker.unlink()
-        return True
 
-    def _discard(self, listed: str) -> None:
-        with suppress(ValueError):  # the job died while it wrote the list, before any output
-            for name in filter(None, json.loads(listed)):
-                path = self._results / name
+    def _delete_outputs(self, marker_text: str) -> None:
+        """Delete the files and folders that a marker lists, but nothing outside the results."""
+        with suppress(ValueError):  # The job died while it wrote the list, and so before any output.
+            for name in filter(None, json.loads(marker_text)):
                 if Path(name).parts[0] == REPORT and is_foreign(self._results, name):
-                    continue  # it was put there after the job ended
-                if ".." not in Path(name).parts and not Path(name).is_absolute():
-                    shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+                    continue  # The user put this file there after the job ended.
+                if ".." in Path(name).parts or Path(name).is_absolute():
+                    continue
+                path = self._results / name
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink(missing_ok=True)
 
 
 @contextmanager
-def writing(results: Path, outputs: Iterable[str]) -> Iterator[None]:
-    """Unless the block ends well, the next run deletes the outputs before it plans its jobs."""
+def guard_outputs(results: Path, outputs: Iterable[str]) -> Iterator[None]:
+    """Mark a job's outputs as unfinished during the block.
+
+    Unless the block ends without an error, the next run deletes them before it plans its jobs.
+    """
     names = [str(Path(output).relative_to(results)) for output in outputs]
-    (results / FOLDER).mkdir(parents=True, exist_ok=True)
-    marker = results / FOLDER / f"{fingerprint(names)}.json"
+    (results / LOCK_FOLDER).mkdir(parents=True, exist_ok=True)
+    marker = results / LOCK_FOLDER / f"{fingerprint(names)}.json"
     with marker.open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         file.truncate(0)

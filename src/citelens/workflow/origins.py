@@ -1,4 +1,8 @@
-"""Record where each corpus came from, so that another source of the same name does not replace it."""
+"""Record where each corpus came from, so that another source of the same name does not replace its results.
+
+A corpus is named after its folder, so two different folders called "papers" would otherwise write to the same
+place. A folder that was only moved or copied is recognised, and may keep its results.
+"""
 
 import hashlib
 import json
@@ -15,25 +19,29 @@ from citelens.io.files import path_as_text
 from citelens.parsing.folder import list_folder
 from citelens.workflow.ownership import read_record
 
-SAMPLE_FILES = 16
-SAMPLE_BYTES = 2**16
+SAMPLE_FILES = 16  # A folder is recognised by at most this many of its files.
+SAMPLE_BYTES = 2**16  # Only this much of the beginning of each is read.
+# An origin's `kind` is "folder", "crawl" or "synthetic". A folder's also has its path as `folder`, the number
+# of its `files`, and a `sample` that maps some files' relative paths to their digests, or to None if unknown.
 Origin = dict[str, Any]
-_KINDS = {"synthetic": "the synthetic demo", "crawl": "a crawl"}
+_KIND_NAMES = {"synthetic": "the synthetic demo", "crawl": "a crawl"}
 
 
 def origin_of(source: Source, files: list[Path]) -> Origin:
-    """Describe a source. A folder is known by its path and, once moved, by a sample of its files."""
+    """Return the origin of a corpus's source. `files` are its papers, if it is a folder."""
     if source.folder:
         return _folder_origin(source.folder, files)
     return {"kind": "synthetic" if source.synthetic else "crawl"}
 
 
 def _folder_origin(folder: Path, files: list[Path]) -> Origin:
-    sample = {path_as_text(file.relative_to(folder)): _digest(file) for file in _spread(files)}
+    """Describe a folder by its path, and by a sample of its files that identifies it after a move."""
+    sample = {path_as_text(file.relative_to(folder)): _digest(file) for file in _even_sample(files)}
     return {"kind": "folder", "folder": str(folder), "files": len(files), "sample": sample}
 
 
-def _spread(values: list[Any]) -> list[Any]:
+def _even_sample(values: list[Any]) -> list[Any]:
+    """Return at most SAMPLE_FILES values, evenly spaced."""
     return values[:: len(values) // SAMPLE_FILES + 1]
 
 
@@ -51,55 +59,72 @@ def refuse_other_origin(corpus: Path, origin: Origin) -> None:
     if not any(path.is_file() for part in ("corpus", "current") for path in (corpus / part).glob("*")):
         return
     earlier = read_record(corpus) or _unrecorded_origin(corpus)
-    if not earlier or (earlier.get("kind") == origin["kind"] and _is_same_folder(earlier, origin)):
+    if not earlier:
+        return
+    if earlier.get("kind") == origin["kind"] and _is_same_folder(earlier, origin):
         return
     raise CitelensError(
-        f"{corpus.resolve()} holds the results of {_format(earlier)}, and those of {_format(origin)} would "
-        "replace them. Nothing was changed.\n"
+        f"{corpus.resolve()} holds the results of {_describe(earlier)}, and those of {_describe(origin)} "
+        "would replace them. Nothing was changed.\n"
         "To keep both, choose another --out (`results` in a config). If it is the same source after a move, "
         "or is meant to replace the other, run once with `--config replace_corpus=true` "
         "(for `citelens run`, after `--`)."
     )
 
 
-def _format(origin: Origin) -> str:
-    return origin.get("folder") or _KINDS.get(origin.get("kind", ""), "another folder")
+def _describe(origin: Origin) -> str:
+    """Return the words for an origin in a message."""
+    return origin.get("folder") or _KIND_NAMES.get(origin.get("kind", ""), "another folder")
 
 
 def _is_same_folder(earlier: Origin, origin: Origin) -> bool:
+    """Return whether two origins of one kind are the same folder, perhaps moved or copied.
+
+    A moved folder must still hold most of the sampled files. Origins that are not folders always match.
+    """
     if origin["kind"] != "folder" or earlier.get("folder") == origin["folder"]:
         return True
-    folder, sample = Path(origin["folder"]), earlier.get("sample", {})
-    found = sum(
+    folder = Path(origin["folder"])
+    sample = earlier.get("sample", {})
+    n_matching = sum(
         _digest(folder / name) == digest if digest else (folder / name).exists()
         for name, digest in sample.items()
     )
-    if earlier.get("folder") and Path(earlier["folder"]).is_dir():  # not moved, so it must be a whole copy
-        return found == len(sample) and origin["files"] >= earlier.get("files", 0)
-    return 2 * found > len(sample)
+    if earlier.get("folder") and Path(earlier["folder"]).is_dir():
+        # The earlier folder was not moved, so this one must be a whole copy of it.
+        return n_matching == len(sample) and origin["files"] >= earlier.get("files", 0)
+    return 2 * n_matching > len(sample)
 
 
 def _unrecorded_origin(corpus: Path) -> Origin:
-    """Work out the source of an earlier version's results, from Snakemake's records and the tables."""
+    """Work out the origin of results that an earlier version wrote without a record, or return {}."""
     if (corpus / "generated").is_dir():
         return {"kind": "synthetic"}
     if (corpus / "crawl/papers").is_dir():
         return {"kind": "crawl"}
-    origin: Origin = {"kind": "folder"}
-    # `citelens run` starts Snakemake within the results, and plain Snakemake starts where the user is.
-    for directory, output in ((corpus.parent, Path(corpus.name)), (Path(), corpus)):
-        name = urlsafe_b64encode(bytes(output / "staged")).decode()
-        with suppress(OSError, ValueError, LookupError, SyntaxError, TypeError):
-            params = json.loads((directory / ".snakemake/metadata" / name).read_bytes())["params"]
-            paths = [text for text in map(literal_eval, params) if Path(text).is_absolute()]
-            origin["folder"] = next(path for path in [*paths, None] if path != str(corpus.parent))
-    if origin.get("folder") and (folder := Path(origin["folder"])).is_dir():
-        return _folder_origin(folder, list_folder(folder, corpus.parent).papers)
-    import pyarrow.parquet as pq  # slow to load, and needed at most once for any results
+    folder = _folder_in_snakemake_records(corpus)
+    if folder and Path(folder).is_dir():
+        return _folder_origin(Path(folder), list_folder(Path(folder), corpus.parent).papers)
+
+    # The folder is gone or unknown, but the table of papers still names its files.
+    import pyarrow.parquet as pq  # It is slow to load, and needed at most once for any results.
 
     try:
         places = pq.read_table(corpus / "corpus/papers.parquet", columns=["file"])["file"].to_pylist()
     except (OSError, ValueError):
         return {}
-    names = sorted({re.sub(r":\d+$", "", place) for place in places})
-    return origin | {"sample": dict.fromkeys(_spread(names))}
+    names = sorted({re.sub(r":\d+$", "", place) for place in places})  # A place may end in a line number.
+    return {"kind": "folder", "folder": folder, "sample": dict.fromkeys(_even_sample(names))}
+
+
+def _folder_in_snakemake_records(corpus: Path) -> str | None:
+    """Return the folder of papers that Snakemake recorded among the params of the corpus's parsing job."""
+    folder = None
+    # `citelens run` starts Snakemake within the results, and plain Snakemake starts where the user is.
+    for directory, output in ((corpus.parent, Path(corpus.name)), (Path(), corpus)):
+        record_name = urlsafe_b64encode(bytes(output / "staged")).decode()
+        with suppress(OSError, ValueError, LookupError, SyntaxError, TypeError):
+            params = json.loads((directory / ".snakemake/metadata" / record_name).read_bytes())["params"]
+            paths = [text for text in map(literal_eval, params) if Path(text).is_absolute()]
+            folder = next((path for path in paths if path != str(corpus.parent)), None)
+    return folder

@@ -1,7 +1,9 @@
-"""Stop a run before it replaces a file that citelens did not write.
+"""Stop a run before it replaces a "foreign" file: one that citelens did not write, or that a user edited.
 
-A corpus's folder belongs to citelens as a whole. The files beside it are recognised one by one by what they
-hold, so that results can be moved or copied, and those of earlier versions can be rerun.
+The results folder holds a folder for each corpus, which belongs to citelens as a whole. Beside those lie the
+report, logs, benchmarks and downloads. These files are recognised one by one by what they hold, so that
+results can be moved or copied, and those of earlier versions can be rerun. A `name` here is a path relative
+to the results folder.
 """
 
 import hashlib
@@ -15,25 +17,35 @@ from typing import Any
 from citelens.errors import CitelensError
 from citelens.io.atomic import atomic_write
 
-RECORD = ".citelens.json"
-REPORT = "report"
-_FINISHED_FOLDER = ".snakemake_timestamp"  # Snakemake leaves it in each folder that a job has made
-_IN_A_CORPUS = (
-    *(RECORD, f"staged/{_FINISHED_FOLDER}", f"generated/{_FINISHED_FOLDER}", "crawl/papers.json"),
-    *("kept/records.sqlite", "kept/cache", "corpus/mentions.parquet"),
+RECORD = ".citelens.json"  # This hidden file holds a corpus's origin, or the digests of the report's files.
+REPORT = "report"  # This is the report's folder within the results.
+_SNAKEMAKE_MARKER = ".snakemake_timestamp"  # Snakemake leaves this file in each folder that a job has made.
+# Any of these paths shows that citelens made a corpus's folder.
+_CORPUS_MARKERS = (
+    RECORD,
+    f"staged/{_SNAKEMAKE_MARKER}",
+    f"generated/{_SNAKEMAKE_MARKER}",
+    "crawl/papers.json",
+    "kept/records.sqlite",
+    "kept/cache",
+    "corpus/mentions.parquet",
 )
-# How each kind of file that citelens writes begins, by its folder and its ending.
-_TITLE = r"(?:Citation forecasts|Co-citation, \w+ queries): "
+_TABLE_TITLE = r"(?:Citation forecasts|Co-citation, \w+ queries): "
+# Each kind of file that citelens writes, by its folder and suffix, begins with its pattern. \Z allows it to
+# be empty.
 _BEGINNINGS = {
     ("logs", ".log"): r"\Z|\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3} ",
     ("benchmarks", ".tsv"): r"\Z|s\th:m:s\t",
     ("texts", ".json"): r'\{\s*"source": .*"attempt": ',
     (REPORT, ".html"): r'\Z|\s*<!doctype html>.*<title>citelens: .*<link rel="icon" href="data:,">',
     (REPORT, ".csv"): r"\Z|corpus,synthetic,",
-    (REPORT, ".md"): rf"\Z|## {_TITLE}",
-    (REPORT, ".tex"): rf"\Z|{_TITLE}|\\begin\{{table\*\}}\n\\centering\\footnotesize\n.*\\caption\{{{_TITLE}",
+    (REPORT, ".md"): rf"\Z|## {_TABLE_TITLE}",
+    (REPORT, ".tex"): (
+        rf"\Z|{_TABLE_TITLE}|"
+        rf"\\begin\{{table\*\}}\n\\centering\\footnotesize\n.*\\caption\{{{_TABLE_TITLE}"
+    ),
 }
-_WILDCARD = re.compile(r"\{(\w+)[^}]*\}")
+_WILDCARD = re.compile(r"\{(\w+)[^}]*\}")  # This matches Snakemake's {name} and {name,regex}.
 
 
 def read_record(folder: Path) -> dict[str, Any]:
@@ -69,17 +81,18 @@ def _digest(file: Path) -> str:
 
 
 def is_foreign(results: Path, name: str) -> bool:
-    """Tell whether something that citelens did not write is at this path, outside the corpora's folders."""
-    path, folder = results / name, Path(name).parts[0]
+    """Return whether something that citelens did not write is at this path outside the corpora's folders."""
+    path = results / name
+    folder = Path(name).parts[0]
     if not path.exists():
         return path.is_symlink()
     if path.is_dir():
-        return not (path / _FINISHED_FOLDER).exists() and _holds_files(path)
+        return not (path / _SNAKEMAKE_MARKER).exists() and _holds_files(path)
     if folder == REPORT and (digest := read_record(path.parent).get(path.name)):
         return digest != _digest(path)
-    if folder == "texts" and path.suffix == ".txt":  # a download, which its tally vouches for
-        tally = Path(name).with_suffix(".json")
-        return not (results / tally).exists() or is_foreign(results, str(tally))
+    if folder == "texts" and path.suffix == ".txt":  # A download is known by the crawl report beside it.
+        crawl_report = Path(name).with_suffix(".json")
+        return not (results / crawl_report).exists() or is_foreign(results, str(crawl_report))
     if beginning := _BEGINNINGS.get((folder, path.suffix)):
         with path.open(encoding="utf-8", errors="replace") as file:
             return not re.match(beginning, file.read(2**16), re.DOTALL)
@@ -87,19 +100,24 @@ def is_foreign(results: Path, name: str) -> bool:
 
 
 def _holds_files(folder: Path) -> bool:
+    """Return whether there is any file but hidden ones, at any depth of the folder."""
     return any(not path.is_dir() and not path.name.startswith(".") for path in folder.rglob("*"))
 
 
 def _is_foreign_corpus(folder: Path) -> bool:
+    """Return whether something that citelens did not make is where a corpus's folder should go."""
     if not folder.is_dir():
         return folder.exists() or folder.is_symlink()
-    return not any((folder / name).exists() for name in _IN_A_CORPUS) and _holds_files(folder)
+    return not any((folder / name).exists() for name in _CORPUS_MARKERS) and _holds_files(folder)
 
 
 def matching_paths(
     results: Path, patterns: Iterable[str], values: Mapping[str, Iterable[str]]
 ) -> Iterator[str]:
-    """Yield the paths that the patterns lead to. A wildcard without `values` matches any existing name."""
+    """Yield the paths that Snakemake's output patterns lead to, relative to the results.
+
+    Each wildcard takes all of its `values`. One that has none matches any existing name.
+    """
     for pattern in patterns:
         names = list(dict.fromkeys(_WILDCARD.findall(pattern)))
         for chosen in product(*(values.get(name, ["*"]) for name in names)):
@@ -108,11 +126,12 @@ def matching_paths(
                 yield from (str(path.relative_to(results)) for path in results.glob(filled))
             else:
                 yield filled
+            # A file that stands where a folder is needed is in the way too.
             yield from (str(parent) for parent in Path(filled).parents if (results / parent).is_file())
 
 
 def refuse_foreign_files(results: Path, corpora: Iterable[str], names: Iterable[str]) -> None:
-    """Raise unless citelens wrote all that is in the corpora's folders' places, and at these other paths."""
+    """Raise if anything foreign is in the place of these corpora's folders, or at these other paths."""
     foreign = [name for name in corpora if _is_foreign_corpus(results / name)]
     foreign += sorted({name for name in names if is_foreign(results, name)})
     if foreign:

@@ -1,4 +1,8 @@
-"""The checks that come between planning a run's jobs and starting the first."""
+"""Check that a run will destroy nothing, after Snakemake has planned its jobs and before the first starts.
+
+The results folder holds a folder for each corpus, and shared ones for the report, logs and downloads. A run
+must not overwrite a user's file there, nor a corpus of the same name that came from another source.
+"""
 
 import sys
 from pathlib import Path
@@ -13,7 +17,10 @@ from citelens.workflow.plan import Plan
 
 
 def claim_results(workflow: Any, plan: Plan) -> None:
-    """Exit if the run would replace a user's file or another source's corpus. Else record each source."""
+    """Exit if the run would replace a user's file or another source's corpus, or else record each source.
+
+    `workflow` is Snakemake's object of that name, and `plan` holds the validated config.
+    """
     config = plan.config
     wildcards = {
         "corpus": [*config.corpora],
@@ -36,9 +43,11 @@ def claim_results(workflow: Any, plan: Plan) -> None:
 def _shared_patterns(workflow: Any, plan: Plan) -> list[str]:
     """List the patterns of what the rules write outside the corpora's folders, relative to the results.
 
-    Jobs that follow a checkpoint are not planned yet, so every rule counts that the config can lead to.
+    Jobs that follow a Snakemake checkpoint are not planned yet, so every rule counts that the config can
+    lead to.
     """
-    results, planned = plan.config.results, {job.rule.name for job in workflow.dag.jobs}
+    results = plan.config.results
+    planned = {job.rule.name for job in workflow.dag.jobs}
     patterns = []
     for rule in workflow.rules:
         paths = [Path(str(file)) for file in (*rule.output, *rule.log, rule.benchmark) if file]
@@ -47,6 +56,6 @@ def _shared_patterns(workflow: Any, plan: Plan) -> list[str]:
             continue
         if any(name.stem == "wikipedia" for name in names) and not plan.facets.wikipedia_words:
             continue
-        if Path(rule.snakefile).is_relative_to(WORKFLOW):  # not a rule of a workflow that imports this one
+        if Path(rule.snakefile).is_relative_to(WORKFLOW):  # Skip the rules of a workflow that imports this.
             patterns += [str(name) for name in names if name.parts[0] in RESERVED_NAMES]
     return patterns

@@ -14,28 +14,31 @@ from contextlib import suppress
 
 import psutil
 
-CANCEL_SECONDS = 60  # for Snakemake to cancel a cluster's jobs
+CANCEL_SECONDS = 60  # Snakemake gets this long to cancel a cluster's jobs.
 
 
 def run_snakemake(arguments: list[str], environment: dict[str, str]) -> int:
     """Run Snakemake and return its exit status. On an interrupt, end it and its jobs before raising."""
-    watched, held = os.pipe()
+    read_end, write_end = os.pipe()
     process = subprocess.Popen(
-        [sys.executable, "-m", __name__, str(watched), *arguments],
+        [sys.executable, "-m", __name__, str(read_end), *arguments],
         env=environment,
-        pass_fds=[watched],
+        pass_fds=[read_end],
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),
     )
-    os.close(watched)
+    os.close(read_end)
     try:
         return process.wait()
     finally:
-        os.close(held)
+        os.close(write_end)
         process.wait()
 
 
 def _kill_descendants(only_jobs: bool) -> None:
-    """Kill this process's descendants. Outputs are whole or discarded whenever a job is killed."""
+    """Kill this process's descendants, or with `only_jobs` just the rules' scripts and their children.
+
+    This is safe at any moment, since the next run deletes the outputs of a job that did not finish.
+    """
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             if not only_jobs or any(".snakemake/scripts" in word for word in process.cmdline()):
@@ -45,11 +48,16 @@ def _kill_descendants(only_jobs: bool) -> None:
 
 
 def _stop_when_closed(pipe: int, stopping: threading.Event, finished: threading.Event) -> None:
+    """Wait until the pipe closes, then interrupt Snakemake, kill its jobs and end this process.
+
+    This sets `stopping` when it begins. The main thread sets `finished` when Snakemake has returned.
+    """
     os.read(pipe, 1)
     stopping.set()
-    silence = os.open(os.devnull, os.O_WRONLY)  # Snakemake would report each killed job as a failure
+    devnull = os.open(os.devnull, os.O_WRONLY)  # Snakemake would report each killed job as a failure.
     for stream in (sys.stdout, sys.stderr):
-        os.dup2(silence, stream.fileno())
+        os.dup2(devnull, stream.fileno())
+    # `_main` has made this signal raise KeyboardInterrupt in Snakemake.
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
     # Snakemake cancels a cluster's jobs, but only waits for local ones.
     deadline = time.monotonic() + CANCEL_SECONDS
@@ -60,6 +68,7 @@ def _stop_when_closed(pipe: int, stopping: threading.Event, finished: threading.
 
 
 def _main(pipe: int, arguments: list[str]) -> None:
+    """Run Snakemake in this child process, while a thread watches the pipe from the parent."""
     stopping, finished = threading.Event(), threading.Event()
     signal.signal(signal.SIGUSR1, signal.default_int_handler)
     watcher = threading.Thread(target=_stop_when_closed, args=(pipe, stopping, finished), daemon=True)
