@@ -1,3 +1,5 @@
+"""Checks the choice of a device, and the advice that is given when a GPU cannot be used."""
+
 import logging
 from types import SimpleNamespace
 

@@ -1,4 +1,4 @@
-"""The tuned encoder against Hugging Face's own forward and backward pass."""
+"""Checks the packed encoder against Hugging Face's forward and backward pass."""
 
 from copy import deepcopy
 
@@ -19,7 +19,8 @@ LENGTHS = [9, 30, 3, 30, 9, 17]
 
 def make_model(kind, **settings):
     torch.manual_seed(0)
-    settings |= {"attention_window": 8} if kind == "longformer" else {}
+    if kind == "longformer":
+        settings["attention_window"] = 8
     config = transformers.AutoConfig.for_model(
         kind, vocab_size=50, initializer_range=0.3, **SMALL_MODEL, **settings
     )
@@ -32,20 +33,20 @@ def make_chunks(lengths=LENGTHS):
 
 
 def plain_states(model, chunk):
-    """One chunk alone, so that there is neither padding nor a neighbour."""
-    places = torch.arange(len(chunk.tokens))[None]
+    """Return Hugging Face's states for one chunk alone, so that there is neither padding nor a neighbour."""
+    positions = torch.arange(len(chunk.tokens))[None]
     inputs = {
         "input_ids": torch.from_numpy(chunk.tokens)[None],
-        "token_type_ids": (places >= chunk.second).long(),
+        "token_type_ids": (positions >= chunk.second_segment).long(),
     }
     if model.config.model_type == "longformer":
-        inputs["global_attention_mask"] = (places == 0).long()
+        inputs["global_attention_mask"] = (positions == 0).long()
     return model(**inputs).last_hidden_state[0]
 
 
 def assert_same_gradients(ours, theirs):
-    for (name, own), other in zip(ours.named_parameters(), theirs.parameters(), strict=True):
-        gradients = (torch.zeros_like(p) if p.grad is None else p.grad for p in (own, other))
+    for (name, weight), other in zip(ours.named_parameters(), theirs.parameters(), strict=True):
+        gradients = (torch.zeros_like(p) if p.grad is None else p.grad for p in (weight, other))
         torch.testing.assert_close(*gradients, atol=2e-4, rtol=1e-3, msg=lambda text, n=name: f"{n}: {text}")
 
 
@@ -53,7 +54,7 @@ def assert_same_gradients(ours, theirs):
 @pytest.mark.parametrize("training", [False, True])
 @pytest.mark.parametrize("kind", ["bert", "roberta", "longformer", "electra"])
 def test_outputs_and_gradients_match_hugging_face(kind, training, mean):
-    # A rate too small to drop anything still sends training through the code that applies dropout.
+    # A dropout rate too small to drop anything still sends training through the code that applies dropout.
     ours = make_model(kind, hidden_dropout_prob=1e-12, attention_probs_dropout_prob=1e-12)
     theirs, chunks = deepcopy(ours), make_chunks()
     assert runs_packed(ours.config) == (kind != "electra")
@@ -69,8 +70,8 @@ def test_outputs_and_gradients_match_hugging_face(kind, training, mean):
 
 @pytest.mark.parametrize("kind", ["bert", "longformer"])
 def test_bf16_stays_near_fp32(kind, monkeypatch):
-    for module in ("attention", "encoder"):  # or so small a model would stay in fp32
-        monkeypatch.setattr(f"citelens.forecast.neural.{module}.SMALL", 0)
+    for module in ("attention", "encoder"):  # Otherwise so small a model would stay in fp32.
+        monkeypatch.setattr(f"citelens.forecast.neural.{module}.MIN_BF16_MULTIPLICATIONS", 0)
     encoder = Encoder(make_model(kind)).eval()
     with torch.autocast("cpu", torch.bfloat16):
         rounded = encoder(make_chunks())

@@ -1,4 +1,4 @@
-"""The code that a GPU runs, run on a CPU, for every neural predictor."""
+"""Runs the code that is written for a GPU on a CPU, for every neural forecaster."""
 
 from itertools import pairwise
 
@@ -20,7 +20,7 @@ from citelens.forecast.neural.training_loop import build_model
 from citelens.forecast.registry import ARCHITECTURES
 from citelens.io.ragged import write_ragged
 
-STEP = Step(np.array([200, 201]), np.array([3.0, -2.0]), rate=0, seed=7)
+STEP = Step(np.array([200, 201]), np.array([3.0, -2.0]), learning_rate=0, seed=7)
 BUDGETS = {"within": 100_000, "beyond": 6}
 SETTINGS = Forecast(
     neural={"chunk_tokens": 32, "overlap": 4, "max_chunks": 2, "max_sections": 3, "gru_width": 8},
@@ -28,16 +28,16 @@ SETTINGS = Forecast(
 )
 
 
-def plain_flash_kernel(q, k, v, offsets, _key_offsets, _longest, _longest_key, rate, *_flags, scale):
+def plain_flash_kernel(q, k, v, offsets, _key_offsets, _longest, _longest_key, dropout_p, *_flags, scale):
     """Do what the variable-length CUDA kernel does, one sequence at a time."""
     sequences = [[x[a:b].transpose(0, 1) for x in (q, k, v)] for a, b in pairwise(offsets.tolist())]
-    mixed = [functional.scaled_dot_product_attention(*x, dropout_p=rate, scale=scale) for x in sequences]
+    mixed = [functional.scaled_dot_product_attention(*x, dropout_p=dropout_p, scale=scale) for x in sequences]
     return torch.cat(mixed, 1).transpose(0, 1).contiguous(), None, None, None, None
 
 
 @pytest.fixture(params=["jagged", "flash", "dense"])
 def path(request, monkeypatch):
-    """`flash` goes through torch's own flash branch, in which only the CUDA kernel is replaced."""
+    """`flash` goes through torch's flash branch, in which only the CUDA kernel is replaced."""
     if request.param != "flash":
         return request.param
     monkeypatch.setattr(sdpa, "_select_sdp_backend", lambda *_: SDPBackend.FLASH_ATTENTION)
@@ -50,10 +50,10 @@ def make_model(checkpoint, tokens, tmp_path):
     def make(method, budget, dropout):
         run, inputs = training_run(method, SETTINGS, checkpoint, tokens, dropout=dropout), tokens
         if ARCHITECTURES[method].frozen:
-            inputs, reader = tmp_path / "features", Chunker(tokens, "body", run.config)
+            inputs, chunker = tmp_path / "features", Chunker(tokens, "body", run.config)
             frozen = models.load_encoder(checkpoint, ARCHITECTURES[method], run.config).eval()
-            with torch.no_grad(), budget.arithmetic():
-                features = [(row, [frozen(reader.read(row)[0]).float().numpy()]) for row in STEP.rows]
+            with torch.no_grad(), budget.forward_context():
+                features = [(row, [frozen(chunker.read(row)[0]).float().numpy()]) for row in STEP.rows]
             write_ragged(inputs, features, np.float32)
         model = build_model(run._replace(inputs=inputs), budget)
         for config in (module.config for module in model.modules() if hasattr(module, "config")):
@@ -87,8 +87,10 @@ def numerical_slope(model, budget, direction, distance=2e-3):
         model.load_state_dict(start | {name: start[name] + move * part for name, part in direction.items()})
         torch.manual_seed(STEP.seed)
         papers = [model.read(row) for row in STEP.rows]
-        with torch.no_grad(), budget.arithmetic():
-            forecasts = torch.cat([model(papers[part]) for part in budget.split([*map(model.cost, papers)])])
+        with torch.no_grad(), budget.forward_context():
+            forecasts = torch.cat(
+                [model(papers[part]) for part in budget.split([*map(model.input_size, papers)])]
+            )
         losses.append(np.mean((forecasts.numpy() - STEP.labels) ** 2))
     model.load_state_dict(start)
     return (losses[0] - losses[1]) / (2 * distance)
@@ -99,7 +101,7 @@ def numerical_slope(model, budget, direction, distance=2e-3):
 def test_with_dropout_the_gradient_is_that_of_the_loss(make_model, method, size, path, monkeypatch):
     budget = make_budget(size, path)
     model = make_model(method, budget, dropout=0.2)
-    assert (model.cost(model.read(STEP.rows[0])) > budget.tokens) == (size == "beyond")
+    assert (model.input_size(model.read(STEP.rows[0])) > budget.tokens) == (size == "beyond")
     found = gradients(model, budget)
     below_head = {name: value for name, value in found.items() if name.startswith(("encoder", "gru"))}
     norm = torch.nn.utils.get_total_norm(below_head.values()).item()
@@ -170,6 +172,6 @@ def test_a_gpu_without_a_flash_kernel_gets_dense_attention(
     monkeypatch.setattr(attention, "can_use_flash_attention", lambda _: flash, raising=False)
     inputs, lengths = torch.randn(3, 13, 2, width), [3, 5, 5]
     expected = attention.attend(*inputs, lengths, 0)
-    with make_budget(attention="jagged").arithmetic():
+    with make_budget(attention="jagged").forward_context():
         torch.testing.assert_close(attention.attend(*inputs, lengths, 0), expected)
     assert set(calls_were_jagged) == {jagged}

@@ -1,3 +1,5 @@
+"""Checks how each input layout cuts a paper into chunks."""
+
 import pytest
 from builders import make_corpus, paper
 from transformers import AutoTokenizer
@@ -16,12 +18,15 @@ def read(tmp_path, checkpoint):
     front = {"title": "music", "abstract": "melody rhythm"}
     corpus = make_corpus(tmp_path, [paper("a", sections=sections, **front), paper("b", **front)])
     tokenize(corpus, checkpoint, tmp_path / "tokens")
-    spell = AutoTokenizer.from_pretrained(checkpoint).convert_ids_to_tokens
+    to_words = AutoTokenizer.from_pretrained(checkpoint).convert_ids_to_tokens
 
     def read(layout, row=0, **settings):
-        recipe = TrainConfig(chunk_tokens=16, overlap=2, **settings)
-        sections = Chunker(tmp_path / "tokens", layout, recipe).read(row)
-        return [[(" ".join(spell(c.tokens.tolist())), c.second) for c in section] for section in sections]
+        config = TrainConfig(chunk_tokens=16, overlap=2, **settings)
+        sections = Chunker(tmp_path / "tokens", layout, config).read(row)
+        return [
+            [(" ".join(to_words(c.tokens.tolist())), c.second_segment) for c in section]
+            for section in sections
+        ]
 
     return read
 

@@ -1,3 +1,5 @@
+"""Checks the gradients, the learning-rate schedule and the resumption of neural training."""
+
 import numpy as np
 import pytest
 import torch
@@ -36,10 +38,10 @@ def run(checkpoint, tokens):
 
 
 def plain_forecast(model, paper):
-    """The hierarchical model as the study describes it, on Hugging Face's modules."""
+    """Return the forecast of the hierarchical model as the study describes it, on Hugging Face's modules."""
 
     def encode(chunk):
-        types = (torch.arange(len(chunk.tokens)) >= chunk.second).long()
+        types = (torch.arange(len(chunk.tokens)) >= chunk.second_segment).long()
         inputs = {"input_ids": torch.from_numpy(chunk.tokens)[None], "token_type_ids": types[None]}
         return model.encoder.model(**inputs).last_hidden_state[0, 0]
 
@@ -53,8 +55,8 @@ def test_any_token_budget_gives_the_plain_models_full_batch_gradient(run, subset
     ours, plain = build_model(run, budget), build_model(run, budget).eval()
     for config in (ours.encoder.model.config, ours.mixer.config):
         config.hidden_dropout_prob = config.attention_probs_dropout_prob = 0
-    step = plan_steps(subsets[0], run.config, 0, warm=False)[0]._replace(rate=0)
-    for _ in range(2):  # at rate 0, and the second step must not keep the first one's gradient
+    step = plan_steps(subsets[0], run.config, 0, warm=False)[0]._replace(learning_rate=0)
+    for _ in range(2):  # The rate is 0, and the second step must not keep the first one's gradient.
         take_step(ours, make_optimizer(ours, run.config), step, "mse", budget)
     forecasts = torch.stack([plain_forecast(plain, plain.read(row)) for row in step.rows])
     torch.nn.functional.mse_loss(forecasts, torch.tensor(step.labels).float()).backward()
@@ -66,7 +68,7 @@ def test_any_token_budget_gives_the_plain_models_full_batch_gradient(run, subset
 
 def test_the_rate_warms_up_for_a_tenth_and_then_falls(subsets):
     steps = plan_steps(subsets[0], train_config(batch_size=21, epochs=5, rate=1), 0, warm=False)
-    assert [step.rate for step in steps] == pytest.approx([0.5, 1, *(np.arange(18, 0, -1) / 18)])
+    assert [step.learning_rate for step in steps] == pytest.approx([0.5, 1, *(np.arange(18, 0, -1) / 18)])
     assert sorted(np.concatenate([step.rows for step in steps[:4]])) == list(subsets[0].train)
 
 

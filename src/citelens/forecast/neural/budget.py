@@ -1,4 +1,8 @@
-"""What the hardware allows: the device, the precision, and how many tokens go through at once."""
+"""Chooses how a neural forecaster computes on this machine: the device, the precision and the token budget.
+
+The token budget is the most tokens that go through the encoder at once. A larger batch is split into
+micro-batches, so the budget bounds the memory and does not change the batch size.
+"""
 
 import ctypes
 import os
@@ -14,28 +18,38 @@ from citelens.forecast.neural.devices import choose_device
 from citelens.forecast.neural.kernels import use_attention
 from citelens.io.progress import log
 
-GPU_ACTIVATIONS = 16_384 * 12 * 768  # tokens x layers x width
+# The default token budget keeps tokens x layers x width within these.
+GPU_ACTIVATIONS = 16_384 * 12 * 768
 CPU_ACTIVATIONS = 16_384 * 2 * 128
-MIN_TOKENS = 4096
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # of mallopt(3)
+MIN_DEFAULT_TOKENS = 4096
+# These are the numbers of two parameters of mallopt(3).
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
 
 
 def to_device(values: Any, device: torch.device) -> torch.Tensor:
-    """From pinned memory, a copy does not wait for the GPU, so the next inputs are made while it works."""
+    """Return a list or an array as a tensor on the device.
+
+    A copy from pinned memory does not wait for the GPU, so the next inputs are prepared while it works.
+    """
     tensor = torch.as_tensor(values)
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
 
 
-def _reuse_memory() -> None:
-    # oneDNN keeps a kernel per shape. Packed shapes seldom recur, so a larger cache only holds memory.
-    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(cache, "64")
-    if platform.libc_ver()[0] == "glibc":  # which would return each step's memory, and fault it in again
-        for option in (_TRIM_THRESHOLD, _MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, 2**30)
+def _tune_cpu_memory() -> None:
+    """Limit this process's caches of compiled kernels, and make its allocator hold on to freed memory."""
+    # oneDNN compiles a kernel for each shape. Ours seldom recur, so a larger cache only holds memory.
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, "64")
+    # glibc would return each step's memory to the system, and the next step would page it in again.
+    if platform.libc_ver()[0] == "glibc":
+        for parameter in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(parameter, 2**30)
 
 
 class Budget(NamedTuple):
+    """The device, the precision, the token budget and the kind of attention that a job computes with."""
+
     device: torch.device
     bf16: bool
     tokens: int
@@ -43,36 +57,42 @@ class Budget(NamedTuple):
 
     @classmethod
     def of(cls, hardware: Hardware, model_config: Any) -> "Budget":
-        """Choose the device, the precision and the token budget, and log them."""
+        """Choose what the settings leave open, for the model with this Hugging Face config, and log it."""
         device = choose_device(hardware.device)
         if device.type == "cuda":
-            name, room = f"cuda ({torch.cuda.get_device_name()})", GPU_ACTIVATIONS
-            native = torch.cuda.is_bf16_supported(including_emulation=False)
+            name = f"cuda ({torch.cuda.get_device_name()})"
+            activations = GPU_ACTIVATIONS
+            has_native_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
         else:
-            name, room = "cpu", CPU_ACTIVATIONS
-            native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-            _reuse_memory()
-        tokens = max(MIN_TOKENS, room // (model_config.num_hidden_layers * model_config.hidden_size))
-        bf16 = native if hardware.precision == "auto" else hardware.precision == "bf16"
-        budget = cls(device, bf16, hardware.token_budget or tokens, hardware.attention)
-        log.info("device %s, precision %s, token budget %d", name, "bf16" if bf16 else "fp32", budget.tokens)
-        return budget
+            name = "cpu"
+            activations = CPU_ACTIVATIONS
+            has_native_bf16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+            _tune_cpu_memory()
+        activations_per_token = model_config.num_hidden_layers * model_config.hidden_size
+        tokens = hardware.token_budget or max(MIN_DEFAULT_TOKENS, activations // activations_per_token)
+        bf16 = has_native_bf16 if hardware.precision == "auto" else hardware.precision == "bf16"
+        log.info("device %s, precision %s, token budget %d", name, "bf16" if bf16 else "fp32", tokens)
+        return cls(device, bf16, tokens, hardware.attention)
 
     @contextmanager
-    def arithmetic(self) -> Iterator[None]:
+    def forward_context(self) -> Iterator[None]:
         """Run the block's forward passes in this precision and with this kind of attention."""
         with self.autocast(), use_attention(self.attention):
             yield
 
     def autocast(self) -> torch.autocast:
+        """Return a context that computes in bf16 if that was chosen, and otherwise changes nothing."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
 
-    def split(self, costs: Sequence[int]) -> Iterator[slice]:
-        """Consecutive parts that each fit the budget. An item beyond it stands alone."""
+    def split(self, sizes: Sequence[int]) -> Iterator[slice]:
+        """Split items with these numbers of tokens into consecutive micro-batches that fit the budget.
+
+        An item that exceeds the budget is a micro-batch by itself.
+        """
         start = used = 0
-        for index, cost in enumerate(costs):
-            if used + cost > self.tokens and index > start:
+        for index, size in enumerate(sizes):
+            if used + size > self.tokens and index > start:
                 yield slice(start, index)
                 start, used = index, 0
-            used += cost
-        yield slice(start, len(costs))
+            used += size
+        yield slice(start, len(sizes))

@@ -1,4 +1,10 @@
-"""Input layouts: how a paper's tokens are cut into the chunks that the encoder reads."""
+"""Cuts a paper's tokens into the chunks that a neural forecaster's encoder reads.
+
+The layout says what is read: `abstract` is the title and the abstract, `body` is all sections as one text,
+and `sections` is each section by itself. A chunk of a section is a pair of segments, such as
+"[CLS] heading [SEP] text [SEP]", and the title is the abstract's heading. A paper's row is its index in the
+corpus.
+"""
 
 import json
 from pathlib import Path
@@ -13,46 +19,62 @@ from citelens.text.parts import ABSTRACT, BODY, TITLE
 
 
 class Chunk(NamedTuple):
-    tokens: np.ndarray
-    second: int  # where the tokens of the second segment type begin; the length, if there are none
+    """One input sequence of the encoder."""
+
+    tokens: np.ndarray  # ids, with the special tokens
+    second_segment: int  # the position from which the token type is 1; the length, if it never is
 
 
-Sections = list[list[Chunk]]  # one paper
+Sections = list[list[Chunk]]  # one paper, as each section's chunks
 
 
 def count_tokens(paper: Sections) -> int:
+    """Return the number of tokens in all of a paper's chunks."""
     return sum(len(chunk.tokens) for section in paper for chunk in section)
 
 
 class Chunker:
-    def __init__(self, folder: Path, layout: Layout, recipe: TrainConfig) -> None:
-        self._pieces, self._layout, self._recipe = RaggedArrays(folder), layout, recipe
+    """Reads papers from a folder of token ids, which tokens.py wrote, as chunks in one layout."""
+
+    def __init__(self, folder: Path, layout: Layout, config: TrainConfig) -> None:
+        self._tokens = RaggedArrays(folder)
+        self._layout = layout
+        self._config = config
+        # A frame is the special tokens before, between and after the segments of an input.
         frames = json.loads((folder / "frames.json").read_text())
-        self._single, self._pair = ([np.array(p, np.int64) for p in frames[n]] for n in ("single", "pair"))
-        self._has_types = frames["second_type"] != 0
+        self._single_frame = [np.array(ids, np.int64) for ids in frames["single"]]
+        self._pair_frame = [np.array(ids, np.int64) for ids in frames["pair"]]
+        self._has_token_types = frames["second_type"] != 0
 
     def read(self, row: int) -> Sections:
-        """A paper without a body is read by its title and abstract."""
-        pieces = self._pieces.read(row)
-        front = [(pieces[TITLE], pieces[ABSTRACT])]
-        body = [(pieces[i], pieces[i + 1]) for i in range(BODY, len(pieces), 2) if len(pieces[i + 1])]
-        if self._layout == "body" and body:
-            return [self._chunks(None, np.concatenate(pieces[BODY:]))]
-        if self._layout == "abstract" or not body:
-            body = front
-        elif self._recipe.abstract_section:
-            body = front + body
-        return [self._chunks(*section) for section in body[: self._recipe.max_sections]]
+        """Return a paper's chunks. A paper without a body is read by its title and abstract."""
+        parts = self._tokens.read(row)  # the title, the abstract, and then each section's heading and text
+        abstract = (parts[TITLE], parts[ABSTRACT])
+        body = zip(parts[BODY::2], parts[BODY + 1 :: 2], strict=True)
+        sections = [(heading, text) for heading, text in body if len(text)]
+        if self._layout == "body" and sections:
+            return [self._chunks(None, np.concatenate(parts[BODY:]))]
+        if self._layout == "abstract" or not sections:
+            sections = [abstract]
+        elif self._config.abstract_section:
+            sections = [abstract, *sections]
+        return [self._chunks(heading, text) for heading, text in sections[: self._config.max_sections]]
 
     def _chunks(self, heading: np.ndarray | None, text: np.ndarray) -> list[Chunk]:
-        size, overlap = self._recipe.chunk_tokens, self._recipe.overlap
+        """Cut a text into overlapping chunks. Each repeats the heading, which may fill a quarter of it."""
+        chunk_tokens, overlap = self._config.chunk_tokens, self._config.overlap
         if heading is None:
-            lead, end = self._single
+            prefix, suffix = self._single_frame
         else:
-            before, between, end = self._pair
-            lead = np.concatenate([before, heading[: size // 4], between])
-        room = size - len(lead) - len(end)
-        starts = range(0, max(1, len(text) - min(overlap, room - 1)), max(1, room - overlap))
-        chunks = [np.concatenate([lead, text[i : i + room], end]) for i in starts[: self._recipe.max_chunks]]
-        typed = heading is not None and self._has_types
-        return [Chunk(tokens, len(lead) if typed else len(tokens)) for tokens in chunks]
+            before, between, suffix = self._pair_frame
+            prefix = np.concatenate([before, heading[: chunk_tokens // 4], between])
+        text_tokens = chunk_tokens - len(prefix) - len(suffix)
+        stride = max(1, text_tokens - overlap)
+        # A chunk that started later would hold only tokens that the one before it has.
+        starts_end = max(1, len(text) - min(overlap, text_tokens - 1))
+        has_second_segment = heading is not None and self._has_token_types
+        chunks = []
+        for start in range(0, starts_end, stride)[: self._config.max_chunks]:
+            tokens = np.concatenate([prefix, text[start : start + text_tokens], suffix])
+            chunks.append(Chunk(tokens, len(prefix) if has_second_segment else len(tokens)))
+        return chunks

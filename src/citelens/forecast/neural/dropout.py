@@ -1,4 +1,8 @@
-"""Dropout whose masks cost nothing to draw on a CPU, where drawing them is much of a small model's step."""
+"""Dropout for the neural forecasters, with masks that cost nothing to draw on a CPU.
+
+Drawing masks is much of a small model's training step there. So one long mask is drawn once, and each call
+uses a slice of it that starts at a random position. A GPU uses torch's dropout.
+"""
 
 from functools import cache
 
@@ -9,22 +13,23 @@ from torch.nn import functional
 
 from citelens.forecast.neural.kernels import takes_gpu_path
 
-MASK_SIZE = 2**22
+MAX_SLICE = 2**22  # elements; the long mask has twice as many
 
 
 @cache
-def _noise(rate: float, dtype: torch.dtype) -> Tensor:
-    kept = np.random.default_rng(0).random(2 * MASK_SIZE, np.float32) >= rate
-    return torch.from_numpy(kept / np.float32(1 - rate)).to(dtype)
+def _long_mask(p: float, dtype: torch.dtype) -> Tensor:
+    """Return independent draws that are 0 with probability `p`, and otherwise 1 / (1 - p)."""
+    survives = np.random.default_rng(0).random(2 * MAX_SLICE, np.float32) >= p
+    return torch.from_numpy(survives / np.float32(1 - p)).to(dtype)
 
 
-def dropout(x: Tensor, rate: float) -> Tensor:
-    """A mask is a slice, at a random place, of one long run of independent draws."""
-    if rate == 0:
+def dropout(x: Tensor, p: float) -> Tensor:
+    """Zero each element with probability `p`, and scale the others up. torch's seed decides the mask."""
+    if p == 0:
         return x
     if takes_gpu_path(x):
-        return functional.dropout(x, rate)
-    if x.numel() > MASK_SIZE:
-        return torch.cat([dropout(part, rate) for part in x.flatten().split(MASK_SIZE)]).view(x.shape)
-    start = int(torch.randint(MASK_SIZE, ()))
-    return x * _noise(rate, x.dtype)[start : start + x.numel()].view(x.shape)
+        return functional.dropout(x, p)
+    if x.numel() > MAX_SLICE:
+        return torch.cat([dropout(part, p) for part in x.flatten().split(MAX_SLICE)]).view(x.shape)
+    start = int(torch.randint(MAX_SLICE, ()))
+    return x * _long_mask(p, x.dtype)[start : start + x.numel()].view(x.shape)

@@ -1,4 +1,8 @@
-"""SChuBERT's features: the frozen encoder reads each paper once, for all months, seeds and grid points."""
+"""Encodes papers with a frozen encoder, for a forecaster such as SChuBERT that trains only a GRU on top.
+
+Each paper is encoded once, and the vectors serve all months, seeds and hyperparameters. A paper's row is its
+index in the corpus, and a subset is one month's training and test papers.
+"""
 
 from pathlib import Path
 
@@ -27,24 +31,30 @@ def freeze_features(
     out: Path,
     cache: Cache = Cache(),
 ) -> None:
-    reader, encoder = (
-        Chunker(tokens, architecture.layout, config),
-        load_encoder(checkpoint, architecture, config),
-    )
+    """Write [chunks, width] vectors for each paper that a subset uses.
+
+    `subsets` is the file of subsets, `tokens` the folder of token ids, and `checkpoint` the encoder's folder.
+    """
+    chunker = Chunker(tokens, architecture.layout, config)
+    encoder = load_encoder(checkpoint, architecture, config)
     budget = Budget.of(hardware, encoder.model.config)
     encoder.to(budget.device).eval()
 
-    def encode(row: int, _: object) -> list[np.ndarray]:
-        """Papers go one by one, so that not even rounding depends on which others the corpus holds."""
-        chunks = [chunk for section in reader.read(row) for chunk in section]
-        parts = budget.split([len(chunk.tokens) for chunk in chunks])
-        return [torch.cat([encoder(chunks[part]) for part in parts]).float().cpu().numpy()]
+    def encode(row: int, _source: object) -> list[np.ndarray]:
+        """Encode one paper by itself, so that not even rounding depends on the corpus's other papers."""
+        chunks = [chunk for section in chunker.read(row) for chunk in section]
+        micro_batches = budget.split([len(chunk.tokens) for chunk in chunks])
+        vectors = torch.cat([encoder(chunks[micro_batch]) for micro_batch in micro_batches])
+        return [vectors.float().cpu().numpy()]
 
-    rows = np.unique(np.concatenate([rows for s in read_subsets(subsets) for rows in (s.train, s.test)]))
-    stamps = RaggedArrays(tokens).fingerprints
-    sources = ((row, [stamps[row]]) for row in track(rows.tolist(), "papers encoded", len(rows)))
-    with budget.arithmetic():
-        how = cache_key(
-            "freeze_features", checkpoint.name, architecture, config.plain(), hardware.result_settings()
-        )
-        write_cached_ragged(out, cache, sources, encode, how, np.float32)
+    rows = np.unique(
+        np.concatenate([np.append(subset.train, subset.test) for subset in read_subsets(subsets)])
+    )
+    # The cache finds a paper's vectors by the fingerprint of its tokens and by these settings.
+    fingerprints = RaggedArrays(tokens).fingerprints
+    settings_key = cache_key(
+        "freeze_features", checkpoint.name, architecture, config.plain(), hardware.result_settings()
+    )
+    sources = ((row, [fingerprints[row]]) for row in track(rows.tolist(), "papers encoded", len(rows)))
+    with budget.forward_context():
+        write_cached_ragged(out, cache, sources, encode, settings_key, np.float32)

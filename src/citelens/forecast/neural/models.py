@@ -1,4 +1,10 @@
-"""The forecasters. Each reads a paper by its row, says what that costs, and maps papers to log(c + 1)."""
+"""The neural forecasters' networks, which predict log(c + 1) for a paper with c first-year citations.
+
+`FineTuned` trains a pretrained encoder on chunks of the paper's text. `Recurrent` trains a GRU on a frozen
+encoder's vectors. Besides `forward`, each has `read`, which loads a paper by its row (its index in the
+corpus), and `input_size`, which says how much of the token budget that paper takes. The token budget is the
+most tokens that go through the network at once.
+"""
 
 from copy import deepcopy
 from pathlib import Path
@@ -23,38 +29,49 @@ from citelens.io.ragged import RaggedArrays
 
 
 def _has_bert_layers(model: Any) -> bool:
+    """Return whether a Hugging Face model has BERT's layers, with full attention."""
     return runs_packed(model.config) and model.config.model_type != "longformer"
 
 
 def load_encoder(folder: Path, architecture: Architecture, config: TrainConfig) -> Encoder:
+    """Return the pretrained encoder in a folder. A BERT becomes a Longformer where that is asked for."""
     model = load_model(folder)
     if architecture.local_attention and _has_bert_layers(model):
         model = derive_longformer(model, config.chunk_tokens, config.window)
-    if (longest := longest_input(model.config)) and config.chunk_tokens > longest:
+    longest = longest_input(model.config)
+    if longest and config.chunk_tokens > longest:
         raise CitelensError(
             f"chunk_tokens is {config.chunk_tokens}, but {config.checkpoint} reads at most {longest}. "
             "Lower it."
         )
-    return Encoder(model, mean=architecture.frozen)
+    return Encoder(model, mean_pooling=architecture.frozen)
 
 
 class Head(nn.Module):
-    def __init__(self, width: int, rate: float) -> None:
+    """The regression head: dropout and a linear layer."""
+
+    def __init__(self, width: int, dropout_p: float) -> None:
         super().__init__()
-        self.dropout, self.linear = nn.Dropout(rate), nn.Linear(width, 1)
+        self.dropout = nn.Dropout(dropout_p)
+        self.linear = nn.Linear(width, 1)
 
     def forward(self, papers: Tensor) -> Tensor:
-        with torch.autocast(papers.device.type, enabled=False):  # in bf16, many forecasts would tie
+        """Map [papers, width] to [papers], always in fp32, since in bf16 many forecasts would tie."""
+        with torch.autocast(papers.device.type, enabled=False):
             return self.linear(self.dropout(papers.float()))[:, 0]
 
 
 class SectionTransformer(nn.Module):
-    """One layer over a paper's sections, without positions. It starts as the encoder's last layer."""
+    """One Transformer layer over a paper's section vectors, without position embeddings.
+
+    It starts as a copy of the encoder's last layer if that is BERT's, and otherwise with random weights.
+    """
 
     def __init__(self, model: Any) -> None:
         super().__init__()
         if _has_bert_layers(model):
-            self.config, self.layer = model.config, deepcopy(model.encoder.layer[-1])
+            self.config = model.config
+            self.layer = deepcopy(model.encoder.layer[-1])
         else:
             width, heads = model.config.hidden_size, model.config.num_attention_heads
             self.config = BertConfig(
@@ -62,34 +79,49 @@ class SectionTransformer(nn.Module):
             )
             self.layer = BertLayer(self.config)
 
-    def forward(self, sections: Tensor, sizes: list[int]) -> Tensor:
-        return run_layer(self.layer, self.config, sections, sizes)
+    def forward(self, sections: Tensor, sections_per_paper: list[int]) -> Tensor:
+        """Let each paper's sections attend to one another. Input and output are [sections, width]."""
+        return run_layer(self.layer, self.config, sections, sections_per_paper)
 
 
 class FineTuned(nn.Module):
+    """A hierarchical model: a section is the mean of its chunks, and a paper the mean of its sections.
+
+    With the pooling "transformer", the sections first go through a `SectionTransformer`, called `mixer`.
+    """
+
     def __init__(
         self,
-        reader: Chunker,
+        chunker: Chunker,
         encoder: Encoder,
         architecture: Architecture,
         config: TrainConfig,
         budget: Budget,
     ) -> None:
         super().__init__()
-        self.read, self.cost, self.encoder, self.budget = reader.read, count_tokens, encoder, budget
+        self.read = chunker.read
+        self.input_size = count_tokens
+        self.budget = budget
+        self.encoder = encoder
         self.mixer = SectionTransformer(encoder.model) if architecture.pooling == "transformer" else None
         self.head = Head(encoder.model.config.hidden_size, config.dropout)
 
     def forward(self, papers: list[Sections]) -> Tensor:
+        """Return a forecast for each paper."""
         sections = [section for paper in papers for section in paper]
         chunks = [chunk for section in sections for chunk in section]
-        *early, last = self.budget.split([len(chunk.tokens) for chunk in chunks])
-        # A paper beyond the budget keeps the activations of its last part and computes the others again.
+        # A paper beyond the token budget is encoded in several micro-batches. Only the last one's activations
+        # are stored, and the backward pass computes the others' again.
+        *earlier, last = self.budget.split([len(chunk.tokens) for chunk in chunks])
         encode = self._encode_with_checkpoint if torch.is_grad_enabled() else self.encoder
-        parts = [encode(chunks[part]) for part in early]
-        x = segment_means(torch.cat([*parts, self.encoder(chunks[last])]), [len(s) for s in sections])
-        sizes = [len(paper) for paper in papers]
-        return self.head(segment_means(self.mixer(x, sizes) if self.mixer else x, sizes))
+        chunk_vectors = [encode(chunks[micro_batch]) for micro_batch in earlier]
+        chunk_vectors.append(self.encoder(chunks[last]))
+
+        section_vectors = segment_means(torch.cat(chunk_vectors), [len(section) for section in sections])
+        sections_per_paper = [len(paper) for paper in papers]
+        if self.mixer:
+            section_vectors = self.mixer(section_vectors, sections_per_paper)
+        return self.head(segment_means(section_vectors, sections_per_paper))
 
     def _encode_with_checkpoint(self, chunks: list[Chunk]) -> Tensor:
         """Encode the chunks without keeping their activations, which the backward pass computes again.
@@ -110,9 +142,9 @@ class FineTuned(nn.Module):
 
 
 class Recurrent(nn.Module):
-    """SChuBERT: a GRU over the frozen encoder's chunk vectors."""
+    """SChuBERT's network: a GRU over a frozen encoder's chunk vectors, which were computed beforehand."""
 
-    cost = staticmethod(len)
+    input_size = staticmethod(len)  # A chunk's vector counts as one token.
 
     def __init__(self, features: RaggedArrays, config: TrainConfig) -> None:
         super().__init__()
@@ -121,12 +153,14 @@ class Recurrent(nn.Module):
         self.head = Head(config.gru_width, config.dropout)
 
     def read(self, row: int) -> Tensor:
+        """Return a paper's chunk vectors, [chunks, width], on the model's device."""
         return to_device(self.features.whole(row).copy(), self.head.linear.weight.device)
 
     def forward(self, papers: list[Tensor]) -> Tensor:
+        """Return a forecast for each paper, from the GRU's last state."""
         with torch.autocast(papers[0].device.type, enabled=False):
-            _, last = self.gru(pack_sequence(papers, enforce_sorted=False))
-        return self.head(last[0])
+            _, last_state = self.gru(pack_sequence(papers, enforce_sorted=False))
+        return self.head(last_state[0])
 
 
 NeuralModel = FineTuned | Recurrent

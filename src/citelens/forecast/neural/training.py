@@ -1,7 +1,11 @@
-"""The training loop that every neural forecaster shares."""
+"""The steps of training a neural forecaster: plan a month's batches, take an optimiser step, and predict.
+
+A subset holds one month's training papers, with their ages in months and their labels, log(citations + 1). A
+paper's row is its index in the corpus. training_loop.py calls these functions month after month.
+"""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -18,62 +22,80 @@ DIVERGED = "Training diverged: the model's numbers are no longer finite. Lower `
 
 
 class Step(NamedTuple):
+    """One optimiser step: its batch, its learning rate and its place in the month's training."""
+
     rows: np.ndarray
     labels: np.ndarray
-    rate: float
-    seed: int  # a step's dropout depends on nothing before it, so a resumed run repeats an unbroken one
-    epoch: float = 1  # how many times the month's number of training papers has been seen after this step
+    learning_rate: float
+    seed: int  # It alone decides the step's dropout, so a resumed run repeats an unbroken one.
+    epoch: float = 1  # the papers seen up to and with this step, over the month's number of training papers
     ends_epoch: bool = True
 
 
 def plan_steps(subset: Subset, config: TrainConfig, seed: int, warm: bool) -> list[Step]:
-    (epochs,), (rate,) = config.epochs, config.rate
-    random = np.random.default_rng([seed, subset.month])
-    size = len(subset.train)
-    if warm:
-        # The newest papers have never been seen. The rest of the month's share replays older ones.
-        wanted = max(1, round(config.warm_share * epochs * size))
-        newest = np.flatnonzero(subset.ages == subset.ages.min())
-        replay = np.resize(random.permutation(size), max(0, wanted - len(newest)))
-        passes, rate = [random.permutation(np.append(newest, replay))], rate * config.warm_rate
-    else:
-        passes = [random.permutation(size) for _ in range(epochs)]
-    batches = [p[i : i + config.batch_size] for p in passes for i in range(0, len(p), config.batch_size)]
-    warmup, total = round(config.warmup * len(batches)), len(batches)
+    """Return all steps of one month's training. The config must have one value of `epochs` and of `rate`.
 
-    def share(step: int) -> float:
-        if step < warmup:
-            return (step + 1) / warmup
-        return (total - step) / (total - warmup) if config.decay else 1
+    A `warm` month continues from the model of the month before, with one short pass at a scaled rate.
+    """
+    (n_epochs,) = config.epochs
+    (peak_rate,) = config.rate
+    random = np.random.default_rng([seed, subset.month])
+    n_papers = len(subset.train)
+    # Each pass is an order of indices into the subset's training papers.
+    if warm:
+        passes = [_warm_pass(subset, max(1, round(config.warm_share * n_epochs * n_papers)), random)]
+        peak_rate *= config.warm_rate
+    else:
+        passes = [random.permutation(n_papers) for _ in range(n_epochs)]
+    batches = [
+        order[start : start + config.batch_size]
+        for order in passes
+        for start in range(0, len(order), config.batch_size)
+    ]
 
     steps, n_seen = [], 0
     for index, batch in enumerate(batches):
         n_seen += len(batch)
-        ends_epoch = n_seen % len(passes[0]) == 0
-        step_seed = int(random.integers(2**63))
         steps.append(
             Step(
-                subset.train[batch],
-                subset.labels[batch],
-                rate * share(index),
-                step_seed,
-                n_seen / size,
-                ends_epoch,
+                rows=subset.train[batch],
+                labels=subset.labels[batch],
+                learning_rate=peak_rate * _schedule_factor(index, len(batches), config),
+                seed=int(random.integers(2**63)),
+                epoch=n_seen / n_papers,
+                ends_epoch=n_seen % len(passes[0]) == 0,
             )
         )
     return steps
 
 
+def _warm_pass(subset: Subset, size: int, random: np.random.Generator) -> np.ndarray:
+    """Return a shuffle of all the newest papers, which are still unseen, and replayed ones up to `size`."""
+    newest = np.flatnonzero(subset.ages == subset.ages.min())
+    replayed = np.resize(random.permutation(len(subset.train)), max(0, size - len(newest)))
+    return random.permutation(np.append(newest, replayed))
+
+
+def _schedule_factor(step: int, n_steps: int, config: TrainConfig) -> float:
+    """Return a step's share of the peak learning rate: a linear warm-up, and with `decay` a linear fall."""
+    n_warmup = round(config.warmup * n_steps)
+    if step < n_warmup:
+        return (step + 1) / n_warmup
+    return (n_steps - step) / (n_steps - n_warmup) if config.decay else 1
+
+
 def make_optimizer(model: NeuralModel, config: TrainConfig) -> torch.optim.AdamW:
+    """Return AdamW over all the model's weights. `take_step` sets its learning rate."""
     return torch.optim.AdamW(model.parameters(), weight_decay=config.weight_decay, fused=True)
 
 
 def _forward(model: NeuralModel, rows: np.ndarray, budget: Budget) -> Iterator[tuple[slice, torch.Tensor]]:
-    papers: list = [model.read(row) for row in rows]  # type: ignore[type-arg]
-    for part in budget.split([model.cost(paper) for paper in papers]):
-        with budget.arithmetic():
-            forecasts = model(papers[part])
-        yield part, forecasts
+    """Yield each micro-batch of these papers that fits the token budget, as a slice with its forecasts."""
+    papers: list[Any] = [model.read(row) for row in rows]
+    for micro_batch in budget.split([model.input_size(paper) for paper in papers]):
+        with budget.forward_context():
+            forecasts = model(papers[micro_batch])
+        yield micro_batch, forecasts
 
 
 def take_step(
@@ -81,24 +103,25 @@ def take_step(
 ) -> torch.Tensor:
     """Take one optimiser step and return the batch's mean loss, without waiting for a GPU.
 
-    However the token budget splits the batch, the parts' gradients add up to that of the mean loss.
+    However the token budget splits the batch, the accumulated gradient is that of the mean loss.
     """
     torch.manual_seed(step.seed)
     model.train()
     optimizer.zero_grad(set_to_none=False)
     labels = to_device(step.labels.astype(np.float32), budget.device)
     mean_loss = torch.zeros((), device=budget.device)
-    for part, forecasts in _forward(model, step.rows, budget):
-        part_loss = LOSSES[loss](forecasts, labels[part], reduction="sum") / len(labels)
-        part_loss.backward()
-        mean_loss += part_loss.detach()
-    optimizer.param_groups[0]["lr"] = step.rate
+    for micro_batch, forecasts in _forward(model, step.rows, budget):
+        partial_loss = LOSSES[loss](forecasts, labels[micro_batch], reduction="sum") / len(labels)
+        partial_loss.backward()
+        mean_loss += partial_loss.detach()
+    optimizer.param_groups[0]["lr"] = step.learning_rate
     optimizer.step()
     return mean_loss
 
 
 @torch.no_grad()
 def predict(model: NeuralModel, rows: np.ndarray, budget: Budget) -> torch.Tensor:
+    """Return the forecasts for these papers, on the CPU. It is an error if one is not finite."""
     model.eval()
     forecasts = torch.cat([forecasts for _, forecasts in _forward(model, rows, budget)]).cpu()
     if not forecasts.isfinite().all():
