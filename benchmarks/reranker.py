@@ -18,7 +18,7 @@ from citelens.similarity.learned.network import forward
 from citelens.similarity.learned.network_training import train_network
 from citelens.similarity.learned.reranking import Reranker
 from citelens.similarity.learned.retrieval import stack_features
-from citelens.similarity.ranking import TOP, ndcg
+from citelens.similarity.ranking import RANKING_LENGTH, ndcg
 from citelens.similarity.task import Task, read_queries
 
 # Each ablation drops the features whose names match its pattern. The retrieval score is a sum of other
@@ -69,7 +69,7 @@ def main() -> None:
         is_used = np.array([not re.search(pattern, name) for name in feature_names])
         ablated = ((np.where(is_used, features, 0), is_answer) for features, is_answer in training)
         layers = train_network(ablated, seed=0)
-        order = np.argsort(-forward(layers, np.where(is_used, test_features, 0)), axis=1)[:, :TOP]
+        order = np.argsort(-forward(layers, np.where(is_used, test_features, 0)), axis=1)[:, :RANKING_LENGTH]
         return ndcg(np.take_along_axis(candidate_rows, order, 1), test.hidden)
 
     baseline = ndcg_without(MATCH_NOTHING)

@@ -96,7 +96,7 @@ rule publish_index:
         search=INDEX / "search",
         encoders=lambda wildcards: [INDEX / "encoders" / name for name in saved_encoders(wildcards.corpus)],
     output:
-        receipt=CURRENT / RECEIPT,
+        receipt=CURRENT / PUBLISHED_MARKER,
     params:
         stage=lambda wildcards: PLAN.index_digest(wildcards.corpus),
     localrule: True

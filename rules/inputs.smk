@@ -20,7 +20,7 @@ from citelens.config.corpora import REPOSITORIES
 from citelens.config.facets import DEV_TASK
 from citelens.config.root import UNREPORTED
 from citelens.io.versions import VERSIONS
-from citelens.query.snapshots import RECEIPT, migrate
+from citelens.query.snapshots import PUBLISHED_MARKER, migrate
 from citelens.sources.crawl_report import CrawlReport
 from citelens.workflow.bundle import HEADINGS
 
@@ -245,7 +245,7 @@ def forecast_outputs():
 
 def published_indexes():
     """Return the file that each corpus's last publication of its index wrote."""
-    return for_each_corpus(CURRENT / RECEIPT)
+    return for_each_corpus(CURRENT / PUBLISHED_MARKER)
 
 
 def parse_outputs():

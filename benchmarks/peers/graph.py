@@ -20,7 +20,7 @@ from gensim.models import KeyedVectors
 from benchmarks.peers.timing import row, timed
 from citelens.similarity import rankers
 from citelens.similarity.line import Graph
-from citelens.similarity.ranking import TOP, ndcg, top_papers
+from citelens.similarity.ranking import RANKING_LENGTH, ndcg, top_papers
 from citelens.similarity.task import Task, read_queries
 from citelens.text.matrices import normalize_rows
 
@@ -104,8 +104,8 @@ def ranking(arguments: Namespace) -> None:
     def rank_with_gensim() -> list[list[int]]:
         rankings = []
         for given, citing in zip(queries.given, queries.citing, strict=True):
-            nearest = keyed.most_similar(str(given), topn=TOP + 1)
-            rankings.append([int(key) for key, _ in nearest if int(key) != citing][:TOP])
+            nearest = keyed.most_similar(str(given), topn=RANKING_LENGTH + 1)
+            rankings.append([int(key) for key, _ in nearest if int(key) != citing][:RANKING_LENGTH])
         return rankings
 
     our_seconds = peer_seconds = np.inf

@@ -42,7 +42,7 @@ from citelens.parsing.record import Paper
 _COMPARISON_COLUMNS = pa.schema(
     {"opening": pa.string(), "body_digest": pa.string(), "completeness": pa.int32()}
 )
-STAGED = {
+STAGED_SCHEMAS = {
     "papers": pa.unify_schemas([SCHEMAS["papers"], _COMPARISON_COLUMNS]),
     **{name: SCHEMAS[name] for name in ("sections", "references", "mentions")},
 }
@@ -72,7 +72,7 @@ def stage_folder(
     with ExitStack() as stack:
         writers = {
             name: stack.enter_context(pq.ParquetWriter(out / f"{name}.parquet", schema, compression="zstd"))
-            for name, schema in STAGED.items()
+            for name, schema in STAGED_SCHEMAS.items()
         }
         for tables, invalid in _parse_batches(_batches(records), threads):
             skipped += invalid
@@ -125,7 +125,7 @@ def _parse_batches(
 
 def records_to_tables(records: list[ParseResult]) -> tuple[dict[str, pa.Table], Skipped]:
     """Validate the records, and return their four tables by name, and the invalid records' errors."""
-    rows: dict[str, list[dict[str, Any]]] = {name: [] for name in STAGED}
+    rows: dict[str, list[dict[str, Any]]] = {name: [] for name in STAGED_SCHEMAS}
     skipped = []
     for parsed in records:
         try:
@@ -137,7 +137,7 @@ def records_to_tables(records: list[ParseResult]) -> tuple[dict[str, pa.Table], 
         rows["papers"].append(vars(paper) | comparison | {"paper_id": paper.id, "file": parsed.place})
         rows["references"] += [vars(reference) | {"paper_id": parsed.place} for reference in paper.references]
         _add_body(paper, parsed.place, rows["sections"], rows["mentions"])
-    return {name: pa.Table.from_pylist(rows[name], STAGED[name]) for name in STAGED}, skipped
+    return {name: pa.Table.from_pylist(rows[name], STAGED_SCHEMAS[name]) for name in STAGED_SCHEMAS}, skipped
 
 
 def _add_body(

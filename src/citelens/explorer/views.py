@@ -86,7 +86,7 @@ class Views:
         """Return a corpus paper with its forecast, the openings of its sections, and its neighbours."""
         self._lens.refresh()
         row = self._lens.resolver.resolve(id)
-        table = self._results_store.show([row])
+        table = self._results_store.answer_table([row])
         if not self._why_no_forecasts:
             forecasts = self._results_store.forecasts("row", row)
             if not forecasts.empty:
@@ -159,5 +159,5 @@ class Views:
             rows, scores = self._lens.index.most_similar(
                 features, excluded_row, facet, None, NEIGHBOURS_PER_FACET
             )
-            neighbours[facet] = records(self._results_store.show(rows, score=scores))
+            neighbours[facet] = records(self._results_store.answer_table(rows, score=scores))
         return neighbours

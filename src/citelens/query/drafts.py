@@ -43,7 +43,7 @@ def missing_references(
         suggested_scores.append(scores[chosen])
     n_suggestions = [len(rows) for rows in suggested_rows]
     repeated_sentences = sentences.iloc[np.repeat(np.arange(len(sentences)), n_suggestions)]
-    return results_store.show(
+    return results_store.answer_table(
         np.concatenate(suggested_rows),
         score=np.concatenate(suggested_scores),
         section=repeated_sentences.heading.tolist(),

@@ -57,7 +57,7 @@ def with_forecasts(
 
 def stored_forecasts(results_store: ResultsStore, forecasts: pd.DataFrame) -> pd.DataFrame:
     """Return the answer table for forecasts that the workflow stored, which name their papers by `row`."""
-    return with_forecasts(results_store, results_store.show(forecasts.row.to_numpy()), forecasts)
+    return with_forecasts(results_store, results_store.answer_table(forecasts.row.to_numpy()), forecasts)
 
 
 def _with_factor(reason: dict[str, Any]) -> dict[str, Any]:

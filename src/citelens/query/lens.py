@@ -83,7 +83,7 @@ class Lens:
         _check_limits(top, text)
         row = self.resolver.by_id(text)
         scores = self._search(text, top) if row is None else {row: 1.0}
-        table = self.results_store.show(list(scores)[:top], score=list(scores.values())[:top])
+        table = self.results_store.answer_table(list(scores)[:top], score=list(scores.values())[:top])
         return _with_about(table, f"Papers for '{text}'")
 
     def score(self, *papers: Name, month: str | None = None) -> pd.DataFrame:

@@ -140,7 +140,7 @@ class ResultsStore:
     def _abstracts(self) -> Any:
         return pq.ParquetFile(self.snapshot.tables / "papers.parquet").read(["abstract"])["abstract"]
 
-    def show(self, rows: np.ndarray | list[int], **columns: Any) -> pd.DataFrame:
+    def answer_table(self, rows: np.ndarray | list[int], **columns: Any) -> pd.DataFrame:
         """Return an answer table for these papers: the columns that identify them, then the given ones."""
         return paper_columns(self.papers.iloc[rows]).assign(**columns)
 

@@ -167,7 +167,7 @@ class SearchIndex:
         cosines = _facet_cosines(self.paper_features.facets[:, rows], given).astype(float)
         columns = dict(zip(FACETS, cosines, strict=True))
         passages = self._closest_passages(rows, given, same)
-        return self._results_store.show(rows, score=scores, **columns, passage=passages)
+        return self._results_store.answer_table(rows, score=scores, **columns, passage=passages)
 
     @cached_property
     def _cocitations(self) -> Cocitations:

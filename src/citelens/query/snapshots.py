@@ -14,7 +14,9 @@ from typing import NamedTuple
 PARTS = ("corpus", "forecast", "search", "encoders")  # A snapshot may have each of these folders.
 LATEST = "latest"
 SNAPSHOTS = "snapshots"
-RECEIPT = "published.json"  # This file is written last, and tells Snakemake that publishing has finished.
+PUBLISHED_MARKER = (
+    "published.json"  # This file is written last, and tells Snakemake that publishing has finished.
+)
 
 
 class Snapshot(NamedTuple):
@@ -55,7 +57,7 @@ def publish(current: Path, parts: Mapping[str, Path]) -> None:
             _remove(current / name)
     for old in set(snapshots.iterdir()) - {snapshot, previous}:
         shutil.rmtree(old, ignore_errors=True)
-    (current / RECEIPT).write_text(json.dumps({"snapshot": number}))
+    (current / PUBLISHED_MARKER).write_text(json.dumps({"snapshot": number}))
 
 
 def migrate(corpus_folder: Path) -> None:

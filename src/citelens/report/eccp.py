@@ -22,7 +22,7 @@ from citelens.report.plots import Plot, ndcg_by_facet
 from citelens.report.tables import Record, Table
 from citelens.similarity.facets import FACETS, UNMATCHED, facet_of
 from citelens.similarity.labels import read_headings
-from citelens.similarity.ranking import TOP, ndcg
+from citelens.similarity.ranking import RANKING_LENGTH, ndcg
 
 # The columns of eccp.csv. `best_ratio` is the nDCG of the protocol's best ranker over this one's.
 COLUMNS = ["protocol", "method", "queries", "ndcg", "ndcg_sd", "ndcg_low", "ndcg_high", "ndcg_published"]
@@ -95,7 +95,7 @@ def report(
 def _ndcg_table(title: str, records: list[Record], notes: list[str]) -> Table:
     """Return one protocol's table, with a column of published figures if there are any."""
     has_published = any(record["ndcg_published"] is not None for record in records)
-    header = ["Ranker", f"nDCG@{TOP}", "Interval", "Best / this one"]
+    header = ["Ranker", f"nDCG@{RANKING_LENGTH}", "Interval", "Best / this one"]
     if has_published:
         header.append("Published")
     rows = []

@@ -20,14 +20,15 @@ from citelens.similarity.rankers import RankerInputs, Scorer
 from citelens.similarity.registry import Ranker
 from citelens.similarity.task import Task
 
-TOP = 100  # A ranking lists this many papers, and nDCG is cut off there.
-GROUPS = 512  # `_score_thresholds` splits the papers into this many groups. It must be at least TOP.
+RANKING_LENGTH = 100  # A ranking lists this many papers, and nDCG is cut off there.
+# `_score_thresholds` splits the papers into this many groups. It must be at least RANKING_LENGTH.
+GROUPS = 512
 QUERIES_AT_ONCE = 1024  # This bounds the memory of a [query, paper] array of scores.
-_DISCOUNTS = 1 / np.log2(np.arange(TOP) + 2)
+_DISCOUNTS = 1 / np.log2(np.arange(RANKING_LENGTH) + 2)
 
 
 def top_papers(scorer: Scorer, queries: pd.DataFrame) -> list[np.ndarray]:
-    """Return the rows of each query's TOP best papers, the best first.
+    """Return the rows of each query's RANKING_LENGTH best papers, the best first.
 
     The given paper and the citing paper are no candidates. Of equal scores, the older paper comes first.
     """
@@ -43,21 +44,22 @@ def top_papers(scorer: Scorer, queries: pd.DataFrame) -> list[np.ndarray]:
         for query_scores, threshold in zip(scores, _score_thresholds(scores), strict=True):
             (candidates,) = (query_scores >= threshold).nonzero()
             order = (-query_scores[candidates]).argsort(kind="stable")
-            rankings.append(candidates[order[:TOP]])
+            rankings.append(candidates[order[:RANKING_LENGTH]])
     return rankings
 
 
 def _score_thresholds(scores: np.ndarray) -> np.ndarray:
-    """Return for each query a score that at least TOP papers reach, and few more, so that few need sorting.
+    """Return for each query a score that at least RANKING_LENGTH papers reach, and few more.
 
-    It is the TOP-th highest of the groups' maxima. It is always finite, which keeps excluded papers out.
+    Only those papers need sorting. The score is the one at that rank among the groups' maxima. It is always
+    finite, which keeps excluded papers out.
     """
     lowest = np.finfo(scores.dtype).min
     group_size = scores.shape[1] // GROUPS
     if not group_size:
         return np.full(len(scores), lowest)
     maxima = scores[:, : group_size * GROUPS].reshape(len(scores), group_size, GROUPS).max(1)
-    return np.maximum(np.partition(maxima, -TOP)[:, -TOP], lowest)
+    return np.maximum(np.partition(maxima, -RANKING_LENGTH)[:, -RANKING_LENGTH], lowest)
 
 
 def ndcg(rankings: Iterable[Sequence[Any]], answers: Iterable[Sequence[Any]]) -> np.ndarray:

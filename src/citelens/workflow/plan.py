@@ -6,13 +6,13 @@ the settings and versions that can change the job's result.
 
 import re
 from importlib.metadata import version
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 from citelens.config.facets import DOWNLOAD
 from citelens.config.parsing import PDF_DISTRIBUTIONS
 from citelens.config.root import Config
+from citelens.forecast.job_names import backtest_jobs
 from citelens.forecast.schedule import subset_months
 from citelens.io.fingerprints import file_fingerprint, fingerprint
 from citelens.io.versions import VERSIONS
@@ -156,13 +156,8 @@ class Plan:
 
     def runs(self, forecasters: list[str], months: list[str]) -> list[str]:
         """Return "method/seed/months" for each job. A neural method from scratch has a job for each month."""
-        runs = []
-        for name in forecasters:
-            entry = self.forecasters[name].entry
-            spans = months if entry.architecture and self.forecast.schedule == "scratch" else ["all"]
-            seeds = self.forecast.seeds if entry.seeded else self.forecast.seeds[:1]
-            runs += [f"{name}/{seed}/{span}" for seed, span in product(seeds, spans)]
-        return runs
+        methods = (self.forecasters[name] for name in forecasters)
+        return [job for method in methods for job in backtest_jobs(method, self.forecast, months)]
 
     def forecasters_of_rule(self, rule: str) -> str:
         """Return a pattern that matches the names of the forecasters that this rule runs."""
