@@ -1,18 +1,22 @@
 """The whole workflow, as users start it."""
 
 import json
+import os
 
 import pandas as pd
 import pytest
 import yaml
 from builders import make_corpus, paper
 from commands import call, jobs_in
+from known import extra_runs, record
+from known.stages import VERSIONED_STAGES, summarize_stage
 from snakemake.utils import update_config
 
 from citelens import Lens
 from citelens.corpus.view import Corpus
 from citelens.forecast.neural.current import read_papers
 from citelens.forecast.registry import FORECASTERS
+from citelens.io.versions import VERSIONS
 from citelens.similarity.registry import RANKERS
 from citelens.workflow.bundle import WORKFLOW
 from citelens.workflow.launch import read_config
@@ -60,6 +64,17 @@ def test_every_method_answers_and_the_report_says_that_the_corpus_is_synthetic(d
     scores = pd.read_csv(results / "report/eccp.csv").set_index(["protocol", "method"])
     assert scores.synthetic.all()
     assert scores.ndcg["sampled", "facet_text"] > 0.2  # the planted facets; a random order gives about 0.12
+
+
+def test_no_stage_changes_its_known_results_without_a_new_version(demo, server, tmp_path):
+    extra_runs.fetch_all(server, tmp_path)
+    extra_runs.read_samples(demo / "results/demo/generated", tmp_path)
+    extra_runs.rank_by_facets(demo / "results/demo", tmp_path)
+    folders = {"demo": demo / "results", "extra": tmp_path}
+    results = {name: summarize_stage(stage, folders) for name, stage in VERSIONED_STAGES.items()}
+    recording = os.environ.get("CITELENS_RECORD_RESULTS") == "1"
+    if problems := record.check(results, VERSIONED_STAGES, VERSIONS, record=recording):
+        pytest.fail("\n".join(problems), pytrace=False)
 
 
 @pytest.mark.parametrize("width", [1280, 375])

@@ -2,7 +2,8 @@
 
 A stage's version is among its rule's params and in its cache keys. So raising it reruns that stage and what
 follows, and no other edit to the package reruns anything. Raise it with every change that alters the stage's
-results. tests/workflow/test_versions.py compares the results with known ones, and fails until you do.
+results. A test compares the results with those in tests/known/results.json, and fails until you have raised
+the version and recorded the new results with `make known-results`.
 """
 
 VERSIONS = {
