@@ -1,4 +1,4 @@
-"""Run what the demo leaves out, or computes in a way that depends on the CPU.
+"""Run what the demo leaves out, or computes in a way that differs between machines.
 
 Each function writes into subfolders of `out` that are named for the stages.
 """
@@ -79,7 +79,7 @@ def rank_by_facets(demo, out):
     """Learn the facets without pretrained word vectors, and run the two rankers that start from them.
 
     In the demo, the classifiers start from a PCA of the word vectors. The signs of its axes depend on the
-    CPU, and so does all that is trained from there.
+    build of NumPy, and so does all that is trained from there.
     """
     settings = Facets(section_classifier=CLASSIFIER, context_classifier=CLASSIFIER)
     queries = demo / "eccp/queries.parquet"
