@@ -22,6 +22,7 @@ from citelens.forecast.subsets import final_labels, make_subset
 from citelens.forecast.terms import HashedText, StoredTexts, count_terms, hash_papers
 from citelens.io.cache import Cache
 from citelens.io.ragged import RaggedArrays
+from citelens.text import tfidf as weighting
 from citelens.text.months import parse_month
 
 T = parse_month("2020-04")
@@ -90,6 +91,16 @@ def test_tfidf_is_scikit_learns_ridge_on_its_tfidf(results):
     )
     (ours,) = tfidf.forecast_months(words, [subset], 2, 3, 0.5)
     np.testing.assert_allclose(ours, plain.predict(counts[subset.test]), atol=0.005)
+
+
+def test_tfidf_with_shared_indices_has_the_same_values(monkeypatch):
+    monkeypatch.setattr(weighting, "CACHED_VALUES", 500)  # This makes several blocks.
+    counts = sparse.csr_matrix(np.random.default_rng(0).poisson(0.5, (40, 300)), dtype=np.float32)
+    weights = weighting.idf(weighting.document_frequency(counts), 40, min_frequency=15)
+    assert 0 < np.count_nonzero(weights) < len(weights)
+    shared = weighting.tfidf_sharing_indices(counts, weights)
+    assert np.shares_memory(shared.indices, counts.indices)
+    np.testing.assert_array_equal(shared.toarray(), weighting.tfidf(counts, weights).toarray())
 
 
 def test_it_finds_the_planted_quality_and_its_reasons_add_up(results):

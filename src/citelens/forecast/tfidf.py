@@ -19,8 +19,8 @@ from citelens.io.cache import cache_key
 from citelens.io.costs import Stopwatch
 from citelens.io.progress import log, track
 from citelens.io.ragged import RaggedArrays
-from citelens.text.matrices import Matrix, RowStack, row_blocks, row_slice, with_data
-from citelens.text.tfidf import document_frequency, idf
+from citelens.text.matrices import Matrix, RowStack, row_slice
+from citelens.text.tfidf import document_frequency, idf, tfidf, tfidf_sharing_indices
 
 PAPERS_PER_BATCH = 1024
 
@@ -56,43 +56,29 @@ def forecast_months(
     vocabulary = Vocabulary.from_texts(texts, ngrams, min_papers)
     stack = RowStack(len(vocabulary.terms) + 1)
     for start in range(0, len(texts), PAPERS_PER_BATCH):
-        counts = vocabulary.count(texts[start : start + PAPERS_PER_BATCH], ngrams)
-        stack.extend(with_data(counts, 1 + np.log(counts.data)))
-    frequencies = stack.matrix()
+        stack.extend(vocabulary.count(texts[start : start + PAPERS_PER_BATCH], ngrams))
+    counts = stack.matrix()
     for subset in track(subsets, "months", len(subsets)):
-        yield forecast(frequencies, subset, min_papers, penalty)
+        yield forecast(counts, subset, min_papers, penalty)
 
 
-def forecast(frequencies: Matrix, subset: Subset, min_papers: int, penalty: float) -> np.ndarray:
-    """Return the predictions for one subset's test papers, given a [row, term] matrix of the whole corpus.
+def forecast(counts: Matrix, subset: Subset, min_papers: int, penalty: float) -> np.ndarray:
+    """Return the predictions for one subset's test papers, given the corpus's [row, term] counts.
 
     The IDF comes from the training papers alone. It is 0 for a term in fewer than `min_papers` of them.
     """
     # A slice of rows needs no copy. The papers in it that are not training papers get the sample weight 0.
     start, end = subset.train[0], subset.train[-1] + 1
-    span = row_slice(frequencies, start, end)
+    span = row_slice(counts, start, end)
     rows = subset.train - start
     sample_weight = np.zeros(end - start, np.float32)
     sample_weight[rows] = 1
     target = np.zeros(end - start, np.float32)
     target[rows] = subset.labels
 
-    not_training = frequencies[np.setdiff1d(np.arange(start, end), subset.train)]
+    not_training = counts[np.setdiff1d(np.arange(start, end), subset.train)]
     term_weights = idf(document_frequency(span) - document_frequency(not_training), len(rows), min_papers)
-    block = Block(_weighted(span, term_weights))
+    block = Block(tfidf_sharing_indices(span, term_weights))
     coefficients = block.coefficients(solve([block], target, sample_weight, penalty))
     intercept = np.mean(subset.labels - (block.matrix @ coefficients)[rows])
-    return _weighted(frequencies[subset.test], term_weights) @ coefficients + intercept
-
-
-def _weighted(frequencies: Matrix, weights: np.ndarray) -> Matrix:
-    """In unit rows. Only the values are copied."""
-    weighted = row_slice(frequencies, 0, frequencies.shape[0])
-    weighted.data = weighted.data.copy()
-    for own in row_blocks(weighted):
-        own.data *= weights.take(own.indices)
-        lengths = np.sqrt(
-            with_data(own, own.data**2) @ np.ones_like(weights)
-        )  # a sum that zeros leave as it is
-        own.data /= np.repeat(lengths + 1e-20, np.diff(own.indptr))
-    return weighted
+    return tfidf(counts[subset.test], term_weights) @ coefficients + intercept

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 Matrix: TypeAlias = sparse.csr_matrix
-VALUES_PER_BLOCK = 2**23  # `row_blocks` gives about this many stored values at a time.
+VALUES_PER_BLOCK = 2**23  # By default, `row_blocks` gives about this many stored values at a time.
 
 
 def incidence(rows: Any, columns: Any, shape: tuple[int, int]) -> Matrix:
@@ -80,9 +80,9 @@ def transposed(matrix: Matrix) -> sparse.csc_matrix:
     return view
 
 
-def row_blocks(matrix: Matrix) -> Iterator[Matrix]:
+def row_blocks(matrix: Matrix, n_values: int = VALUES_PER_BLOCK) -> Iterator[Matrix]:
     """Yield views of consecutive rows, few enough at a time that working copies of them are small."""
-    cuts = np.searchsorted(matrix.indptr, range(VALUES_PER_BLOCK, matrix.nnz, VALUES_PER_BLOCK)).tolist()
+    cuts = np.searchsorted(matrix.indptr, range(n_values, matrix.nnz, n_values)).tolist()
     return (row_slice(matrix, start, end) for start, end in pairwise([0, *cuts, matrix.shape[0]]))
 
 

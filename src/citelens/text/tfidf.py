@@ -8,7 +8,9 @@ from functools import reduce
 
 import numpy as np
 
-from citelens.text.matrices import Matrix, RowStack, inverse_row_norms, row_blocks, with_data
+from citelens.text.matrices import Matrix, RowStack, inverse_row_norms, row_blocks, row_slice, with_data
+
+CACHED_VALUES = 2**18  # Working copies of this many values fit in a processor's cache.
 
 
 def document_frequency(matrix: Matrix) -> np.ndarray:
@@ -31,6 +33,22 @@ def tfidf(counts: Matrix, weights: np.ndarray) -> Matrix:
     weighted = with_data(counts, (1 + np.log(counts.data)) * weights.take(counts.indices))
     weighted.eliminate_zeros()  # Even zeros would change how a row's sum is rounded.
     weighted.data *= np.repeat(inverse_row_norms(weighted), np.diff(weighted.indptr))
+    return weighted
+
+
+def tfidf_sharing_indices(counts: Matrix, weights: np.ndarray) -> Matrix:
+    """Return `tfidf(counts, weights)` in half the memory, by sharing the column indices with `counts`.
+
+    So the entries in columns of weight 0 stay, as stored zeros.
+    """
+    weighted = row_slice(counts, 0, counts.shape[0])
+    weighted.data = np.zeros(counts.nnz, np.float32)
+    has_weight = weights != 0
+    start = 0
+    for block in row_blocks(counts, CACHED_VALUES):
+        values = weighted.data[start : start + block.nnz]
+        values[has_weight.take(block.indices)] = tfidf(block, weights).data
+        start += block.nnz
     return weighted
 
 
