@@ -11,7 +11,8 @@ from sklearn.pipeline import make_pipeline
 
 from citelens.config.forecast import Forecast, Fused
 from citelens.corpus.view import Corpus
-from citelens.forecast import tfidf
+from citelens.errors import CitelensError
+from citelens.forecast import ridge, tfidf
 from citelens.forecast.fused import fitting
 from citelens.forecast.fused.calibration import calibrate
 from citelens.forecast.fused.history import AUTHORS, THEMES, HistoryFeatures
@@ -91,6 +92,34 @@ def test_tfidf_is_scikit_learns_ridge_on_its_tfidf(results):
     )
     (ours,) = tfidf.forecast_months(words, [subset], 2, 3, 0.5)
     np.testing.assert_allclose(ours, plain.predict(counts[subset.test]), atol=0.005)
+
+
+def test_a_small_penalty_converges_and_a_hopeless_one_names_its_setting(results):
+    """Single words of this small vocabulary give nearly dependent rows, which need thousands of passes."""
+    words = RaggedArrays(results / "field/terms")
+    subset = make_subset(Corpus.open(results / "field/corpus"), T, 60, "complement")
+    counts = count_terms(StoredTexts(words, subset.test[-1] + 1), 1)
+    counts = counts[:, np.flatnonzero(np.bincount(counts[subset.train].indices) >= 3)].astype(float)
+    plain = make_pipeline(TfidfTransformer(sublinear_tf=True), Ridge(0.001, tol=1e-8))
+    plain.fit(counts[subset.train], subset.labels)
+    (ours,) = tfidf.forecast_months(words, [subset], 1, 3, 0.001)
+    np.testing.assert_allclose(ours, plain.predict(counts[subset.test]), atol=0.02)
+    with pytest.raises(CitelensError, match=r"did not converge.*Raise forecast\.tfidf\.penalty"):
+        next(tfidf.forecast_months(words, [subset], 1, 3, 1e-9))
+
+
+def test_an_unconverged_fused_fit_names_its_setting(results, monkeypatch):
+    monkeypatch.setattr(ridge, "MAX_PASSES", 2)
+    with pytest.raises(CitelensError, match=r"did not converge.*Raise forecast\.fused\.penalty"):
+        walk(results / "field").fit_linear(T)
+
+
+@pytest.mark.parametrize("label", [0, 0.7])
+def test_the_ridge_converges_on_equal_labels(label):
+    block = ridge.Block(sparse.random(50, 20, 0.3, "csr", np.float32, random_state=0))
+    weights = np.linspace(0.1, 1, 50, dtype=np.float32)
+    dual = ridge.solve([block], np.full(50, label, np.float32), weights, 1.0, "penalty")
+    np.testing.assert_allclose(block.coefficients(dual), 0, atol=1e-6)
 
 
 def test_tfidf_with_shared_indices_has_the_same_values(monkeypatch):

@@ -10,10 +10,13 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
+from citelens.errors import CitelensError
 from citelens.text.matrices import Matrix, transposed
 
 TOLERANCE = 2e-3  # The solver stops when the residuals' weighted RMS is this share of the target's.
-MAX_PASSES = 500
+# Real full texts need under 100 passes at any penalty. Where rows are nearly dependent, as with a small
+# vocabulary, it takes about 10 / penalty, so this allows for penalties down to 0.001.
+MAX_PASSES = 20_000
 
 
 class Block(NamedTuple):
@@ -64,10 +67,13 @@ def _coordinate_pass(
     return intercept, squared_residuals
 
 
-def solve(blocks: Sequence[Block], target: np.ndarray, weights: np.ndarray, penalty: float) -> np.ndarray:
+def solve(
+    blocks: Sequence[Block], target: np.ndarray, weights: np.ndarray, penalty: float, setting: str
+) -> np.ndarray:
     """Return the dual solution, one number per sample, which `Block.coefficients` turns into coefficients.
 
     `weights` are the samples' weights, and a sample of weight 0 is left out. The intercept is not returned.
+    If the solver does not converge, it raises an error that names `setting`, the penalty's key in the config.
     """
     samples = np.flatnonzero(weights)
     penalties = penalty / np.maximum(weights, 1e-30, dtype=float)  # [sample]
@@ -82,9 +88,12 @@ def solve(blocks: Sequence[Block], target: np.ndarray, weights: np.ndarray, pena
             block_arrays, order, target, penalties, dual, intercept
         )
         if squared_residuals <= threshold:
-            break
+            return dual.astype(np.float32)
         intercept += dual.sum()  # A pass penalises only the intercept's change, so in the end it is free.
-    return dual.astype(np.float32)
+    raise CitelensError(
+        f"The ridge regression did not converge in {MAX_PASSES:,} passes, because the penalty {penalty:g} is "
+        f"too small for these papers. Raise {setting}, or its value under forecast.overrides, and run again."
+    )
 
 
 def _block_arrays(block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray, float, np.ndarray]:

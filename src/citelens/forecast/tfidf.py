@@ -79,6 +79,7 @@ def forecast(counts: Matrix, subset: Subset, min_papers: int, penalty: float) ->
     not_training = counts[np.setdiff1d(np.arange(start, end), subset.train)]
     term_weights = idf(document_frequency(span) - document_frequency(not_training), len(rows), min_papers)
     block = Block(tfidf_sharing_indices(span, term_weights))
-    coefficients = block.coefficients(solve([block], target, sample_weight, penalty))
+    dual = solve([block], target, sample_weight, penalty, "forecast.tfidf.penalty")
+    coefficients = block.coefficients(dual)
     intercept = np.mean(subset.labels - (block.matrix @ coefficients)[rows])
     return tfidf(counts[subset.test], term_weights) @ coefficients + intercept

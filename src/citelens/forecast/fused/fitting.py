@@ -61,7 +61,8 @@ def fit(
         (dual,) = entry
     else:
         stopwatch = Stopwatch()
-        dual = solve([feature_block, work_block, text_block], target, weights, settings.penalty)
+        blocks = [feature_block, work_block, text_block]
+        dual = solve(blocks, target, weights, settings.penalty, "forecast.fused.penalty")
         cache.put(key, [dual], stopwatch.lap())
         log.debug("fitted %s", format_month(subset.month))
     model = LinearModel(
