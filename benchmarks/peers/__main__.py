@@ -17,6 +17,7 @@ WORKS = {
     "gpu": "encoders",
     "line": "graph",
     "ranking": "graph",
+    "ridge": "ridge",
     "words": "text",
     "classifiers": "text",
 }
