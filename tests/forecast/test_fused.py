@@ -137,7 +137,9 @@ def test_it_finds_the_planted_quality_and_its_reasons_add_up(results):
     assert stats.spearmanr(table.prediction, labels[table.row]).statistic > 0.6
     ((_, model, table),) = walk(results / "field").forecasts([T])
     totals = [sum(reason["effect"] for reason in reasons) for reasons in table.reasons]
-    np.testing.assert_allclose(np.log(table.expected), model.counts.intercept + np.array(totals), atol=1e-4)
+    np.testing.assert_allclose(
+        np.log(table.expected), model.distribution.intercept + np.array(totals), atol=1e-4
+    )
     sizes = pd.DataFrame(table.reasons.explode().tolist()).groupby("section").effect.std()
     assert sizes[0] < sizes[1:].min()  # the quality shows in the sections, never in the abstract
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from citelens.errors import CitelensError
-from citelens.forecast.fused.attributes import front_terms, known_terms
+from citelens.forecast.fused.attributes import count_abstract_terms, select_terms
 from citelens.forecast.terms import HashedText
 from citelens.query.forecast_table import counted_citations, stored_forecasts
 from citelens.query.results_store import ResultsStore
@@ -55,7 +55,7 @@ def _is_on_topic(results_store: ResultsStore, rows: np.ndarray, topic: list[str]
     abstracts = row_slice(results_store.forecast["abstracts"], 0, rows.max() + 1)  # [paper, term]
     # The topic gets the squared IDF, because its rare words are what it is about.
     squared_idf = idf(document_frequency(abstracts), abstracts.shape[0]) ** 2
-    topic_terms = known_terms(front_terms([HashedText.of(topic)]), results_store.forecast["terms"])
+    topic_terms = select_terms(count_abstract_terms([HashedText.of(topic)]), results_store.forecast["terms"])
     paper_vectors = tfidf(abstracts[rows], np.sqrt(squared_idf))
     cosines = (paper_vectors @ tfidf(topic_terms, squared_idf).T).toarray()[:, 0]
     return cosines > MIN_COSINE_SHARE * cosines.max()

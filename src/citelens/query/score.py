@@ -11,7 +11,7 @@ import pandas as pd
 
 from citelens.errors import CitelensError
 from citelens.forecast.fused.attributes import PaperAttributes, extract_attributes
-from citelens.forecast.fused.design import NGRAMS, design, known_term_share
+from citelens.forecast.fused.design import NGRAMS, build_design, known_term_share
 from citelens.forecast.fused.history import HistoryFeatures
 from citelens.forecast.fused.model import Model
 from citelens.forecast.terms import HashedText
@@ -99,12 +99,12 @@ def score_external_papers(
 def common_percentiles(results_store: ResultsStore, scores: np.ndarray) -> np.ndarray:
     """Return each score's percentile among the newest model's forecasts for the last year's papers."""
     model = _load_model(results_store, results_store.forecast["models"][-1])
-    reference = np.sort(model.counts.forecast(model.recent).prediction)
+    reference = np.sort(model.distribution.forecast(model.recent_scores).prediction)
     return 100 * np.searchsorted(reference, scores) / len(reference)
 
 
 def _load_model(results_store: ResultsStore, month: int) -> Model:
-    return Model.of(results_store.part(f"forecast/{format_month(month)}"))
+    return Model.from_contents(results_store.part(f"forecast/{format_month(month)}"))
 
 
 def _score_with_saved_models(
@@ -181,7 +181,7 @@ def _predict(
         model = _load_model(results_store, month)
         attributes = extract_attributes(batch_papers, batch_references, texts, corpus, corpus_attributes)
         history = HistoryFeatures(corpus, corpus_attributes, month)
-        inputs = design(history, attributes, vocabulary.count(texts, NGRAMS), model.term_holders)
+        inputs = build_design(history, attributes, vocabulary.count(texts, NGRAMS), model.document_frequency)
         is_newest = month == saved["models"][-1]  # Only the newest month's encoder is saved.
         encoder_predictions = _encoder_predictions(results_store, batch_parts) if is_newest else np.nan
         table = model.forecast(inputs, texts, headings, vocabulary, encoder_predictions)

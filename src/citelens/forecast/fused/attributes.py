@@ -109,7 +109,7 @@ def extract_attributes(
     work_hashes = reference_table.work.to_numpy()
     teams = [_author_keys(names) for names in papers.authors]
     author_hashes = _hashes(name for team in teams for name in team)
-    abstracts = front_terms(texts)
+    abstracts = count_abstract_terms(texts)
     if corpus_attributes is None:
         works = np.unique(work_hashes)
         people = np.unique(author_hashes)
@@ -126,7 +126,7 @@ def extract_attributes(
     )
     return PaperAttributes(
         form=np.array(list(map(_form, papers.title, papers.abstract, texts)), np.float32),
-        abstracts=known_terms(abstracts, terms),
+        abstracts=select_terms(abstracts, terms),
         authors=authors,
         references=reference_table.assign(work=_columns(work_hashes, works)).to_numpy(np.int32),
         works=works,
@@ -135,13 +135,13 @@ def extract_attributes(
     )
 
 
-def front_terms(texts: Iterable[HashedText]) -> Matrix:
+def count_abstract_terms(texts: Iterable[HashedText]) -> Matrix:
     """Return the counts of the words and word pairs in each title and abstract, as [paper, hashed term]."""
     without_body = (HashedText(text.words[: text.bounds[BODY]], text.bounds[: BODY + 1]) for text in texts)
     return count_terms(without_body, ngrams=2)
 
 
-def known_terms(counts: Matrix, terms: np.ndarray) -> Matrix:
+def select_terms(counts: Matrix, terms: np.ndarray) -> Matrix:
     """Return [paper, hashed term] counts with a column for each of the sorted `terms`, and one for others."""
     columns = _columns(counts.indices, terms)
     return Matrix((counts.data, columns, counts.indptr), (counts.shape[0], len(terms) + 1))

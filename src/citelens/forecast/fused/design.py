@@ -43,7 +43,7 @@ def known_term_share(design: Design, texts: Sequence[HashedText]) -> np.ndarray:
     return n_known_terms / np.maximum(n_terms, 1)
 
 
-def design(
+def build_design(
     history: HistoryFeatures, papers: PaperAttributes, term_counts: Matrix, document_frequency: np.ndarray
 ) -> Design:
     """Return the inputs for one month's papers, given the `history` of the corpus before that month.

@@ -60,29 +60,31 @@ class Model(NamedTuple):
     """All that was learned for one month."""
 
     linear: LinearModel
-    counts: NegativeBinomial
+    distribution: NegativeBinomial
     blend: EncoderBlend
-    recent: np.ndarray  # the sorted scores of the papers of the year before the month
-    term_holders: np.ndarray  # [term]: how many earlier papers have it, for the TF-IDF of new papers
+    recent_scores: np.ndarray  # the sorted scores of the papers of the year before the month
+    document_frequency: np.ndarray  # [term]: among the earlier papers, for the TF-IDF of new ones
 
     def contents(self) -> dict[str, Any]:
         """Return the arrays and numbers to save, by their keys."""
         contents = {key: getattr(self.linear, field) for field, key in _LINEAR_KEYS.items()}
-        contents |= {key: getattr(self.counts, field) for field, key in _DISTRIBUTION_KEYS.items()}
+        contents |= {key: getattr(self.distribution, field) for field, key in _DISTRIBUTION_KEYS.items()}
         contents["blend"] = np.array(self.blend)
-        contents["recent"] = self.recent
-        contents["term_holders"] = self.term_holders
+        contents["recent"] = self.recent_scores
+        contents["term_holders"] = self.document_frequency
         return contents
 
     @classmethod
-    def of(cls, contents: dict[str, Any]) -> "Model":
+    def from_contents(cls, contents: dict[str, Any]) -> "Model":
         """Return the model whose `contents` were saved."""
         return cls(
             linear=LinearModel(**{field: contents[key] for field, key in _LINEAR_KEYS.items()}),
-            counts=NegativeBinomial(**{field: contents[key] for field, key in _DISTRIBUTION_KEYS.items()}),
+            distribution=NegativeBinomial(
+                **{field: contents[key] for field, key in _DISTRIBUTION_KEYS.items()}
+            ),
             blend=EncoderBlend(*contents["blend"]),
-            recent=contents["recent"],
-            term_holders=contents["term_holders"],
+            recent_scores=contents["recent"],
+            document_frequency=contents["term_holders"],
         )
 
     def forecast(
@@ -114,8 +116,8 @@ class Model(NamedTuple):
             for section, heading in enumerate([TITLE_AND_ABSTRACT, *paper_headings]):
                 reasons.append(_Reason("section", heading, section, by_section[section]))
             all_reasons.append(self._reason_records(reasons))
-        percentiles = 100 * np.searchsorted(self.recent, scores) / len(self.recent)
-        return self.counts.forecast(scores).assign(percentile=percentiles, reasons=all_reasons)
+        percentiles = 100 * np.searchsorted(self.recent_scores, scores) / len(self.recent_scores)
+        return self.distribution.forecast(scores).assign(percentile=percentiles, reasons=all_reasons)
 
     def _reason_records(self, reasons: list[_Reason]) -> list[dict[str, Any]]:
         """Return the reasons that have any effect, largest first, as the forecasts' table holds them."""
@@ -124,7 +126,7 @@ class Model(NamedTuple):
                 "kind": kind,
                 "name": name,
                 "section": section,
-                "effect": float(self.counts.slope * contribution),
+                "effect": float(self.distribution.slope * contribution),
             }
             for kind, name, section, contribution in sorted(
                 reasons, key=lambda reason: -abs(reason.contribution)

@@ -20,7 +20,7 @@ from citelens.config.forecast import Forecast
 from citelens.corpus.view import Corpus
 from citelens.forecast.fused.attributes import extract_attributes
 from citelens.forecast.fused.calibration import calibrate, calibration_months
-from citelens.forecast.fused.design import MIN_TERM_PAPERS, NGRAMS, Design, design
+from citelens.forecast.fused.design import MIN_TERM_PAPERS, NGRAMS, Design, build_design
 from citelens.forecast.fused.fitting import fit
 from citelens.forecast.fused.history import AUTHORS, THEMES, HistoryFeatures
 from citelens.forecast.fused.linear import LinearModel
@@ -176,7 +176,7 @@ class WalkForward:
             start, end = self._row_range(month)
             term_counts = self.vocabulary.count(self.texts[start:end], NGRAMS)
             history = HistoryFeatures(self._training_corpus, self.attributes, month, trusted)
-            inputs = design(history, self.attributes.slice(start, end), term_counts, frequency)
+            inputs = build_design(history, self.attributes.slice(start, end), term_counts, frequency)
             features.append(inputs.features)
             works.extend(inputs.works)
             text.extend(inputs.text)
