@@ -31,7 +31,7 @@ VERSIONS = {
     "write_report": 1,
     # The built-in forecasters, by the code that they share
     "forecast.neural": 1,
-    "forecast.tfidf": 2,
+    "forecast.tfidf": 1,
     "forecast.fused": 1,
     # The built-in rankers
     "rank.fasttext": 1,
