@@ -5,7 +5,7 @@ from builders import paragraph
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citelens.parsing.markers import MASK, mask_citations, mask_unmarked
+from citelens.parsing.markers import MASK, mask_author_years, mask_citations
 from citelens.parsing.record import Paragraph
 
 
@@ -39,7 +39,7 @@ def test_one_reference_cited_twice_is_no_enumeration():
     "marker", ["Okoro et al., 2010a", "Okoro and Lind (2012)", "Okoro, 2015", "Okoro (1999)", "Okoro et al."]
 )
 def test_markers_that_the_reader_missed_are_masked(marker):
-    assert mask_unmarked(f"as {marker} showed") == f"as {MASK} showed"
+    assert mask_author_years(f"as {marker} showed") == f"as {MASK} showed"
 
 
 def test_names_beside_a_numeric_marker_are_masked():

@@ -3,6 +3,9 @@
 Staged tables are the parser's unlinked output. In them, a record's location (its file, with `:line` in a file
 of many records) stands in for the paper's id, because the final ids are chosen here. A reference is an entry
 of a reference list, and a mention is a citation marker in the text, tied to its reference by `key`.
+
+A revised text is later than its paper's date, and cannot be older than its newest reference. The build tracks
+that date for each paper and stores it as `text_month`, from which the text's citations count as known.
 """
 
 import csv

@@ -21,7 +21,8 @@ from citelens.text.identifiers import arxiv_month, canonical_id, is_arxiv_id, re
 from citelens.text.months import date_of
 from citelens.text.names import normalize_text
 
-_FORMAT_RANKS = {None: 0, "xml": 1, "html": 2, "pdf": 3, "text": 4}  # The most exact format comes first.
+# The most exact format comes first. None stands for a record that was given as JSON, and needed no parsing.
+_FORMAT_RANKS = {None: 0, "xml": 1, "html": 2, "pdf": 3, "text": 4}
 MAX_SAME_TITLE = 50  # A file is compared with this many papers. Thousands may be called "Editorial".
 
 

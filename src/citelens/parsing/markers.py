@@ -58,7 +58,7 @@ def split_sentences(text: str) -> list[str]:
     return _SENTENCE_END.split(text)
 
 
-def mask_unmarked(text: str) -> str:
+def mask_author_years(text: str) -> str:
     """Mask what looks like a citation by author, such as "Okoro et al.", though no reader marked it."""
     return _UNMARKED.sub(MASK, text)
 
@@ -79,7 +79,7 @@ def mask_citations(paragraph: "Paragraph") -> tuple[str, list[Mention]]:
             parts.append(text[position:start])
         runs[-1].append(marker)
         position = max(position, end)
-    masked = mask_unmarked(_RUN.join([*parts, text[position:]]))
+    masked = mask_author_years(_RUN.join([*parts, text[position:]]))
 
     mentions: list[Mention] = []
     numbered_runs = enumerate(runs)

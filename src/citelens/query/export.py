@@ -1,7 +1,8 @@
 """Export what a run has learned, for use in other tools: a fine-tuned encoder, or the papers' vectors.
 
-The search index has one unit vector for each paper in each facet: objective, method and result. No export
-replaces anything that exists.
+The two are unrelated. An encoder belongs to a neural forecaster, which `method` names. The vectors are the
+search index's, which has one for each paper in each facet (objective, method and result). No export replaces
+anything that exists.
 """
 
 import os

@@ -74,8 +74,8 @@ class ResultsStore:
     def forecast(self) -> dict[str, Any]:
         """Return what all forecast models share, or raise if the corpus has no forecasts.
 
-        Among its keys, "months" lists the months whose papers have stored forecasts, and "models" lists the
-        months whose models are saved. The last model is that of the month after the corpus ends.
+        Among its keys, "months" lists the publication months that have stored forecasts, and "models" lists
+        the months whose models are saved. The last model is that of the month after the corpus ends.
         """
         saved = self._load_checked("forecast", "current model")
         if saved["left_out"]:  # This is the reason why no model could be trained.

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from citelens.parsing.markers import MASK, mask_unmarked
+from citelens.parsing.markers import MASK, mask_author_years
 from citelens.query.results_store import ResultsStore
 from citelens.search.reranker_choice import kinds_trusted_untested, kinds_won
 from citelens.search.text_ranking import shares_words, text_scores, word_cosines
@@ -218,7 +218,7 @@ def _facet_cosines(facet_vectors: np.ndarray, given: PaperFeatures) -> np.ndarra
 
 def _mask_markers(sentence: str) -> str:
     """Replace the citation markers in a typed sentence by the placeholder that the corpus uses."""
-    return mask_unmarked(_TYPED_MARKER.sub(MASK, sentence))
+    return mask_author_years(_TYPED_MARKER.sub(MASK, sentence))
 
 
 def _best(scores: np.ndarray, top: int, excluded_rows: Sequence[int]) -> Ranking:

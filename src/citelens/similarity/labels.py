@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 
 from citelens.config.facets import Labels
 from citelens.errors import CitelensError
-from citelens.parsing.markers import mask_unmarked
+from citelens.parsing.markers import mask_author_years
 from citelens.similarity.facets import heading_key
 from citelens.similarity.words import normalize_words
 
@@ -32,6 +32,9 @@ def _facet_by_category(objective: str, method: str, result: str) -> dict[str, in
 
 
 _NLM = _facet_by_category("background objective", "methods method", "results result conclusions")
+# Teufel's citation functions. Objective: the cited work motivates this one, or has a weakness. Method: it is
+# a basis, is used, is modified, is similar, or is contrasted in method. Result: its results are compared
+# neutrally, are worse, or support these.
 _TEUFEL = _facet_by_category("PMot Weak", "PBas PUse PModi PSim CoCoGM CoCoXY", "CoCoR0 CoCo- PSup")
 _CLSCISUMM = _facet_by_category("aim hypothesis", "method", "result implication")
 _SCICITE = _facet_by_category("background", "method", "result")
@@ -67,7 +70,7 @@ def _read_set(
     examples = []
     for file in files:
         try:
-            examples += [(normalize_words(mask_unmarked(text)), facet) for text, facet in parse(file)]
+            examples += [(normalize_words(mask_author_years(text)), facet) for text, facet in parse(file)]
         except (ValueError, KeyError, TypeError, SyntaxError, csv.Error) as error:
             raise CitelensError(
                 f"facets.labels.{name}: {file} is not of that set ({error}). Remove it."

@@ -15,7 +15,7 @@ import numpy as np
 from citelens.corpus.view import Corpus
 from citelens.io.progress import track
 from citelens.io.ragged import RaggedArrays, write_ragged
-from citelens.parsing.markers import MASK, mask_unmarked
+from citelens.parsing.markers import MASK, mask_author_years
 from citelens.text.matrices import Matrix, stack_counts
 from citelens.text.parts import BODY
 from citelens.text.tokenizer import tokenize
@@ -39,8 +39,8 @@ def mask_parts(parts: list[str]) -> list[str]:
     """Mask the markers in a paper's title, abstract and headings. Its sections' texts come masked already."""
     masked = []
     for position, text in enumerate(parts):
-        is_section_text = position > BODY and position % 2 == 1
-        masked.append(text if is_section_text else mask_unmarked(text))
+        is_section_text = position > BODY and position % 2 == 1  # BODY is the first heading.
+        masked.append(text if is_section_text else mask_author_years(text))
     return masked
 
 

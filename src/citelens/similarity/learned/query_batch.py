@@ -20,7 +20,7 @@ class QueryBatch(NamedTuple):
     given_rows: np.ndarray  # [query]; NO_PAPER if none is given, or if it is outside the corpus
     given: PaperFeatures  # the given papers' features, one for each query
     contexts: Matrix  # [query, word], unit TF-IDF vectors
-    heading_facets: np.ndarray  # [query]: whether the heading names objective, method or result, or -1
+    heading_facets: np.ndarray  # [query]: the heading's facet (0 objective, 1 method, 2 result), or -1
     months: np.ndarray  # [query]: when it is asked, as 12 * year + month - 1
     citing_rows: np.ndarray  # [query]: the paper that asks, or NO_PAPER if it is outside the corpus
 
@@ -28,6 +28,7 @@ class QueryBatch(NamedTuple):
     def from_table(cls, queries: pd.DataFrame, papers: PaperFeatures, encoder: FacetEncoder) -> "QueryBatch":
         """Encode a table with the columns given, citing, month, context and heading."""
         given_rows = queries.given.to_numpy()
+        # A paper that asks about earlier papers comes after them, so its row may lie beyond theirs.
         citing_rows = queries.citing.to_numpy()
         return cls(
             given_rows=given_rows,
