@@ -43,7 +43,7 @@ def parsed(tmp_path_factory):
 @pytest.mark.parametrize("command", [("citelens", "run"), PLAIN], ids=["citelens", "snakemake"])
 def test_a_users_files_stop_the_run_before_any_job(tmp_path, command):
     names = ["report/index.html", "report/forecast.tex", "report/eccp.md", "logs/write_report.log"]
-    names += ["logs/demo/fuse/fused/0.log", "benchmarks/demo/read_papers.tsv", "demo/generated/notes.txt"]
+    names += ["logs/demo/fuse/fused/0/all.log", "benchmarks/demo/read_papers.tsv", "demo/generated/notes.txt"]
     harmless = ["report/notes.md", "logs/demo/mine.log", "texts/wikipedia.txt", "checkpoints/mine/model"]
     for name in names + harmless:
         write(tmp_path / "results" / name, "mine")

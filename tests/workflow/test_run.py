@@ -63,7 +63,7 @@ def test_every_method_answers_and_the_report_says_that_the_corpus_is_synthetic(d
     assert "heading table" in (results / "report/index.html").read_text()
     scores = pd.read_csv(results / "report/eccp.csv").set_index(["protocol", "method"])
     assert scores.synthetic.all()
-    assert scores.ndcg["sampled", "facet_text"] > 0.2  # the planted facets; a random order gives about 0.12
+    assert scores.ndcg[:, "facet_text"].mean() > 0.2  # the planted facets; a random order gives about 0.12
 
 
 def test_no_stage_changes_its_known_results_without_a_new_version(demo, server, tmp_path):
@@ -151,7 +151,12 @@ RERUNS = {
     "forecast={tfidf: {penalty: [0.3, 3, 9]}}": dict.fromkeys(
         {"try_point", "choose_point", "backtest", *TABLES}, 1
     ),
-    "forecast={fused: {penalty: 2}}": {"fuse": 5, "train_current": 1, **dict.fromkeys(TABLES, 1)},
+    "forecast={fused: {penalty: 2}}": {
+        "fuse": 5,
+        "train_current": 1,
+        "publish_index": 1,
+        **dict.fromkeys(TABLES, 1),
+    },
     "forecast={methods: [tfidf]}": dict.fromkeys(TABLES, 1),
     "facets={line: {dimension: 8}}": {"tune_ranker": 2, "rank": 2, **dict.fromkeys(RANKINGS, 1)},
     "facets={section_classifier: {rate: 0.2}}": {

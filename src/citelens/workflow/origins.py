@@ -125,6 +125,7 @@ def _folder_in_snakemake_records(corpus: Path) -> str | None:
         record_name = urlsafe_b64encode(bytes(output / "staged")).decode()
         with suppress(OSError, ValueError, LookupError, SyntaxError, TypeError):
             params = json.loads((directory / ".snakemake/metadata" / record_name).read_bytes())["params"]
-            paths = [text for text in map(literal_eval, params) if Path(text).is_absolute()]
+            values = map(literal_eval, params)
+            paths = [value for value in values if isinstance(value, str) and Path(value).is_absolute()]
             folder = next((path for path in paths if path != str(corpus.parent)), None)
     return folder
