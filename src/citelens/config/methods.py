@@ -7,6 +7,7 @@ one entry can run under two names. The rules and the report read both, and treat
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
@@ -50,7 +51,7 @@ class Method(Generic[E]):
         """The settings that are not searched."""
         return {key: value for key, value in self.settings.items() if key not in self.entry.grid}
 
-    @property
+    @cached_property
     def points(self) -> dict[str, Hyperparameters]:
         """The points of the grid, each under a name that can be a file's."""
         points = expand_grid({key: self.settings[key] for key in self.entry.grid})

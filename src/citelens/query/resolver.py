@@ -194,8 +194,9 @@ class PaperResolver:
 
     @cached_property
     def _abstract_openings(self) -> list[str]:
-        abstracts = self._results_store.corpus.details("abstract").abstract
-        return abstracts.str[:OPENING_CHARS].str.lower().tolist()
+        return pc.utf8_lower(
+            pc.utf8_slice_codeunits(self._results_store.abstracts, 0, OPENING_CHARS)
+        ).to_pylist()
 
     def _by_abstract(self, abstract: str) -> int | None:
         """Return the one paper with nearly this abstract. A text that several share names none of them."""

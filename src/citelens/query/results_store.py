@@ -134,10 +134,11 @@ class ResultsStore:
 
     def abstract(self, row: int) -> str:
         """Return a paper's abstract."""
-        return self._abstracts[row].as_py()
+        return self.abstracts[row].as_py()
 
     @cached_property
-    def _abstracts(self) -> Any:
+    def abstracts(self) -> Any:
+        """Return all papers' abstracts as an Arrow array."""
         return pq.ParquetFile(self.snapshot.tables / "papers.parquet").read(["abstract"])["abstract"]
 
     def answer_table(self, rows: np.ndarray | list[int], **columns: Any) -> pd.DataFrame:
