@@ -207,6 +207,9 @@ def test_snakemake_alone_runs_the_scratch_schedule_with_a_grid_and_seeds(tmp_pat
         tmp_path / "results/cl/current/encoders/bert_first",
         Corpus.open(tmp_path / "results/cl/corpus"),
     )
+    saved = json.loads((folder / "contents.json").read_text())["values"]["recipe"]
+    chosen = json.loads((forecast / "grid/bert_first.json").read_text())["chosen"]
+    assert {key: saved[key] for key in ("epochs", "rate")} == chosen
     run, texts = pd.read_parquet(folder / "run.parquet"), dict(corpus.texts())
     again = read_papers(folder, tmp_path / "results/checkpoints", [texts[row] for row in run.row])
     assert again == pytest.approx(run.prediction.to_numpy(), abs=0.02)
