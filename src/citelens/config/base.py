@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from citelens.text import months
 
 T = TypeVar("T")
+METHOD_NAME = r"\w+"  # the pattern of a forecaster's or a ranker's name
 
 
 def _resolve_existing(path: Path) -> Path:
@@ -39,7 +40,7 @@ Choices = Annotated[list[T], BeforeValidator(_wrap_in_list), AfterValidator(_dro
 Grid = Annotated[list[T], Field(min_length=1), BeforeValidator(_wrap_in_list), AfterValidator(_drop_repeats)]
 # `Overrides` maps a method's name to the settings that are changed for it. A name that is not registered must
 # say, under the key `method`, which registered method it runs.
-Overrides = dict[Annotated[str, Field(pattern=r"^\w+$")], dict[str, Any]]
+Overrides = dict[Annotated[str, Field(pattern=f"^{METHOD_NAME}$")], dict[str, Any]]
 
 
 def nearest_key(key: object, known: Iterable[str]) -> str:

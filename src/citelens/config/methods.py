@@ -12,11 +12,9 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
-from citelens.config.base import Settings, nearest_key
+from citelens.config.base import METHOD_NAME, Settings, nearest_key
 from citelens.config.grid import Hyperparameters, expand_grid
 from citelens.errors import ConfigError, format_validation_error
-
-METHOD_NAME = r"\w+"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,9 +24,8 @@ class Entry:
     name: str
     # The settings that `overrides.NAME` may change, or a function that takes them from the study's config.
     settings: Mapping[str, Any] | Callable[[Any], Mapping[str, Any]] = field(default_factory=dict)
-    schema: type[Settings] | None = (
-        None  # It validates the settings. Without one, only their keys are checked.
-    )
+    # It validates the settings. Without one, only their keys are checked.
+    schema: type[Settings] | None = None
     grid: Sequence[str] = ()  # the settings whose listed values are compared on development data
     published: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # figures, by corpus
     version: int | str | None = None  # A change reruns the method. A plug-in's defaults to its file's digest.
@@ -98,7 +95,7 @@ class Registry(Generic[E]):
                 raise ConfigError(f"{section}.overrides.{name}: that name is taken; choose a new one")
             self._entries[name] = self._entries[base]
         for name in config.overrides:
-            self.method(name)
+            self.method(name)  # Overrides are validated even for a method that does not run.
 
     @property
     def names(self) -> list[str]:
@@ -128,9 +125,9 @@ class Registry(Generic[E]):
                 return Method(name, entry, entry.schema.model_validate(settings).plain())
             except ValidationError as error:
                 raise ConfigError(format_validation_error(error, within=where)) from None
-        for key in overrides.keys() - defaults.keys():
-            known = nearest_key(key, [*defaults, "method"])
-            raise ConfigError(f"{where}: unknown key '{key}'; the nearest known one is '{known}'")
+        if unknown := [key for key in overrides if key not in defaults]:
+            known = nearest_key(unknown[0], [*defaults, "method"])
+            raise ConfigError(f"{where}: unknown key '{unknown[0]}'; the nearest known one is '{known}'")
         for key in entry.grid:
             if settings.get(key, []) == []:
                 raise ConfigError(f"{where}.{key}: a setting of the grid needs at least one value")

@@ -27,9 +27,8 @@ Backtest = Callable[["BacktestJob"], "DataFrame"]
 class Forecaster(Entry):
     """The registry entry of a method that forecasts log(c + 1), where c is a paper's first-year citations."""
 
-    backtest: (
-        Backtest  # It returns the columns `row` and `prediction` for the test papers of the job's months.
-    )
+    # It returns the columns `row` and `prediction` for the test papers of the job's months.
+    backtest: Backtest
     # What is prepared for it beside the corpus tables: hashed terms, or an encoder's tokens or frozen
     # features.
     inputs: Literal["terms", "tokens", "frozen"] | None = None
@@ -39,9 +38,8 @@ class Forecaster(Entry):
     # From its settings, the name of another method whose predictions it takes in.
     base_method: Callable[[Mapping[str, Any]], str | None] = lambda settings: None
     baseline: bool = False  # whether the report's figure by month shows it beside the best method
-    rule: Literal["backtest", "fuse"] = (
-        "backtest"  # Jobs of `fuse` are short, and share a cluster allocation.
-    )
+    # Jobs of `fuse` are short, and share a cluster allocation.
+    rule: Literal["backtest", "fuse"] = "backtest"
 
 
 def _lazy(name: str) -> Backtest:

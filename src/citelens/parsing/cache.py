@@ -2,13 +2,12 @@
 
 import zlib
 from collections.abc import Iterator
-from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from citelens.config.parsing import PDF_DISTRIBUTIONS, PdfLibrary
+from citelens.config.parsing import PdfLibrary, installed_pdf_library
 from citelens.io.cache import Cache, cache_key
 from citelens.io.costs import Stopwatch
 from citelens.io.fingerprints import file_fingerprint
@@ -23,7 +22,7 @@ def parse_new_files(
     files: dict[str, Path], cache: Cache, pdf_library: PdfLibrary, workers: int
 ) -> Iterator[ParseResult]:
     """Yield every file's result in order of name, parsing only the files that the cache lacks."""
-    library = (pdf_library, version(PDF_DISTRIBUTIONS[pdf_library]))
+    library = installed_pdf_library(pdf_library)
     keys = {name: cache_key("read_papers", library, file_fingerprint([path])) for name, path in files.items()}
     new = [(name, path) for name, path in files.items() if cache.get(keys[name]) is None]
     log.info("parsing %d of %d files", len(new), len(files))

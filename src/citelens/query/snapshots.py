@@ -14,9 +14,8 @@ from typing import NamedTuple
 PARTS = ("corpus", "forecast", "search", "encoders")  # A snapshot may have each of these folders.
 LATEST = "latest"
 SNAPSHOTS = "snapshots"
-PUBLISHED_MARKER = (
-    "published.json"  # This file is written last, and tells Snakemake that publishing has finished.
-)
+# This file is written last, and tells Snakemake that publishing has finished.
+PUBLISHED_MARKER = "published.json"
 
 
 class Snapshot(NamedTuple):

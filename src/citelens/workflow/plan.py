@@ -5,12 +5,11 @@ the settings and versions that can change the job's result.
 """
 
 import re
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from citelens.config.facets import DOWNLOAD
-from citelens.config.parsing import PDF_DISTRIBUTIONS
+from citelens.config.parsing import installed_pdf_library
 from citelens.config.root import Config
 from citelens.forecast.job_names import backtest_jobs
 from citelens.forecast.schedule import subset_months
@@ -84,7 +83,7 @@ class Plan:
 
     def pdf_library(self) -> list[str]:
         """Return the PDF library's name and its installed version."""
-        return [self.config.pdf_library, version(PDF_DISTRIBUTIONS[self.config.pdf_library])]
+        return installed_pdf_library(self.config.pdf_library)
 
     # The forecasting study
 
@@ -161,7 +160,8 @@ class Plan:
 
     def forecasters_of_rule(self, rule: str) -> str:
         """Return a pattern that matches the names of the forecasters that this rule runs."""
-        return "|".join(name for name, method in self.forecasters.items() if method.entry.rule == rule) or "-"
+        names = [name for name, method in self.forecasters.items() if method.entry.rule == rule]
+        return "|".join(names) or "-"  # No method can be called "-", so the rule then matches nothing.
 
     def current_params(self) -> dict[str, Any]:
         """Return the settings of the current model, which answers questions."""

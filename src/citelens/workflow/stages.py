@@ -34,10 +34,11 @@ def rules_to_force(names: Iterable[str], config: Config) -> list[str]:
 
 def plain_force_advice(targets: Iterable[str]) -> str | None:
     """Return how to force these targets with plain Snakemake, if any of them is a stage."""
-    for stage in STAGES.keys() & set(targets):
-        rules = " ".join(rule for rule in STAGES[stage] if rule != "fetch_wikipedia")
-        return (
-            f"Forcing the target '{stage}' would recompute nothing. Use `citelens run -- {stage} --force`, "
-            f"or `snakemake {stage} --forcerun {rules} --config recompute={stage}`."
-        )
-    return None
+    stage = next((target for target in targets if target in STAGES), None)
+    if stage is None:
+        return None
+    rules = " ".join(rule for rule in STAGES[stage] if rule != "fetch_wikipedia")
+    return (
+        f"Forcing the target '{stage}' would recompute nothing. Use `citelens run -- {stage} --force`, "
+        f"or `snakemake {stage} --forcerun {rules} --config recompute={stage}`."
+    )
