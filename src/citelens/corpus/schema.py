@@ -41,6 +41,18 @@ SCHEMAS = {
             "labelled": pa.bool_(),
             "completeness": _INTEGER,
             "text_month": _STRING,
+            "ids": _STRINGS,
+            "venue": _STRING,
+            "volume": _STRING,
+            "page": _STRING,
+            "kind": _STRING,
+            "keywords": _STRINGS,
+            "collections": _STRINGS,
+            "cited_by": _INTEGER,
+            "cited_by_date": _STRING,
+            "cited_by_year": pa.list_(pa.struct({"year": _INTEGER, "count": _INTEGER})),
+            "reference_count": _INTEGER,
+            "references_incomplete": pa.bool_(),
         }
     ),
     "sections": pa.schema(
@@ -67,6 +79,10 @@ SCHEMAS = {
             "doi": _STRING,
             "text": _STRING,
             "cited_id": _STRING,
+            "ids": _STRINGS,
+            "venue": _STRING,
+            "volume": _STRING,
+            "page": _STRING,
         }
     ),
     "mentions": pa.schema(
@@ -90,3 +106,12 @@ SCHEMAS = {
 def table_writer(folder: Path, name: str) -> pq.ParquetWriter:
     """Open a writer for the corpus table of this name."""
     return pq.ParquetWriter(folder / f"{name}.parquet", SCHEMAS[name], compression="zstd")
+
+
+def read_columns(file: pq.ParquetFile, name: str, columns: list[str], group: int | None = None) -> pa.Table:
+    """Read columns of the table `name`, or of one row group. Those that an older format lacks are null."""
+    table = file.read(columns) if group is None else file.read_row_group(group, columns, use_threads=False)
+    for column in set(columns) - set(table.column_names):
+        field = SCHEMAS[name].field(column)
+        table = table.append_column(field, pa.nulls(len(table), field.type))
+    return table.select(columns)

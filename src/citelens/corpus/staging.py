@@ -134,7 +134,8 @@ def records_to_tables(records: list[ParseResult]) -> tuple[dict[str, pa.Table], 
             skipped.append((parsed.place, str(error)))
             continue
         comparison = describe_body(paper) | {"completeness": rate_completeness(paper, parsed.place)}
-        rows["papers"].append(vars(paper) | comparison | {"paper_id": paper.id, "file": parsed.place})
+        fields = vars(paper) | {"cited_by_year": [vars(counted) for counted in paper.cited_by_year]}
+        rows["papers"].append(fields | comparison | {"paper_id": paper.id, "file": parsed.place})
         rows["references"] += [vars(reference) | {"paper_id": parsed.place} for reference in paper.references]
         _add_body(paper, parsed.place, rows["sections"], rows["mentions"])
     return {name: pa.Table.from_pylist(rows[name], STAGED_SCHEMAS[name]) for name in STAGED_SCHEMAS}, skipped

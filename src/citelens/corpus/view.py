@@ -27,7 +27,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from citelens.corpus.schema import FORMAT_VERSION
+from citelens.corpus.schema import FORMAT_VERSION, read_columns
 from citelens.errors import CitelensError
 from citelens.io.fingerprints import fingerprint
 from citelens.text.months import UNKNOWN, parse_month
@@ -80,8 +80,8 @@ class Corpus:
         """Open the whole corpus in the folder, including its undated papers and citations."""
         check_format(folder)
         columns = ["paper_id", "month", "year", "labelled", "text_month"]
-        papers = pq.ParquetFile(folder / "papers.parquet").read(columns).to_pandas()
-        papers = _with_integer_months(papers.reindex(columns=columns))  # Format 1 lacks `text_month`.
+        papers = read_columns(pq.ParquetFile(folder / "papers.parquet"), "papers", columns).to_pandas()
+        papers = _with_integer_months(papers)
         revision_month = _parse_months(papers.pop("text_month"))
         is_revised = revision_month != UNKNOWN
         papers["text_known"] = np.where(is_revised, revision_month, papers.known)
@@ -116,18 +116,19 @@ class Corpus:
         The most useful are `title`, `abstract`, `authors` (a list of names), `arxiv`, `doi` and `version`.
         `schema.SCHEMAS["papers"]` has them all. Months among them are strings, as in "2020-06".
         """
-        return pd.read_parquet(self.folder / "papers.parquet", columns=list(columns))[: len(self)]
+        file = pq.ParquetFile(self.folder / "papers.parquet")
+        return read_columns(file, "papers", list(columns)).to_pandas()[: len(self)]
 
-    def bibliographies(self) -> pd.DataFrame:
+    def bibliographies(self, *columns: str) -> pd.DataFrame:
         """Return every reference of the papers in this view, linked or not, ordered by citing row.
 
         The columns are the rows `citing` and `cited` (`OUTSIDE` if not linked to a paper in this view), and
-        the entry's `title`, `year` and `arxiv` id.
+        the entry's `title`, `year` and `arxiv` id, and then any further `columns` of the table.
 
         A reference list describes the citing paper, as its text does, so those of revised texts are included.
         It is evidence on the cited papers only from `text_known` on. Use `references` for that.
         """
-        return self._read_links("references", ["title", "year", "arxiv"])
+        return self._read_links("references", ["title", "year", "arxiv", *columns])
 
     def references(self) -> pd.DataFrame:
         """Return the linked references, as the rows `citing` and `cited`, ordered by citing row.
@@ -215,7 +216,7 @@ class Corpus:
         file = pq.ParquetFile(self.folder / f"{name}.parquet")
         parts = []
         for group in range(file.num_row_groups):
-            table = file.read_row_group(group, ["paper_id", "cited_id", *columns], use_threads=False)
+            table = read_columns(file, name, ["paper_id", "cited_id", *columns], group)
             parts.append(table.filter(table[having].is_valid()) if having else table)
         table = pa.concat_tables(parts)
         citing = _rows(self.papers, table["paper_id"])

@@ -13,8 +13,8 @@ from citelens.corpus.view import OUTSIDE, Corpus
 class _ForecastView(Corpus):
     """A view in which no reference or mention is linked to a paper of the view's last month."""
 
-    def bibliographies(self) -> pd.DataFrame:
-        return self._unlink_new_papers(super().bibliographies())
+    def bibliographies(self, *columns: str) -> pd.DataFrame:
+        return self._unlink_new_papers(super().bibliographies(*columns))
 
     def references(self) -> pd.DataFrame:
         links = self._unlink_new_papers(super().references())

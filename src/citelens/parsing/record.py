@@ -13,6 +13,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 from citelens.text import months
 
 Year = Annotated[int, Field(ge=1000, le=9000)]
+Count = Annotated[int, Field(ge=0, le=10**8)]
+_MONTH_OR_DAY = r"^\d{4}-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?$"  # "2019-08" or "2019-08-05"
 
 
 def _refuse_float_id(value: Any) -> Any:
@@ -80,7 +82,18 @@ class Reference(RecordModel):
     suffix: str | None = Field(default=None, exclude=True)  # the b of 2010b
     arxiv: str | None = None
     doi: str | None = None
+    ids: list[str] = []  # its ids in databases, as for a paper
+    venue: str | None = None  # the journal or the proceedings, as the entry writes it
+    volume: str | None = None
+    page: str | None = None  # the first page, or the article's number
     text: str | None = None  # the entry as printed, where the fields were read from it
+
+
+class YearCount(RecordModel):
+    """The citations that a paper received in one calendar year."""
+
+    year: Year
+    count: Count
 
 
 class Paper(RecordModel):
@@ -98,9 +111,22 @@ class Paper(RecordModel):
     abstract: str = ""
     arxiv: str | None = None
     doi: str | None = None
-    format: str | None = None  # The readers set "pdf", "html", "xml" or "text".
+    ids: list[str] = []  # its ids in databases, such as "pmid:123", "openalex:w123" or "wos:000123"
+    venue: str | None = None  # the journal or the proceedings
+    volume: str | None = None
+    page: str | None = None  # the first page, or the article's number
+    kind: str | None = None  # the document's type in lower case, such as "article", "review" or "book"
+    keywords: list[str] = []
+    collections: list[str] = []  # the collections of a reference manager that hold it
+    attachments: list[str] = []  # the paths of the files that hold its text, if it is a library's entry
+    cited_by: Count | None = None  # its citations worldwide, as a database counted them
+    cited_by_date: str | None = Field(default=None, pattern=_MONTH_OR_DAY)  # when they were counted
+    cited_by_year: list[YearCount] = []  # the same citations by calendar year, if the database gives them
+    format: str | None = None  # The readers set "pdf", "html", "xml", "text", "latex", "docx" or "export".
     sections: list[Section] = []
-    references: list[Reference] = []
+    references: list[Reference] = []  # An empty list means that they are unknown.
+    references_incomplete: bool = False  # whether the text cites far more entries than were found
+    reference_count: Count | None = None  # as a database states it, also where it does not list them
 
     @model_validator(mode="after")
     def _has_text(self) -> Self:
