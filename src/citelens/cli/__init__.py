@@ -8,7 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from citelens.cli import explore, export, parse, questions, run
+from citelens.cli import digest, explore, export, parse, run, score, similar, suggest
 from citelens.workflow.interrupts import interruptible
 
 
@@ -30,9 +30,9 @@ def main() -> None:
 
 app.command(cls=run.PassThroughCommand)(run.run)
 app.command()(parse.parse)
-app.command()(questions.score)
-app.command()(questions.digest)
-app.command()(questions.similar)
-app.command()(questions.suggest)
+app.command()(score.score)
+app.command()(digest.digest)
+app.command()(similar.similar)
+app.command()(suggest.suggest)
 app.command()(explore.explore)
 app.add_typer(export.app, name="export")

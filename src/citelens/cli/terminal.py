@@ -13,7 +13,8 @@ from rich.table import Table
 from rich.text import Text
 
 from citelens.io.escapes import printable
-from citelens.query.formats import Record, format_forecast, format_reasons, records
+from citelens.query.forecast_text import format_forecast, format_reasons
+from citelens.query.formats import Record, records
 from citelens.similarity.facets import FACETS
 
 PIPED_WIDTH = 110  # Output that goes to a pipe or a file is this many characters wide.

@@ -15,10 +15,11 @@ import numpy as np
 
 from citelens.errors import CitelensError
 from citelens.forecast.fused.model import TITLE_AND_ABSTRACT
+from citelens.query.answers import NOT_IN_CORPUS
 from citelens.query.external_papers import ExternalPapers
 from citelens.query.forecast_table import stored_forecasts
 from citelens.query.formats import as_bibtex, records
-from citelens.query.lens import NOT_IN_CORPUS, Lens
+from citelens.query.lens import Lens
 from citelens.query.results_store import ResultsStore, paper_columns
 from citelens.query.score import score_external_papers
 from citelens.search.excerpts import openings

@@ -18,10 +18,10 @@ import pandas as pd
 
 from citelens.io import escapes
 from citelens.io.spreadsheet import write_rows
+from citelens.query.forecast_text import format_forecast, format_reasons
 from citelens.text.names import given_and_family, is_initials, is_institution, normalize_text, surname
 
 Record = dict[str, Any]
-DEFAULT_REASONS = 3  # This many of a forecast's largest reasons are shown.
 
 
 def records(table: pd.DataFrame) -> list[Record]:
@@ -35,25 +35,6 @@ def _url(paper: Record) -> str | None:
     if paper["arxiv"]:
         return f"https://arxiv.org/abs/{quote(paper['arxiv'])}"
     return paper["doi"] and f"https://doi.org/{quote(paper['doi'])}"
-
-
-def format_reasons(reasons: list[Record], limit: int = DEFAULT_REASONS) -> list[str]:
-    """Return a forecast's first reasons as phrases, such as "x1.18 the section 'Model'"."""
-    phrases = []
-    for reason in reasons[:limit]:
-        # Features have no section number, and number 0 is the title and abstract.
-        name = f"the section '{reason['name'][:60]}'" if reason["section"] else reason["name"].lower()
-        phrases.append(f"x{reason['factor']:.2f} {name}")
-    return phrases
-
-
-def format_forecast(paper: Record) -> str:
-    """Return a paper's forecast in one line of words."""
-    return (
-        f"{paper['expected']:.1f} citations expected (80%: {paper['low']} to {paper['high']}); "
-        f"{paper['top_chance']:.0%} chance of the month's top tenth; "
-        f"above {int(paper['percentile'])}% of recent papers"
-    )
 
 
 def as_json(table: pd.DataFrame) -> str:

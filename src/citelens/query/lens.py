@@ -9,39 +9,24 @@ import re
 from functools import cached_property
 from os import PathLike, path
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from citelens.errors import CitelensError
+from citelens.query.answers import DEFAULT_TOP, NOT_IN_CORPUS, QueryPaper, with_about
 from citelens.query.results_store import ResultsStore
-from citelens.search.reranker_choice import PAPER, PAPER_AND_SENTENCE, SENTENCE
 from citelens.similarity.facets import FACETS
 from citelens.text.months import format_month, parse_month
 
 # Other modules are imported when a question needs them, because imports are most of a command's time.
 if TYPE_CHECKING:
-    from citelens.query.external_papers import ExternalPapers
     from citelens.query.resolver import PaperResolver
     from citelens.query.search_index import SearchIndex
 
 Name = str | PathLike[str]
 MAX_TOP = 10_000  # An answer lists at most this many papers.
 MAX_CONTEXT_CHARS = 20_000
-DEFAULT_TOP = 10
-DEFAULT_PER_SENTENCE = 3  # Each citing sentence of a draft gets up to this many suggestions.
-CLOSE_TITLE_PERCENT = 92  # In `find`, a title more similar than this comes before matches by topic.
-NOT_IN_CORPUS = -1  # This stands in for the row of a file that the corpus has no copy of.
-WHY_BY_TEXT = "citations have not been shown to rank better in this corpus"
-
-
-class _QueryPaper(NamedTuple):
-    """This is the paper that a question is about. It may be in the corpus, come from a file, or both."""
-
-    row: int
-    title: str
-    parsed_file: "ExternalPapers | None"
 
 
 class Lens:
@@ -79,12 +64,11 @@ class Lens:
 
     def find(self, text: str, top: int = DEFAULT_TOP) -> pd.DataFrame:
         """Return the paper with this id, or else those with a title like the text and those on its topic."""
+        from citelens.query.find import find
+
         self.refresh()
         _check_limits(top, text)
-        row = self.resolver.by_id(text)
-        scores = self._search(text, top) if row is None else {row: 1.0}
-        table = self.results_store.answer_table(list(scores)[:top], score=list(scores.values())[:top])
-        return _with_about(table, f"Papers for '{text}'")
+        return find(self, text, top)
 
     def score(self, *papers: Name, month: str | None = None) -> pd.DataFrame:
         """Forecast the first-year citations of files, folders, arXiv ids and corpus papers, as ordered.
@@ -95,7 +79,7 @@ class Lens:
         from citelens.query.batch import score_all
 
         self.refresh()
-        inputs = [(paper, self._is_path(paper)) for paper in papers]
+        inputs = [(paper, self.is_path(paper)) for paper in papers]
         return score_all(self.results_store, self.resolver, inputs, _parse_month_option(month))
 
     def digest(
@@ -114,7 +98,7 @@ class Lens:
         title_and_abstract = [topic, ""] if topic else None
         scope = f" on '{topic}'" if topic else ""
         if near is not None:
-            query = self._query_paper(near)
+            query = self.query_paper(near)
             if query.parsed_file:
                 abstract = query.parsed_file.papers.abstract[0]
             else:
@@ -125,7 +109,7 @@ class Lens:
         month = format_month(month_number)
         table.attrs |= {"month": month, "scope": self.results_store.name + scope}
         note = digest_note(self.results_store, month_number)
-        return _with_about(table, f"Papers of {month}{scope}, by {note}")
+        return with_about(table, f"Papers of {month}{scope}, by {note}")
 
     def similar(
         self,
@@ -140,77 +124,23 @@ class Lens:
 
         Overall, citations count too, unless `text_only` or they have not been shown to help in this corpus.
         """
+        from citelens.query.similar import similar
+
         self.refresh()
         _check_limits(top)
         same, different = _parse_facet(same), _parse_facet(different)
-        if same and same == different:
-            raise CitelensError(f"Papers cannot be both alike and unlike in {same}. Name two facets.")
-        query = self._query_paper(paper)
-        query_rows = np.array([query.row])
-        if query.parsed_file:
-            features = self.index.external_features(query.parsed_file.texts(masked=True)[0], [])
-        else:
-            features = self.index.paper_features.take(query_rows)
-        if not features.whole.nnz:
-            raise self._no_known_word(f"'{query.title}'")
-
-        must_use_text = bool(same or different or text_only or query.parsed_file)
-        rerank = not must_use_text and self.index.reranks(PAPER)
-        if rerank:
-            rows, scores = self.index.recommend_citations(
-                query_rows, None, [""], [""], query.row, top, rerank=True
-            )[0]
-            about = f"Papers like '{query.title}' in text and citations"
-        else:
-            rows, scores = self.index.most_similar(features, query.row, same, different, top)
-            about = f"Papers like '{query.title}' in {same or 'text'}"
-        if different:
-            about += f", unlike it in {different}"
-        if not must_use_text and not rerank:
-            about += f" ({WHY_BY_TEXT})"
-        table = self.index.explain(rows, scores, features, same)
-        return _with_about(self._with_query_columns(table, query), about)
+        return similar(self, paper, same, different, text_only, top)
 
     def suggest(self, paper: Name, *, context: str | None = None, top: int | None = None) -> pd.DataFrame:
         """Return the papers to cite beside this one, in the sentence `context`.
 
         A file without a context is a draft: the answer is what each of its citing sentences seems to lack.
         """
+        from citelens.query.suggest import suggest
+
         self.refresh()
         _check_limits(1 if top is None else top, context)
-        query = self._query_paper(paper)
-        if query.parsed_file and context is None:
-            from citelens.query.drafts import missing_references
-
-            rerank = self.index.reranks(PAPER_AND_SENTENCE, SENTENCE)
-            table = missing_references(
-                self.results_store, self.index, query.parsed_file, top or DEFAULT_PER_SENTENCE, rerank
-            )
-            about = _with_ranking_note(f"References that '{query.title}' may lack", rerank)
-            return _with_about(self._with_query_columns(table, query), about)
-
-        query_rows = np.array([query.row])
-        if query.parsed_file and query.row == NOT_IN_CORPUS:
-            cited = query.parsed_file.references([self.index.month]).cited
-            parts = query.parsed_file.texts(masked=True)[0]
-            features = self.index.external_features(
-                parts, query.parsed_file.papers.authors[0], cited[cited >= 0]
-            )
-        else:
-            features = self.index.paper_features.take(query_rows)
-        has_sentence = self.index.knows_a_word(context or "")
-        if not features.whole.nnz and not has_sentence:
-            raise self._no_known_word(f"'{query.title}' or the sentence" if context else f"'{query.title}'")
-
-        rerank = self.index.reranks(PAPER_AND_SENTENCE if has_sentence else PAPER)
-        rows, scores = self.index.recommend_citations(
-            query_rows, features, [context or ""], [""], query.row, top or DEFAULT_TOP, rerank
-        )[0]
-        about = _with_ranking_note(f"To cite beside '{query.title}'", rerank)
-        if context and not has_sentence:
-            about += ". The index knows no word of the sentence, so only the paper counts"
-        table = self.index.explain(rows, scores, features, None)
-        return _with_about(self._with_query_columns(table, query), about)
+        return suggest(self, paper, context, top)
 
     def export_encoder(self, folder: Name, *, method: str | None = None) -> Path:
         """Write a fine-tuned encoder into a new or empty folder, in Hugging Face's format, and return that.
@@ -237,62 +167,26 @@ class Lens:
         export_vectors(self.results_store, file, _parse_facet(facet))
         return file
 
-    def _search(self, text: str, top: int) -> dict[int, float]:
-        """Return scores by row: close titles first, then papers on the topic, then looser titles."""
-        titles = self.resolver.similar_titles(text)
-        scores = {row: min(1, percent / 100) for percent, row in titles if percent > CLOSE_TITLE_PERCENT}
-        for row, score in zip(*self.index.search_words(text, top), strict=True):
-            scores.setdefault(row, score)
-        if len(scores) < top:
-            for percent, row in titles:
-                scores.setdefault(row, percent / 1000)
-        return scores
-
-    def _query_paper(self, name: Name) -> _QueryPaper:
+    def query_paper(self, name: Name) -> QueryPaper:
         """Look up a name in the corpus, or parse the file that it names."""
-        if isinstance(name, str) and (not self._is_path(name) or Path(name).is_dir()):
+        if isinstance(name, str) and (not self.is_path(name) or Path(name).is_dir()):
             row = self.resolver.resolve(name)
             papers = self.results_store.papers
-            return _QueryPaper(row, papers.title.iloc[row] or papers.paper_id.iloc[row], None)
+            return QueryPaper(row, papers.title.iloc[row] or papers.paper_id.iloc[row], None)
         from citelens.query.external_papers import ExternalPapers
 
         parsed = ExternalPapers(self.results_store, self.resolver, [Path(name)])
         if len(parsed) > 1:
             raise CitelensError(f"{name} holds {len(parsed)} papers. Give a file with one.")
         match = parsed.corpus_matches[0]
-        return _QueryPaper(NOT_IN_CORPUS if match is None else match, parsed.papers.title[0], parsed)
+        return QueryPaper(NOT_IN_CORPUS if match is None else match, parsed.papers.title[0], parsed)
 
-    def _is_path(self, name: Name) -> bool:
+    def is_path(self, name: Name) -> bool:
+        """Return whether the name is that of a file or a folder."""
         if not isinstance(name, str):
             return True
         # Path.exists would raise on a name as long as a title may be.
         return self._strings_may_be_paths and path.exists(name)  # noqa: PTH110
-
-    def _with_query_columns(self, table: pd.DataFrame, query: _QueryPaper) -> pd.DataFrame:
-        """Add the id and title of the paper that was answered for: the corpus's, or else the file's."""
-        if query.parsed_file and query.row == NOT_IN_CORPUS:
-            paper = query.parsed_file.papers.iloc[0]
-        else:
-            paper = self.results_store.papers.iloc[query.row]
-        return table.assign(query_id=paper.paper_id, query_title=paper.title)
-
-    def _no_known_word(self, subject: str) -> CitelensError:
-        """Return the error for a query that has no word of the index's vocabulary."""
-        return CitelensError(
-            f"No word of {subject} is shared by enough papers of {self.results_store.name} to compare them. "
-            "Check what was read with `citelens parse`, or add papers in its language and field."
-        )
-
-
-def _with_about(table: pd.DataFrame, about: str) -> pd.DataFrame:
-    """Set the heading that says what an answer holds, and return the answer."""
-    table.attrs["about"] = about
-    return table
-
-
-def _with_ranking_note(about: str, rerank: bool) -> str:
-    """Add to a heading that the papers are ranked by text, unless the reranker was used."""
-    return about if rerank else f"{about}, by text ({WHY_BY_TEXT})"
 
 
 def _check_limits(top: int, text: str | None = None) -> None:
