@@ -21,6 +21,7 @@ from citelens.corpus.schema import SCHEMAS, Row
 from citelens.corpus.shortlist import shortlist
 from citelens.corpus.staging import records_to_tables
 from citelens.corpus.view import OUTSIDE, section_texts
+from citelens.corpus.works import WORK_COLUMNS
 from citelens.errors import CitelensError
 from citelens.parsing.jsonl import ParseResult
 from citelens.parsing.printing import read_files
@@ -102,7 +103,7 @@ class ExternalPapers:
 
         `citing` is the external paper's position. `cited` is the cited paper's row, or OUTSIDE if the entry
         names no corpus paper that could be cited then, or names the citing paper itself. `key` is what the
-        paper's citation markers call the entry, and `title`, `year` and `arxiv` are the entry's.
+        paper's citation markers call the entry. `title`, `year`, `arxiv` and WORK_COLUMNS are its fields.
         """
         links: list[dict[str, Any]] = []
         for entry in self._tables["references"].to_pylist():
@@ -113,7 +114,9 @@ class ExternalPapers:
                 if row == self.corpus_matches[citing]:
                     row = OUTSIDE
                 links.append(reference | {"citing": citing, "cited": row})
-        table = pd.DataFrame(links, columns=["citing", "cited", "key", "title", "year", "arxiv"])
+        table = pd.DataFrame(
+            links, columns=["citing", "cited", "key", "title", "year", "arxiv", *WORK_COLUMNS]
+        )
         return table.astype({"citing": np.int64, "cited": np.int64, "year": float, "key": "str"})
 
     def mentions(self) -> pd.DataFrame:
