@@ -1,0 +1,1 @@
+"""Turn texts and papers into vectors with a pretrained sentence encoder."""
