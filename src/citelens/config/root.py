@@ -13,6 +13,7 @@ from pydantic import AfterValidator, Field, PositiveInt, ValidationError, model_
 from citelens.config.base import Choices, Settings
 from citelens.config.corpora import Source, Study
 from citelens.config.crawl import Crawl
+from citelens.config.embedding import Embedding
 from citelens.config.facets import Facets
 from citelens.config.forecast import Forecast
 from citelens.config.parsing import PdfLibrary
@@ -62,6 +63,7 @@ class Config(Settings):
     pdf_library: PdfLibrary = "pdfium"  # "pdfminer" is far slower.
     corpora: dict[_CorpusName, Source] = Field(min_length=1)
     crawl: Crawl = Crawl()
+    embedding: Embedding = Embedding()
     forecast: Forecast = Forecast()
     facets: Facets = Facets()
 

@@ -27,6 +27,7 @@ VERSIONS = {
     "learn_facets": 1,
     "learn_profiles": 1,
     "train_current": 1,
+    "encode_papers": 1,
     "build_index": 1,
     "write_report": 1,
     # The built-in forecasters, by the code that they share

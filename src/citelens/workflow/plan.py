@@ -225,7 +225,7 @@ class Plan:
     def index_digest(self, corpus: str) -> str:
         """Return a digest of all settings and versions that the published index depends on."""
         forecasters = self.train_digest([self.forecast.current, *self.methods.saved_encoders])
-        versions = _versions("index_words", "train_current", "build_index")
+        versions = _versions("index_words", "train_current", "encode_papers", "build_index")
         return fingerprint(forecasters, self.current_params(), self.dates(corpus), self.facets.seed, versions)
 
 

@@ -12,7 +12,7 @@ STAGES = {
     "train": ["try_point", "backtest", "fuse"],
     "eccp": ["draw_queries"],
     "embed": ["train_word_vectors", "learn_facets", "learn_profiles", "tune_ranker", "rank"],
-    "index": ["train_encoder", "train_current", "build_index"],
+    "index": ["train_encoder", "train_current", "encode_papers", "build_index"],
     "report": ["write_report"],
 }
 EVERY_RULE = "*"  # in the config's `recompute`
