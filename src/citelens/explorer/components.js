@@ -89,11 +89,11 @@ export function paperList(papers) {
 // Returns a paper's list item, with whichever it has of a forecast, cosines by facet and a quoted passage.
 function paperItem(paper) {
   const hasForecast = Boolean(paper.reasons);
-  const expectedCitations = hasForecast && element("div.lead", {},
+  const expectedCitations = hasForecast && paper.expected != null && element("div.lead", {},
     element("b", {}, paper.expected.toFixed(1)),
-    element("span.soft", {}, `${paper.low} to ${paper.high}`));
+    paper.low != null && element("span.soft", {}, `${paper.low} to ${paper.high}`));
   const reasons = hasForecast && [
-    element("span", {}, `top tenth: ${formatPercent(paper.top_chance)}`),
+    paper.top_chance != null && element("span", {}, `top tenth: ${formatPercent(paper.top_chance)}`),
     ...paper.reasons.slice(0, 2).map((reason) => element("span", {}, factorLabel(reason), ` ${reasonName(reason)}`)),
   ];
   const cosines = FACETS.filter((facet) => facet in paper)

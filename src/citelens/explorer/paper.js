@@ -26,31 +26,80 @@ export function paperPage({ paper, sections, neighbours }, inCorpus) {
 // Returns how strongly a reason moves the forecast, whether up or down.
 const effectSize = (reason) => Math.abs(Math.log(reason.factor));
 
+// Returns a large number with a label. Nothing is shown for a value that is missing.
+function figure(value, format, label) {
+  return value != null && element("div", {}, element("b", {}, format(value)), element("span.soft", {}, label));
+}
+
+const oneDecimal = (value) => value.toFixed(1);
+const interval = (low, high) => (low == null ? "" : ` (80%: ${low} to ${high})`);
+
 // Returns the forecast's numbers, with a bar for each feature and one for all sections together.
 function forecastCard(paper) {
-  const features = paper.reasons.filter((reason) => reason.kind === "feature");
+  const reasons = paper.reasons.filter((reason) => reason.kind !== "section");
   const sections = paper.reasons.filter((reason) => reason.kind === "section");
-  const textFactor = sections.reduce((product, reason) => product * reason.factor, 1);
-  const reasons = [...features, { name: "its wording, in all sections", factor: textFactor }];
+  if (sections.length) {
+    const factor = sections.reduce((product, reason) => product * reason.factor, 1);
+    const details = sections.find((reason) => reason.factor >= 1 === factor >= 1)?.details;
+    reasons.push({ name: "its wording, in all sections", factor, details });
+  }
   reasons.sort((a, b) => effectSize(b) - effectSize(a));
   const largestEffect = Math.max(0.3, ...reasons.map(effectSize));
 
   function reasonRow(reason) {
     const bar = element(reason.factor >= 1 ? "i.up" : "i.down");
     bar.style.width = `${(50 * effectSize(reason)) / largestEffect}%`;
-    return element("div.reason", {},
-      element("span", {}, reason.name), element("span.track", {}, bar), factorLabel(reason));
+    return element("div", {},
+      element("div.reason", {},
+        element("span", {}, reason.name), element("span.track", {}, bar), factorLabel(reason)),
+      reasonDetails(reason));
   }
 
-  const figure = (value, label) => element("div", {}, element("b", {}, value), element("span.soft", {}, label));
+  const against = paper.baseline == null
+    ? "The factors are against an average paper."
+    : `The factors multiply ${paper.baseline.toFixed(2)}, the forecast for an average paper.`;
   return element("section.card", { id: "forecast" },
     element("h2", {}, `Forecast as of ${paper.as_of}`),
     element("div.figures", {},
-      figure(paper.expected.toFixed(1), `citations in a year (80%: ${paper.low} to ${paper.high})`),
-      figure(formatPercent(paper.top_chance), "chance of the month’s top tenth"),
-      figure(`${Math.floor(paper.percentile)}%`, "of recent papers score lower")),
+      figure(paper.expected, oneDecimal, `citations in a year${interval(paper.low, paper.high)}`) ||
+        figure(paper.score, (score) => score.toFixed(2), "a score to rank by, and no count of citations"),
+      figure(paper.top_chance, formatPercent, "chance of the month’s top tenth"),
+      figure(paper.percentile, (percentile) => `${Math.floor(percentile)}%`, "of recent papers score lower")),
+    withoutAuthors(paper),
     reasons.map(reasonRow),
-    element("p.soft", {}, `It counts ${paper.counts}. The factors are against an average paper.`));
+    element("p.soft", {}, `It counts ${paper.counts}. ${against}`),
+    laterFigures(paper));
+}
+
+// Returns the authors, works or words behind a reason.
+function reasonDetails({ details }) {
+  return details?.length > 0 && element("div.soft", {}, element("small", {}, details.join(", ")));
+}
+
+// Returns the forecast without the authors' record, where that record has a part in it.
+function withoutAuthors(paper) {
+  if (paper.score_without_authors === paper.score) return null;
+  const { expected_without_authors: expected, percentile_without_authors: percentile } = paper;
+  const phrases = [
+    expected != null && `${oneDecimal(expected)} citations`,
+    percentile != null && `above ${Math.floor(percentile)}% of recent papers`,
+  ].filter(Boolean);
+  return phrases.length > 0 && element("p.soft", {}, `Without the authors’ record: ${phrases.join(", ")}.`);
+}
+
+// Returns what is known since the first day: what happened in the year, or else the forecast as of now.
+function laterFigures(paper) {
+  const isOver = paper.observed != null;
+  const figures = isOver ? [figure(paper.observed, String, "citations in its first year")] : [
+    figure(paper.citations_so_far, String, "citations so far"),
+    figure(paper.updated_expected, oneDecimal,
+      `expected in its first year${interval(paper.updated_low, paper.updated_high)}`),
+    figure(paper.expected_to_come, oneDecimal, "still to come"),
+  ];
+  const counted = paper.cited_by_date ? `, as counted in ${paper.cited_by_date.slice(0, 7)}` : "";
+  figures.push(figure(paper.cited_by, String, `citations in all${counted}`));
+  const heading = !isOver && paper.updated_as_of ? `As of ${paper.updated_as_of}` : "What happened";
+  return figures.some(Boolean) && [element("h2", {}, heading), element("div.figures", {}, figures)];
 }
 
 // Returns the sections as rows that unfold, each tinted by its effect on the forecast if there is one.
@@ -60,6 +109,7 @@ function sectionList(sections, reasons) {
     const reason = reasonBySection.get(index);
     const row = element("details.section", { open: !reasons && index === 0 },
       element("summary", {}, reason && factorLabel(reason), heading || "(no heading)"),
+      reason && reasonDetails(reason),
       element("p", {}, text));
     if (reason) {
       row.style.setProperty("--tint", reason.factor >= 1 ? "var(--up)" : "var(--down)");
