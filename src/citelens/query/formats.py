@@ -18,7 +18,7 @@ import pandas as pd
 
 from citelens.io import escapes
 from citelens.io.spreadsheet import write_rows
-from citelens.query.forecast_text import format_forecast, format_reasons
+from citelens.query.forecast_text import forecast_lines, format_reasons
 from citelens.text.names import given_and_family, is_initials, is_institution, normalize_text, surname
 
 Record = dict[str, Any]
@@ -73,8 +73,7 @@ def as_markdown(table: pd.DataFrame) -> str:
 def _details(paper: Record) -> list[str]:
     """Return the lines under a title: the forecast with its reasons, or the score with a quoted sentence."""
     if "reasons" in paper:
-        reasons = "; ".join(format_reasons(paper["reasons"]))
-        return [format_forecast(paper), reasons, *paper.get("warnings", [])]
+        return forecast_lines(paper)
     return [f"Score {paper['score']:.3f}: {paper.get('passage') or paper.get('sentence', '')}"]
 
 
