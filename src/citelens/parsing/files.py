@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from citelens.config.parsing import PdfLibrary
 from citelens.errors import format_validation_error
 from citelens.io.files import READ_ERRORS, open_bytes, path_as_text, uncompressed_name
-from citelens.parsing.exports import refuse_export
+from citelens.parsing.exports.detection import HEAD_BYTES, ExportFoundError, export_format
 from citelens.parsing.limits import (
     MAX_FILE_BYTES,
     MAX_PLAIN_BYTES,
@@ -50,7 +50,9 @@ def read_file(path: Path, pdf_library: PdfLibrary = "pdfium") -> Paper:
     fields: dict[str, Any]
     try:
         with open_bytes(path) as file:
-            is_archive = file.read(4) == _ZIP_SIGNATURE
+            head = file.read(HEAD_BYTES)
+            _check_is_no_export(head)
+            is_archive = head.startswith(_ZIP_SIGNATURE)
             file.seek(0)
             if is_archive:
                 # An archive may be far larger than its article, so it is not read whole.
@@ -71,6 +73,14 @@ def read_file(path: Path, pdf_library: PdfLibrary = "pdfium") -> Paper:
         raise UnreadableError(format_validation_error(error)) from None
 
 
+def _check_is_no_export(head: bytes) -> None:
+    """Raise an ExportFoundError if the file that begins with these bytes lists many papers."""
+    start = head[:8192].lstrip(b"\xef\xbb\xbf \t\r\n")
+    is_article = start.startswith(b"<") and (_HTML.search(start) or _XML.search(start))
+    if not is_article and b"%PDF-" not in start[:1024] and (kind := export_format(head)):
+        raise ExportFoundError(kind)
+
+
 def _read_fields(content: bytes, name: Path, pdf_library: PdfLibrary) -> dict[str, Any]:
     """Detect the format of the content, and return the fields that its reader finds."""
     check_size(len(content), MAX_FILE_BYTES)
@@ -79,8 +89,6 @@ def _read_fields(content: bytes, name: Path, pdf_library: PdfLibrary) -> dict[st
         raise UnreadableError("the file is empty; download it again")
     if b"%PDF-" in head[:1024]:
         return read_pdf(content, pdf_library) | {"format": "pdf"}
-    if not (head.startswith(b"<") and (_HTML.search(head) or _XML.search(head))):
-        refuse_export(content)
     if head.startswith(b"<"):
         check_size(len(content), MAX_TEXT_BYTES)
         if _HTML.search(head) and not _XML.search(head):

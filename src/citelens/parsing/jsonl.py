@@ -20,10 +20,16 @@ from citelens.parsing.record import Paper
 class ParseResult(NamedTuple):
     """The result of reading one paper: its record as JSON, or the error that explains why there is none."""
 
-    place: str  # the file's name, with the line number if it holds many records
+    place: str  # the file's name, with the number of the line or entry if it holds many records
     record: bytes = b""
     error: str | None = None
     cacheable: bool = True  # whether another try would give the same result, so that this one may be cached
+    export: str | None = None  # the file's name, if this is one entry of an export
+
+    @property
+    def file(self) -> str:
+        """Return the name of the paper's file, or of the export that lists it."""
+        return self.export or self.place
 
 
 def holds_records(path: Path) -> bool:

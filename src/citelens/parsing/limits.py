@@ -5,12 +5,13 @@ reach.
 """
 
 MAX_FILE_BYTES = 200 * 2**20  # bytes of any file, after decompression
+MAX_EXPORT_BYTES = 1024 * 2**20  # bytes of an export, which lists many papers
 MAX_TEXT_BYTES = 50 * 2**20  # bytes of HTML, XML or a JSON record, also when unpacked from an archive
 MAX_PLAIN_BYTES = 5 * 2**20  # bytes of plain text
 MAX_PAGES = 1000  # pages of a PDF
 MAX_DEPTH = 256  # libxml2's own limit on nested elements
 MAX_RANGE = 60  # references that one citation marker such as [3-7] may span
-MAX_SECONDS = 60  # seconds to parse one file
+MAX_SECONDS = 60  # seconds to parse one paper's file
 
 
 class UnreadableError(Exception):

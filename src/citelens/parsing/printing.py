@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Iterator
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from citelens.config.parsing import PdfLibrary
@@ -47,8 +48,9 @@ def read_files(files: list[Path], pdf_library: PdfLibrary, cores: int | None) ->
             for name, path in named:
                 yield from map(_validated, read_records(name, path))
         else:
-            results = parse_files(named, pdf_library, min(cores, len(named)))
-            yield from track(results, "files parsed", len(named))
+            by_file = groupby(parse_files(named, pdf_library, min(cores, len(named))), attrgetter("file"))
+            for _, results in track(by_file, "files parsed", len(named)):
+                yield from results
 
 
 def _validated(result: ParseResult) -> ParseResult:

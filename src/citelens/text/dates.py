@@ -5,6 +5,7 @@ month that it may mean. A date that could mean two things is an error, and is ne
 """
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -20,11 +21,20 @@ _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.,; 年]+(\d{1,2})(?:[-/.,; 月T].*)?|(\
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)(?:[ T,].*)?")
 # This matches a month that looks like a decimal number, such as "2020.03" or "2020,1".
 _DECIMAL = re.compile(r"(\d{4})[.,](\d\d?)")
-_MONTH_NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAME = rf"(?:{'|'.join(_MONTHS)})[a-z]*"
 # This matches a span of months, such as "Jan-Feb" or "Spring".
 _SEVERAL_MONTHS = re.compile(
     rf"(?i)\b(?:{_MONTH_NAME} ?[-/–] ?{_MONTH_NAME}|(?:spr|sum|fal|aut|win)[a-z]*)\b"
 )
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
+# This matches a month's name, whole or shortened. The group is its first three letters.
+_MONTH_WORD = re.compile(
+    rf"(?i)(?<![a-z])({'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?![a-z])"
+)
+# This matches "03/2020" or "25-Mar-20", as spreadsheets write them.
+_MONTH_AND_YEAR = re.compile(rf"(?i)\d\d?[-/.]\d{{4}}|\d\d?[- ]{_MONTH_NAME}[- ]\d\d")
+ISSUE_MONTHS = 4  # An issue that spans more months than this is dated by its year alone.
 _UNDATED = {"n.d.", "n.d", "no date", "undated", "unknown", "in press", "forthcoming", "nat"}
 
 # These are the names of columns, in order of preference and without their underscores.
@@ -168,3 +178,57 @@ def _parse_date(text: str, day_first: bool) -> DateRange:
         raise ValueError
     year = one.year if str(one.year) in text else _past_year(one.year)
     return DateRange.of(f"{year:04d}-{one.month:02d}" if one.month == other.month else None, year)
+
+
+def entry_date(text: str, year: str = "", orders: Sequence[bool] = (True, False)) -> DateRange:
+    """Return as much of the date of an export's entry as is certain, which may be its year or nothing.
+
+    `text` may lack the year, as "MAR 15" does. Where the two disagree, `year` holds. `orders` tells whether
+    the day may come first, and whether it may come second, in a date such as 04/03/2020.
+    """
+    text = " ".join(_unwrap(text.strip()).split()).strip("/ ")
+    stated = _YEAR.search(year)
+    if stated and text and not _YEAR.search(text) and not _YEAR_LAST.fullmatch(text):
+        is_month_number = text.isdigit() and len(text) <= 2
+        text = f"{stated[0]}-{text}" if is_month_number else f"{text} {stated[0]}"
+    date = _certain_date(text, tuple(orders))
+    if stated and date.year != int(stated[0]):
+        return DateRange.of(None, int(stated[0]))
+    return date
+
+
+@cache
+def _certain_date(text: str, orders: tuple[bool, ...]) -> DateRange:
+    """Parse a date to its month if that is beyond doubt, and else to the first year that it names."""
+    year = _YEAR.search(text)
+    only_year = DateRange.of(None, int(year[0]) if year else None)
+    months = [_MONTHS.index(name.lower()) + 1 for name in _MONTH_WORD.findall(text)]
+    if year and months:
+        # An issue for a few months, such as "Mar-Apr", appears in the first of them.
+        is_short = 0 <= months[-1] - months[0] < ISSUE_MONTHS or len(set(_YEAR.findall(text))) > 1
+        return DateRange.of(f"{year[0]}-{months[0]:02d}") if is_short else only_year
+    if not (_YEAR_FIRST.fullmatch(text) or _YEAR_LAST.fullmatch(text) or _MONTH_AND_YEAR.fullmatch(text)):
+        return only_year
+    try:
+        dates = {_parse_date(text, day_first) for day_first in orders}
+    except (ValueError, OverflowError):
+        return only_year
+    if len(dates) == 1 and not re.fullmatch(r"\d{4}[.,]1", text):  # 2020.1 may have been 2020.10.
+        return dates.pop()
+    return DateRange.of(None, dates.pop().year)
+
+
+def entry_day(text: str) -> str | None:
+    """Return a date such as "5 August 2019" as "2019-08-05", as "2019-08" if it has no day, or else None."""
+    month = entry_date(text).month
+    if not month:
+        return None
+    numbers = [int(number) for number in re.findall(r"(?<![\d:])\d\d?(?![\d:])", text)]
+    if not _MONTH_WORD.search(text) and int(month[5:]) in numbers:
+        numbers.remove(int(month[5:]))
+    return f"{month}-{numbers[0]:02d}" if numbers and 1 <= numbers[0] <= 31 else month
+
+
+def earlier_date(issued: DateRange, online: DateRange) -> DateRange:
+    """Return when a paper first appeared, from the date of its issue and that of its early access."""
+    return online if online.latest <= issued.latest and online != DateRange.of(None, issued.year) else issued

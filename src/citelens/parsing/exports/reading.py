@@ -1,0 +1,67 @@
+"""Read an export into paper records, one for each entry."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from citelens.errors import format_validation_error
+from citelens.io.files import READ_ERRORS
+from citelens.parsing.exports import web_of_science
+from citelens.parsing.exports.detection import Format, export_format, read_head
+from citelens.parsing.exports.source import Entry, ExportFile, Fields
+from citelens.parsing.jsonl import ParseResult
+from citelens.parsing.limits import UnreadableError
+from citelens.parsing.record import Paper
+
+_READERS: dict[Format, Callable[[ExportFile], Iterator[Entry]]] = {
+    Format.WEB_OF_SCIENCE: web_of_science.read_plain_text,
+}
+
+
+def read_export(name: str, path: Path) -> Iterator[ParseResult]:
+    """Yield a record or an error for each entry, with "name:N" as the place of the Nth.
+
+    An error that concerns the whole file has the place "name". Every file gives at least one result.
+    """
+    number = 0
+    try:
+        kind = export_format(read_head(path))
+        if kind not in _READERS:
+            raise UnreadableError(f"not a paper but {kind}, which citelens does not read; export it as RIS")
+        for number, entry in enumerate(_READERS[kind](ExportFile(path)), 1):
+            yield _read_entry(entry, f"{name}:{number}")._replace(export=name)
+        if not number:
+            raise UnreadableError(f"{kind} that lists no papers")
+    except UnreadableError as error:
+        yield ParseResult(name, error=_stopped(number, str(error)))
+    except READ_ERRORS as error:
+        cause = f"the file cannot be read: {getattr(error, 'strerror', None) or error}"
+        yield ParseResult(name, error=_stopped(number, cause), cacheable=False)
+    except Exception as error:
+        cause = f"the reader failed on it ({error!r}); export it again, or in another format"
+        yield ParseResult(name, error=_stopped(number, cause))
+
+
+def _stopped(n_entries: int, cause: str) -> str:
+    return f"reading stopped after entry {n_entries}: {cause}" if n_entries else cause
+
+
+def _read_entry(entry: Entry, place: str) -> ParseResult:
+    """Read one entry, and turn any exception into an error message."""
+    try:
+        return ParseResult(place, _dump_fields(entry.read()))
+    except UnreadableError as error:
+        cause = str(error)
+    except ValidationError as error:
+        cause = f"damaged entry: {format_validation_error(error)}"
+    except Exception as error:
+        cause = f"damaged entry ({error!r})"
+    return ParseResult(place, error=f"{cause} ({entry.where})" if entry.where else cause)
+
+
+def _dump_fields(fields: Fields) -> bytes:
+    """Return the record as JSON. Its references are complete already, and too many to validate twice."""
+    paper = Paper(**(fields | {"references": []}))
+    return to_json(vars(paper) | {"references": fields.get("references", [])})
