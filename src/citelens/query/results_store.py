@@ -71,15 +71,36 @@ class ResultsStore:
         return self._load_checked("search", "search index")
 
     @cached_property
+    def forecast_summary(self) -> dict[str, Any]:
+        """Return what the forecast stage has saved, even if that is only why there are no forecasts."""
+        return self._load_checked("forecast", "current model")
+
+    @property
+    def has_dated_forecasts(self) -> bool:
+        """Return whether there are models for single months, which have learned from dated citations."""
+        return (self.snapshot.root / "forecast/forecasts.parquet").exists()
+
+    @property
+    def has_totals_model(self) -> bool:
+        """Return whether the current model is that of `forecast.totals`, and not the last dated one."""
+        return (self.snapshot.root / "forecast/totals").exists()
+
+    @property
+    def has_forecasts(self) -> bool:
+        """Return whether `score` can answer, by any model."""
+        return self.has_dated_forecasts or self.has_totals_model
+
+    @cached_property
     def forecast(self) -> dict[str, Any]:
-        """Return what all forecast models share, or raise if the corpus has no forecasts.
+        """Return what the models of single months share, or raise if the corpus has none.
 
         Among its keys, "months" lists the publication months that have stored forecasts, and "models" lists
         the months whose models are saved. The last model is that of the month after the corpus ends.
         """
-        saved = self._load_checked("forecast", "current model")
-        if saved["left_out"]:  # This is the reason why no model could be trained.
-            raise CitelensError(f"The corpus {self.name} has no forecasts. {saved['left_out']}")
+        saved = self.forecast_summary
+        if saved["left_out"]:  # This is the reason why none could be trained.
+            missing = "forecasts as of past months" if self.has_totals_model else "forecasts"
+            raise CitelensError(f"The corpus {self.name} has no {missing}. {saved['left_out']}")
         return saved
 
     def part(self, name: str) -> dict[str, Any]:
@@ -110,18 +131,15 @@ class ResultsStore:
             )
         return saved
 
-    def forecasts(self, column: str, value: int) -> pd.DataFrame:
-        """Return the stored forecasts in which the column, "month" or "row", has this value."""
+    def forecasts(self, column: str, values: int | np.ndarray) -> pd.DataFrame:
+        """Return the stored dated forecasts in which the column, "month" or "row", has one of the values."""
         _ = self.forecast  # This raises if there are no valid forecasts.
-        file = pq.ParquetFile(self.snapshot.root / "forecast/forecasts.parquet")
-        column_index = next(i for i in range(len(file.schema)) if file.schema.column(i).path == column)
-        groups = []  # Only the row groups whose range holds the value are read.
-        for group in range(file.num_row_groups):
-            statistics = file.metadata.row_group(group).column(column_index).statistics
-            if statistics.min <= value <= statistics.max:
-                groups.append(group)
-        table = file.read_row_groups(groups)
-        return table.filter(table[column].to_numpy() == value).to_pandas()
+        return _read_matching(self.snapshot.root / "forecast/forecasts.parquet", column, values)
+
+    def totals_forecasts(self, rows: int | np.ndarray) -> pd.DataFrame:
+        """Return these papers' stored forecasts by models of the citation totals, in the order of `row`."""
+        _ = self.forecast_summary  # This raises if they were made from other papers.
+        return _read_matching(self.snapshot.root / "forecast/totals/forecasts.parquet", "row", rows)
 
     @cached_property
     def _excerpts(self) -> RaggedArrays:
@@ -144,6 +162,20 @@ class ResultsStore:
     def answer_table(self, rows: np.ndarray | list[int], **columns: Any) -> pd.DataFrame:
         """Return an answer table for these papers: the columns that identify them, then the given ones."""
         return paper_columns(self.papers.iloc[rows]).assign(**columns)
+
+
+def _read_matching(path: Path, column: str, values: int | np.ndarray) -> pd.DataFrame:
+    """Return the lines of a Parquet file in which the column has one of the values."""
+    wanted = np.atleast_1d(values)
+    file = pq.ParquetFile(path)
+    column_index = next(i for i in range(len(file.schema)) if file.schema.column(i).path == column)
+    groups = []  # Only the row groups whose range holds a value are read.
+    for group in range(file.num_row_groups):
+        statistics = file.metadata.row_group(group).column(column_index).statistics
+        if np.any((statistics.min <= wanted) & (wanted <= statistics.max)):
+            groups.append(group)
+    table = file.read_row_groups(groups)
+    return table.filter(np.isin(table[column].to_numpy(), wanted)).to_pandas()
 
 
 def paper_columns(papers: pd.DataFrame) -> pd.DataFrame:
