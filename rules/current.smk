@@ -7,6 +7,71 @@ folder `index`, and then published to its folder `current`, so that a question n
 and the code version that its result depends on. Paths and input functions are defined in inputs.smk.
 """
 
+from citelens.config.embedding import DEFAULT_MODEL
+from citelens.embedding.fetch import next_attempt
+from citelens.workflow.gpus import has_gpus
+
+SENTENCE_ENCODER = RESULTS / "{corpus}" / "sentence_encoder"
+EMBEDDING = PLAN.config.embedding
+# These are found once, since a job rewrites what they are read from, and only by the process that plans.
+FETCH_ATTEMPTS = {
+    corpus: next_attempt(EMBEDDING.model, Path(str(SENTENCE_ENCODER).format(corpus=corpus)))
+    for corpus in CORPORA
+    if workflow.is_main_process
+}
+
+
+def sentence_encoder_gpus(wildcards):
+    """Return how many GPUs the sentence encoder asks for. The default is made for a CPU."""
+    wants_gpu = EMBEDDING.device == "auto" and EMBEDDING.model not in (None, DEFAULT_MODEL)
+    return int(wants_gpu and has_gpus(workflow.non_local_exec))
+
+
+rule fetch_sentence_encoder:
+    """Copy the pretrained sentence encoder into the results, so that no job or question needs the network."""
+    output:
+        model=directory(SENTENCE_ENCODER),
+    params:
+        settings=EMBEDDING.result_settings(),
+        attempt=lambda wildcards: FETCH_ATTEMPTS.get(wildcards.corpus, ""),
+    localrule: True
+    log:
+        log_path("{corpus}/fetch_sentence_encoder"),
+    benchmark:
+        benchmark_path("{corpus}/fetch_sentence_encoder")
+    priority: 2
+    threads: 1
+    resources:
+        mem_mb=2000,
+    conda:
+        ENVIRONMENT
+    script:
+        "../workflow/scripts/fetch_sentence_encoder.py"
+
+
+rule encode_papers:
+    """Turn each paper's title and abstract into vectors, with the pretrained sentence encoder."""
+    input:
+        **TABLES,
+        model=SENTENCE_ENCODER,
+    output:
+        vectors=directory(RESULTS / "{corpus}" / "vectors"),
+    params:
+        version=VERSIONS["encode_papers"],
+    log:
+        log_path("{corpus}/encode_papers"),
+    benchmark:
+        benchmark_path("{corpus}/encode_papers")
+    priority: 1
+    threads: job_threads
+    resources:
+        **job_resources(text_mb, memory=(2000, 2), minutes=(60, 0.2)),
+        gpu=sentence_encoder_gpus,
+    conda:
+        ENVIRONMENT
+    script:
+        "../workflow/scripts/encode_papers.py"
+
 
 rule train_encoder:
     """Train a neural forecaster for the corpus's last month."""
@@ -94,6 +159,7 @@ rule publish_index:
         summary=CORPUS / "summary.json",
         forecast=INDEX / "forecast",
         search=INDEX / "search",
+        vectors=rules.encode_papers.output.vectors,
         encoders=lambda wildcards: [INDEX / "encoders" / name for name in saved_encoders(wildcards.corpus)],
     output:
         receipt=CURRENT / PUBLISHED_MARKER,

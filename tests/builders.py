@@ -1,17 +1,22 @@
 """Small papers, corpora and checkpoints, made on the spot."""
 
 import json
+import shutil
 import string
 
 import torch
 import transformers
+from tiny_encoder import save_tiny_encoder
 
 from citelens.config.corpora import Synthetic
+from citelens.config.embedding import Embedding
 from citelens.config.forecast import Forecast, TrainConfig
 from citelens.config.methods import Registry
 from citelens.corpus.build import build_corpus
 from citelens.corpus.staging import stage_folder
 from citelens.demo import synthetic
+from citelens.embedding.fetch import fetch_model
+from citelens.embedding.papers import encode_papers
 from citelens.forecast.fused.current import train_current
 from citelens.forecast.job import BacktestJob
 from citelens.forecast.neural.backtest import TrainingRun
@@ -75,12 +80,23 @@ def synthetic_records(**settings):
     return records
 
 
-def make_results(folder, records, search=True, **tables):
-    """A corpus with its current model and search index, as the workflow leaves them."""
+def make_vectors(folder, corpus, encoder=True):
+    """The papers' vectors in folder/vectors, by the tiny encoder, or as they are left without an encoder."""
+    for name in ("sentence_encoder", "vectors"):  # As Snakemake does, since published files are hard links.
+        shutil.rmtree(folder / name, ignore_errors=True)
+    model = str(save_tiny_encoder(folder / "tiny_encoder")) if encoder else None
+    fetch_model(Embedding(model=model), folder / "sentence_encoder")
+    encode_papers(corpus, folder / "sentence_encoder", folder / "vectors")
+    return folder / "vectors"
+
+
+def make_results(folder, records, search=True, encoder=True, **tables):
+    """A corpus with its current model, vectors and search index, as the workflow leaves them."""
     corpus = make_corpus(folder, records, **tables)
     hash_papers(corpus, folder / "terms")
     train_current(corpus, folder / "terms", Forecast(), None, None, folder / "index/forecast")
     parts = {"corpus": corpus, "forecast": folder / "index/forecast"}
+    parts["vectors"] = make_vectors(folder, corpus, encoder)
     if search:
         index_words(corpus, folder / "words")
         build_index(corpus, folder / "words", HEADINGS, 0, folder / "index/search")

@@ -2,6 +2,7 @@ import os
 import shutil
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # before transformers loads: tests reach no network
+os.environ["HF_HUB_CACHE"] = os.path.join(os.devnull, "hub")  # noqa: PTH118, and no model of this machine
 
 import pytest
 import torch

@@ -5,13 +5,14 @@ the search index that were made together. The symbolic link `current/latest` nam
 """
 
 import json
-import os
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-PARTS = ("corpus", "forecast", "search", "encoders")  # A snapshot may have each of these folders.
+from citelens.io.links import link_tree
+
+PARTS = ("corpus", "forecast", "search", "vectors", "encoders")  # A snapshot may have each of these folders.
 LATEST = "latest"
 SNAPSHOTS = "snapshots"
 # This file is written last, and tells Snakemake that publishing has finished.
@@ -21,7 +22,7 @@ PUBLISHED_MARKER = "published.json"
 class Snapshot(NamedTuple):
     """A snapshot locates the folders of one complete index."""
 
-    root: Path  # This folder holds forecast/, search/ and encoders/.
+    root: Path  # This folder holds forecast/, search/, vectors/ and encoders/.
     tables: Path  # This folder holds the corpus's Parquet tables.
     modified: tuple[int, ...]  # These file times tell it from an earlier snapshot in the same folder.
 
@@ -47,7 +48,7 @@ def publish(current: Path, parts: Mapping[str, Path]) -> None:
     number = 1 + max((int(path.name) for path in snapshots.iterdir() if path.name.isdigit()), default=0)
     snapshot = snapshots / str(number)
     for name, folder in parts.items():
-        _link_tree(folder, snapshot / name)
+        link_tree(folder, snapshot / name)
     _set_symlink(current / LATEST, snapshot.relative_to(current))
     for name in PARTS:
         if (snapshot / name).exists():
@@ -67,20 +68,8 @@ def migrate(corpus_folder: Path) -> None:
     if complete and not (current / "corpus").exists():
         partial = current / ".corpus.part"
         _remove(partial)
-        _link_tree(tables, partial)
+        link_tree(tables, partial)
         partial.rename(current / "corpus")
-
-
-def _link_tree(source: Path, target: Path) -> None:
-    """Copy a folder by hard links. Snakemake deletes an output before a rerun, so no job rewrites them."""
-
-    def link(file: str, copy: str) -> None:
-        try:
-            os.link(file, copy)
-        except OSError:  # Some cluster file systems allow no hard link between folders.
-            shutil.copy2(file, copy)
-
-    shutil.copytree(source, target, copy_function=link, ignore=shutil.ignore_patterns(".*"))
 
 
 def _set_symlink(link: Path, target: Path) -> None:
