@@ -26,24 +26,32 @@ class NegativeBinomial(NamedTuple):
     top_slope: float
 
     def forecast(self, scores: np.ndarray) -> pd.DataFrame:
-        """Return a table with a line for each score.
+        """Return a line for each score, with the columns of `summarize_counts` and the `top_chance`."""
+        table = summarize_counts(np.exp(self.intercept + self.slope * scores), self.shape)
+        return table.assign(top_chance=expit(self.top_intercept + self.top_slope * scores))
 
-        `prediction` is the mean of log(count + 1), `expected` is the mean count, and `top_chance` is the
-        chance of the top tenth. `low` and `high` are the ends of the prediction interval. Counts are whole
-        numbers, so `high` is chosen to bring the interval's probability closest to COVERAGE.
-        """
-        means = np.exp(self.intercept + self.slope * scores)
-        cdf = betainc(self.shape, _BIN_ENDS + 1, self.shape / (self.shape + means[:, None]))  # [paper, bin]
-        probabilities = np.diff(cdf, prepend=0)
-        low_bins = np.minimum((cdf <= (1 - COVERAGE) / 2).sum(1), len(_BIN_ENDS) - 1)
-        below_interval = np.take_along_axis(cdf - probabilities, low_bins[:, None], 1)
-        coverages = cdf - below_interval  # [paper, bin]: that of an interval which ends with the bin
-        high_bins = np.maximum(low_bins, np.abs(coverages - COVERAGE).argmin(1))
-        columns = {
-            "prediction": probabilities @ np.log1p((_BIN_STARTS + _BIN_ENDS) / 2),
-            "expected": means,
-            "low": _BIN_STARTS[low_bins],
-            "high": _BIN_ENDS[high_bins],
-            "top_chance": expit(self.top_intercept + self.top_slope * scores),
-        }
-        return pd.DataFrame(columns)
+
+def summarize_counts(
+    means: np.ndarray, shapes: np.ndarray | float, so_far: np.ndarray | int = 0
+) -> pd.DataFrame:
+    """Return a line for each count that is the sum of `so_far` and a negative binomial variable.
+
+    `prediction` is the mean of log(count + 1), and `expected` is the mean count. `low` and `high` are the
+    ends of the prediction interval. Counts are whole numbers, so `high` is chosen to bring the interval's
+    probability closest to COVERAGE.
+    """
+    shapes = np.reshape(shapes, (-1, 1))
+    cdf = betainc(shapes, _BIN_ENDS + 1, shapes / (shapes + means[:, None]))  # [paper, bin]
+    probabilities = np.diff(cdf, prepend=0)
+    low_bins = np.minimum((cdf <= (1 - COVERAGE) / 2).sum(1), len(_BIN_ENDS) - 1)
+    below_interval = np.take_along_axis(cdf - probabilities, low_bins[:, None], 1)
+    coverages = cdf - below_interval  # [paper, bin]: that of an interval which ends with the bin
+    high_bins = np.maximum(low_bins, np.abs(coverages - COVERAGE).argmin(1))
+    log_counts = np.log1p(np.reshape(so_far, (-1, 1)) + (_BIN_STARTS + _BIN_ENDS) / 2)
+    columns = {
+        "prediction": (probabilities * log_counts).sum(1),
+        "expected": so_far + means,
+        "low": so_far + _BIN_STARTS[low_bins],
+        "high": so_far + _BIN_ENDS[high_bins],
+    }
+    return pd.DataFrame(columns)
