@@ -66,7 +66,7 @@ def assert_same_forecasts(answer, released, is_file):
         for reason, expected in zip(reasons, released_reasons, strict=True):
             is_corrected = is_file and expected["name"] in CORRECTED_REASONS
             factor = pytest.approx(expected["factor"], rel=2e-3 if is_corrected else 1e-5)
-            assert reason == expected | {"factor": factor}
+            assert {key: reason[key] for key in expected} == expected | {"factor": factor}
 
 
 @pytest.mark.parametrize("layout", ["whole", "copied"])

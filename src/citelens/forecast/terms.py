@@ -66,9 +66,18 @@ class StoredTexts(Sequence[HashedText]):
         return HashedText(self._hashed_words.whole(row), self._hashed_words.bounds(row))
 
 
+def _words(text: str) -> list[str]:
+    return tokenize(text, keep_single_characters=False, keep_underscores=True)
+
+
 def _word_hashes(text: str) -> list[int]:
-    words = tokenize(text, keep_single_characters=False, keep_underscores=True)
-    return [crc32(word.encode()) for word in words]
+    return [crc32(word.encode()) for word in _words(text)]
+
+
+def words_by_hash(texts: Iterable[str]) -> dict[int, str]:
+    """Return the distinct words of the texts by their hashes, so that a term can be spelled out again."""
+    distinct = " ".join(sorted({piece for text in texts for piece in text.split()}))
+    return dict(zip(_word_hashes(distinct), _words(distinct), strict=True))
 
 
 # This is `_word_hashes` as an array, and faster, since it remembers the words that it has seen.

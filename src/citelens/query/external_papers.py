@@ -119,6 +119,11 @@ class ExternalPapers:
         )
         return table.astype({"citing": np.int64, "cited": np.int64, "year": float, "key": "str"})
 
+    def markers(self) -> pd.DataFrame:
+        """Return a line for each citation marker, with its paper's position (`citing`) and its `key`."""
+        mentions = self._tables["mentions"].select(["paper_id", "key"]).to_pandas()
+        return pd.DataFrame({"citing": mentions.paper_id.astype(np.int64), "key": mentions.key})
+
     def mentions(self) -> pd.DataFrame:
         """Return the citation markers in the first paper's sentences.
 
