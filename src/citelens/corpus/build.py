@@ -12,6 +12,7 @@ import csv
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
@@ -32,54 +33,58 @@ from citelens.corpus.coverage import uncovered_papers
 from citelens.corpus.linking import Linker
 from citelens.corpus.revisions import NewestReferences
 from citelens.corpus.schema import FORMAT_VERSION, SCHEMAS, Row, table_writer
+from citelens.corpus.source_files import FolderTables, Sources, as_list, list_tables
 from citelens.errors import CitelensError
 from citelens.io.progress import log, track
 from citelens.io.spreadsheet import write_csv
-from citelens.parsing.folder import find_tables
 from citelens.sources.crawl_report import CrawlReport
 from citelens.text.months import date_of
 
 
-def open_catalogue(folder: Path, staged: Path) -> Catalogue:
-    """Return the deduplicated list of the staged papers, with the folder's metadata table applied."""
-    records = pq.read_table(staged / "papers.parquet").to_pylist()
+def open_catalogue(sources: Sources, staged: Path) -> Catalogue:
+    """Return the deduplicated list of the staged papers, with the folders' metadata tables applied."""
+    records = pq.ParquetFile(staged / "papers.parquet").read().to_pylist()
     if not records:
         example = ""
         if unreadable := _unreadable_inputs(staged):
             file, reason = unreadable[0]
             example = f" ({file}: {reason})"
-        raise CitelensError(f"{folder} holds no readable paper{example}. Add PDF, HTML, XML or text files.")
-    metadata_table, _ = find_tables(folder)
-    return Catalogue(records, metadata_table)
+        first, *others = as_list(sources)
+        subject = f"{first} and the other sources hold" if others else f"{first} holds"
+        raise CitelensError(
+            f"{subject} no readable paper{example}. Give PDF, HTML, XML or text files, or a library's export."
+        )
+    return Catalogue(records, list_tables(sources))
 
 
 def build_corpus(
-    folder: Path, staged: Path, out: Path, crawled: Path | None = None, fetched: Path | None = None
+    sources: Sources, staged: Path, out: Path, crawled: Path | None = None, fetched: Path | None = None
 ) -> None:
     """Write the corpus tables, `skipped.csv` and `summary.json` to `out`.
 
-    `folder` holds the papers that were staged. If it was crawled, `crawled` is that crawl's report. `fetched`
-    is a citation service's Parquet file, with its report beside it. The citations come from `fetched`, or
-    else from the folder's citations table, or else from the papers' linked references.
+    `sources` hold the papers that were staged. If they were crawled, `crawled` is that crawl's report.
+    `fetched` is a citation service's Parquet file, with its report beside it. The citations come from
+    `fetched`, or else from the folders' citations tables, or else from the papers' linked references.
     """
     out.mkdir(parents=True, exist_ok=True)
-    catalogue = open_catalogue(folder, staged)
-    _, citations_table = find_tables(folder)
+    catalogue = open_catalogue(sources, staged)
+    folders = list_tables(sources)
+    citation_tables = [folder.citations for folder in folders if folder.citations]
     crawl_report = CrawlReport.read(crawled) if crawled else None
     service_report = CrawlReport.read(fetched.with_suffix(".json")) if fetched else None
 
-    by_location = {paper["file"]: paper for paper in catalogue.papers}
     with table_writer(out, "sections") as writer:
-        for sections in _staged_batches(staged, "sections", by_location):
+        for sections in _staged_batches(staged, "sections", catalogue):
             writer.write_table(sections)
     newest = NewestReferences()
-    linked = _link_references(staged, out, catalogue, by_location, newest)
+    linked = _link_references(staged, out, catalogue, newest)
 
     candidates: Iterable[Citation]
     if fetched and service_report:
         candidates, citation_source = read_fetched(fetched, catalogue), service_report.source
-    elif citations_table:
-        candidates, citation_source = read_citations(citations_table, catalogue), citations_table.name
+    elif citation_tables:
+        candidates = chain.from_iterable(read_citations(table, catalogue) for table in citation_tables)
+        citation_source = citation_tables[0].name
     else:
         candidates, citation_source = linked, "the linked references"
     citations, dropped = filter_citations(_record_cited_dates(candidates, newest))
@@ -87,14 +92,9 @@ def build_corpus(
     unlabelled: set[str] = set()  # These papers' citations are unknown, which is not the same as none.
     if service_report:
         unlabelled = set(service_report.losses())
-    elif citations_table:
-        check_usable(citations_table, len(citations), dropped)
-        references = (
-            (link.cited["paper_id"], link.date)
-            for link in linked
-            if link.cited and not rejection_reason(link)
-        )
-        unlabelled = uncovered_papers(catalogue.papers, citations, references)
+    elif citation_tables:
+        check_usable(citation_tables[0], len(citations), dropped)
+        unlabelled = _outside_tables(catalogue.papers, folders, citations, linked)
     for paper in catalogue.papers:
         paper.update(labelled=paper["paper_id"] not in unlabelled, text_month=newest.text_month(paper))
     _write_table(out, "papers", catalogue.papers)
@@ -110,6 +110,8 @@ def build_corpus(
         "format_version": FORMAT_VERSION,
         "papers": len(catalogue.papers),
         "skipped": len(skipped),
+        "merged_entries": catalogue.merged_entries,
+        "merged_documents": catalogue.merged_documents,
         "unused_metadata_rows": catalogue.unused_metadata,
         "references": pq.read_metadata(out / "references.parquet").num_rows,
         "linked_references": links_by_rejection[None],
@@ -125,6 +127,19 @@ def build_corpus(
     }
     (out / "summary.json").write_text(json.dumps(summary, indent=1))
     log.info("%d papers, %d citations, %d inputs skipped", summary["papers"], len(citations), len(skipped))
+
+
+def _outside_tables(
+    papers: list[Row], folders: list[FolderTables], citations: list[Row], linked: list[Citation]
+) -> set[str]:
+    """Return the ids of the papers whose citations the tables lack, as they do those of other sources."""
+    prefixes = tuple(folder.prefix for folder in folders if folder.citations)
+    beside_table = [paper for paper in papers if paper["file"].startswith(prefixes)]
+    elsewhere = {paper["paper_id"] for paper in papers if not paper["file"].startswith(prefixes)}
+    references = (
+        (link.cited["paper_id"], link.date) for link in linked if link.cited and not rejection_reason(link)
+    )
+    return elsewhere | uncovered_papers(beside_table, citations, references)
 
 
 def _unreadable_inputs(staged: Path) -> list[tuple[str, str]]:
@@ -152,8 +167,10 @@ def _write_table(out: Path, name: str, rows: list[Row]) -> None:
         writer.write_table(pa.Table.from_pylist(rows, SCHEMAS[name]))
 
 
-def _staged_batches(staged: Path, name: str, by_location: dict[str, Row]) -> Iterator[pa.Table]:
+def _staged_batches(staged: Path, name: str, catalogue: Catalogue) -> Iterator[pa.Table]:
     """Yield a staged table batch by batch, with the papers' final ids and without the duplicate records."""
+    location = "references_file" if name == "references" else "file"
+    by_location = {paper[location]: paper for paper in catalogue.papers}
     file = pq.ParquetFile(staged / f"{name}.parquet")
     for group in range(file.num_row_groups):
         table = file.read_row_group(group)
@@ -163,7 +180,7 @@ def _staged_batches(staged: Path, name: str, by_location: dict[str, Row]) -> Ite
 
 
 def _link_references(
-    staged: Path, out: Path, catalogue: Catalogue, by_location: dict[str, Row], newest: NewestReferences
+    staged: Path, out: Path, catalogue: Catalogue, newest: NewestReferences
 ) -> list[Citation]:
     """Write the references and mentions with their `cited_id`, and return every link that was found.
 
@@ -173,8 +190,8 @@ def _link_references(
     dates = {paper["paper_id"]: date_of(paper) for paper in catalogue.papers}
     links = []
     batches = zip(
-        _staged_batches(staged, "references", by_location),
-        _staged_batches(staged, "mentions", by_location),
+        _staged_batches(staged, "references", catalogue),
+        _staged_batches(staged, "mentions", catalogue),
         strict=True,
     )
     with table_writer(out, "references") as reference_writer, table_writer(out, "mentions") as mention_writer:

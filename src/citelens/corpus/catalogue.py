@@ -2,54 +2,78 @@
 
 A record is a dict with the columns of the papers table, from one file or one line of a file. Several records
 may be of one paper, as its versions, formats and copies are. Different papers may also start with one id,
-since a file's name is its default id. While the list is built, a record has these further keys:
+since a file's name is its default id. A library's entry and the document that it describes become one paper.
+While the list is built, a record has these further keys:
 
 - `content`: what the parser found, before the user's metadata table changed any of it.
-- `in_metadata`: whether the metadata table has a row for it.
+- `in_metadata`: if the metadata table has a row for it, the names of the fields that the table settles.
 - `renamed`: whether that table changed its id.
 - `name`: its id before any folder was added to make it unique.
+- `references_file`: the place of the record whose reference list it has. `file` is that of its text.
 """
 
 from collections import defaultdict, deque
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable
+from itertools import count
+from pathlib import PurePosixPath
 
+from citelens.corpus.entries import (
+    MAX_SAME_KEY,
+    EntryFinder,
+    fill_missing,
+    is_entry,
+    merge_entries,
+    take_references,
+)
 from citelens.corpus.identity import Content, are_similar, are_unrelated
 from citelens.corpus.metadata import apply_metadata
 from citelens.corpus.schema import Row
+from citelens.corpus.source_files import FolderTables
 from citelens.corpus.supplements import completeness, is_supplement
+from citelens.corpus.works import identifiers
 from citelens.text.identifiers import arxiv_month, canonical_id, is_arxiv_id, restore_zeros
 from citelens.text.months import date_of
 from citelens.text.names import normalize_text
 
 # The most exact format comes first. None stands for a record that was given as JSON, and needed no parsing.
 _FORMAT_RANKS = {None: 0, "xml": 1, "html": 2, "pdf": 3, "text": 4}
-MAX_SAME_TITLE = 50  # A file is compared with this many papers. Thousands may be called "Editorial".
+# A paper takes these from its document, even where the entry has them.
+_TEXT_FIELDS = ("file", "format", "source", "version", "version_month")
 
 
 class Catalogue:
-    """The deduplicated papers, which can be looked up by id, arXiv id or DOI.
+    """The deduplicated papers, which can be looked up by id, arXiv id, DOI or id in a database.
 
     Attributes:
         papers: One record for each paper, ordered by date and then by id.
         duplicates: The file of each record that is left out, with the reason.
-        unused_metadata: The number of rows of the metadata table that match no record.
+        unused_metadata: The number of rows of the metadata tables that match no record.
+        merged_entries: The number of library entries that repeat another.
+        merged_documents: The number of papers that were put together from an entry and a document.
     """
 
-    def __init__(self, records: list[Row], metadata: Path | None) -> None:
-        """Apply the metadata table, if there is one, and deduplicate. The records are changed in place."""
+    def __init__(self, records: list[Row], tables: Iterable[FolderTables] = ()) -> None:
+        """Apply the folders' metadata tables, and deduplicate. The records are changed in place."""
         for paper in records:
-            paper.update(content=Content.of(paper), name=paper["paper_id"])
-        self.unused_metadata = apply_metadata(metadata, records) if metadata else 0
+            paper.update(content=Content.of(paper), name=paper["paper_id"], references_file=paper["file"])
+        self.unused_metadata = sum(
+            apply_metadata(folder.metadata, records, folder.prefix) for folder in tables if folder.metadata
+        )
         for paper in records:
             paper.update(renamed=paper["paper_id"] != paper["name"], name=paper["paper_id"])
-            if not (paper["month"] or paper["year"]):
-                paper["month"] = arxiv_month(paper["arxiv"] or paper["paper_id"])
+            paper["month"] = paper["month"] or _month_from_arxiv_id(paper)
             paper["year"] = date_of(paper).year
         self._duplicates: list[tuple[str, Row]] = []  # Each is a file and the record used in its place.
         self._by_id: dict[str, list[Row]] = {}
-        self._by_title: dict[str, deque[Row]] = defaultdict(lambda: deque(maxlen=MAX_SAME_TITLE))
+        self._by_title: dict[str, deque[Row]] = defaultdict(lambda: deque(maxlen=MAX_SAME_KEY))
         self._by_content: dict[Content, Row] = {}
-        papers = [paper for paper in sorted(records, key=_preference) if self._add(paper)]
+        documents = sorted((record for record in records if not is_entry(record)), key=_preference)
+        papers = [document for document in documents if self._add(document)]
+        entries = merge_entries(list(filter(is_entry, records)))
+        self.merged_entries = len(records) - len(documents) - len(entries)
+        self.merged_documents = 0
+        if entries:
+            papers = self._add_entries(entries, papers)
         self.duplicates = [
             (file, f"another record of {used['paper_id']} is used: {used['file']}")
             for file, used in self._duplicates
@@ -60,7 +84,7 @@ class Catalogue:
     @classmethod
     def from_papers(cls, papers: list[Row]) -> "Catalogue":
         """Return a catalogue of papers that are already deduplicated, as those of a built corpus are."""
-        catalogue = cls([], None)
+        catalogue = cls([])
         catalogue.papers = papers
         for paper in papers:
             catalogue._register(paper, paper)
@@ -68,7 +92,7 @@ class Catalogue:
 
     def _register(self, record: Row, paper: Row) -> None:
         """Make each id of the record lead to the paper."""
-        for key in {canonical_id(record[name]) for name in ("paper_id", "arxiv", "doi") if record[name]}:
+        for key in {canonical_id(record["paper_id"]), *identifiers(record)}:
             self._by_id.setdefault(key, []).append(paper)
 
     def find_all(self, identifier: str | None) -> list[Row]:
@@ -102,6 +126,83 @@ class Catalogue:
         if existing:
             self._duplicates.append((_merge(existing, record), existing))
         return not existing
+
+    def _add_entries(self, entries: list[Row], documents: list[Row]) -> list[Row]:
+        """Index the entries, each with its document if it has one, and return all papers."""
+        matches = self._documents_by_entry(entries, documents)
+        replacements: dict[int, Row] = {}  # This maps each matched document, by `id`, to its entry.
+        for entry in entries:
+            if matched := matches.get(id(entry)):
+                best, *others = sorted(matched, key=lambda document: _fitness(document, entry), reverse=True)
+                _merge_document(entry, best)
+                self._duplicates += [(other["file"], entry) for other in others]
+                replacements |= {id(document): entry for document in matched}
+                self.merged_documents += 1
+        self._duplicates = [(file, replacements.get(id(used), used)) for file, used in self._duplicates]
+        for papers in self._by_id.values():
+            papers[:] = [replacements.get(id(paper), paper) for paper in papers]
+
+        unmatched = [document for document in documents if id(document) not in replacements]
+        taken = {canonical_id(document["paper_id"]) for document in unmatched}
+        numbers: dict[str, count[int]] = defaultdict(lambda: count(2))
+        for entry in entries:
+            name = entry["paper_id"]
+            while canonical_id(entry["paper_id"]) in taken:  # Two libraries may use one citation key.
+                entry["paper_id"] = f"{name}-{next(numbers[name])}"
+            taken.add(canonical_id(entry["paper_id"]))
+            self._register(entry, entry)
+        for entry in entries:
+            for other_id in set(map(canonical_id, entry["other_ids"])):
+                self._by_id.setdefault(other_id, [entry])
+        return unmatched + entries
+
+    def _documents_by_entry(self, entries: list[Row], documents: list[Row]) -> dict[int, list[Row]]:
+        """Return the documents that each entry describes, by the `id` of the entry."""
+        matches: dict[int, list[Row]] = defaultdict(list)
+        if documents:
+            copies: dict[int, list[str]] = defaultdict(list)  # An entry may attach a copy that was left out.
+            for file, used in self._duplicates:
+                copies[id(used)].append(file)
+            finder = EntryFinder(entries)
+            for document in documents:
+                if entry := finder.find(document, [document["file"], *copies[id(document)]]):
+                    matches[id(entry)].append(document)
+        return matches
+
+
+def _month_from_arxiv_id(record: Row) -> str | None:
+    """Return the month in the arXiv id of an undated record, or of an entry that is dated to that year."""
+    month = arxiv_month(record["arxiv"] or record["paper_id"])
+    if month and (not record["year"] or (is_entry(record) and record["year"] == int(month[:4]))):
+        return month
+    return None
+
+
+def _fitness(document: Row, entry: Row) -> tuple[bool, bool, bool, int]:
+    """Return a key that is greatest for the document from which an entry's paper should take its text."""
+    has_title = are_similar(entry["title"], document["title"])
+    return not is_supplement(document), bool(document["body_digest"]), has_title, completeness(document)
+
+
+def _merge_document(entry: Row, document: Row) -> None:
+    """Give the entry the document's text and references, and whatever metadata it lacks.
+
+    What the user wrote by hand counts for more than an export: a metadata table's cells, and the id and the
+    date in a JSON record.
+    """
+    if is_arxiv_id(document["paper_id"]):
+        document["arxiv"] = document["arxiv"] or document["paper_id"]
+    fill_missing(entry, document)
+    fields = {*_TEXT_FIELDS, *document.get("in_metadata", ())}
+    if document.get("in_metadata") or not document["format"]:
+        entry["other_ids"].append(entry["paper_id"])
+        fields.add("paper_id")
+    if not document["format"] and document["month"]:
+        fields |= {"month", "year"}
+    entry.update({field: document[field] for field in fields})
+    entry["completeness"] = max(completeness(entry), completeness(document))
+    if document["n_references"]:
+        take_references(entry, document)
 
 
 def _merge(used: Row, other: Row) -> str:

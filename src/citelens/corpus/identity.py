@@ -17,7 +17,11 @@ MIN_SIMILARITY = 85  # This is RapidFuzz's ratio, from 0 to 100.
 COMPARED_CHARS = 600  # Only this much of a title or an abstract is compared.
 OPENING_CHARS = 1200  # This much of the body is stored for comparing word trigrams.
 MIN_OVERLAP = 0.25  # Two texts of one paper share this fraction of the shorter one's word trigrams.
-_FORMATS_WITH_GUESSED_TITLES = ("pdf", "text")
+
+
+def has_guessed_title(file_format: str | None) -> bool:
+    """Return whether a file of this format has no markup, so that its title and authors may be misread."""
+    return file_format in ("pdf", "text")
 
 
 def describe_body(paper: Paper) -> Row:
@@ -57,9 +61,7 @@ def are_unrelated(one: Content, other: Content) -> bool:
     same_title = are_similar(one.title, other.title)
     if one.title and other.title:
         # A guessed title may be the journal's name, and two parsers may guess different titles for one paper.
-        is_guessed = (
-            one.format in _FORMATS_WITH_GUESSED_TITLES or other.format in _FORMATS_WITH_GUESSED_TITLES
-        )
+        is_guessed = has_guessed_title(one.format) or has_guessed_title(other.format)
         if not is_guessed or (one.format == other.format and not same_title):
             return not same_title
     trigrams, other_trigrams = _trigrams(one), _trigrams(other)

@@ -1,4 +1,7 @@
-"""Link an entry of a reference list to a corpus paper, by its arXiv id or DOI, or else by fuzzy title match.
+"""Link an entry of a reference list to a corpus paper, by an id, by fuzzy title match, or by its locator.
+
+An id is a DOI, an arXiv id or an id in a database. A locator is the first author, year, volume and page,
+which is all that some databases tell of a reference.
 
 No link is better than a wrong one. A paper from after the citing one must neither win a link nor prevent it,
 because that would leak the future. Titles are compared as normalized text: lower-case letters and digits,
@@ -6,6 +9,7 @@ without spaces. Positions count those characters, and similarity is RapidFuzz's 
 """
 
 import re
+from collections import defaultdict
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -15,11 +19,11 @@ from rapidfuzz import fuzz
 from citelens.corpus.catalogue import Catalogue
 from citelens.corpus.schema import Row
 from citelens.corpus.supplements import completeness, is_supplement
-from citelens.corpus.titles import Title, TitleIndex
+from citelens.corpus.titles import LONG_TITLE_CHARS, Title, TitleIndex
+from citelens.corpus.works import identifiers, locator
 from citelens.text.months import DateRange, date_of
 from citelens.text.names import normalize_text
 
-LONG_TITLE_CHARS = 30  # A shorter title, such as "Deep learning", needs an author in common to be linked.
 MIN_SIMILARITY = 90
 MIN_CORROBORATED_SIMILARITY = 85  # This applies where the first two authors and the year agree.
 DISTINCTIVE_SIMILARITY = 95  # A corroborated match of a long title needs only one boundary if this close.
@@ -28,6 +32,7 @@ PARTIAL_TITLE_PENALTY = 3  # It is taken off the similarity of a title's part be
 MIN_TITLE_SPAN_CHARS = 60  # A reference's title may begin this far from where its parsed title does.
 THESIS_GAP_CHARS = 25  # A word such as "thesis" within this distance after a title describes that title.
 PREPRINT_YEARS = 3  # A reference may cite a preprint's publication up to this many years later.
+VENUE_LETTERS = 6  # So much of an abbreviated venue is compared. Its end may add a place or a series.
 USUAL_ENTRY_CHARS = 230  # A longer entry may be several that ran together.
 MAX_SEARCHED_CHARS = 20_000  # An entry is cut here, since each candidate title is sought in all of it.
 _TITLE_BOUNDARY = re.compile(r"[.?!,;“”\"()]|''|\b(?:19|20)\d\d[a-z]?\b| (?=In [A-Z]|Proc|Comput)")
@@ -60,7 +65,14 @@ class Linker:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        self._index = TitleIndex(catalogue.papers)
+        self._by_locator: dict[str, list[Row]] = defaultdict(list)
+        for paper in catalogue.papers:
+            if key := locator(paper):
+                self._by_locator[key].append(paper)
+
+    @cached_property
+    def _index(self) -> TitleIndex:
+        return TitleIndex(self._catalogue.papers)
 
     def link(self, reference: Row, citing: DateRange) -> list[tuple[Row, Row | None]]:
         """Return pairs of a reference and its paper, for a reference in a paper of the date `citing`.
@@ -70,10 +82,29 @@ class Linker:
 
         A later paper is returned only where no earlier one fits, so that the caller can count it as dropped.
         """
-        by_id = self._catalogue.find_all(reference["arxiv"]) + self._catalogue.find_all(reference["doi"])
-        if earlier := [paper for paper in by_id if date_of(paper).earliest <= citing.latest]:
-            return [(reference, min(earlier, key=is_supplement))]
+        same_id = [self._catalogue.find_all(identifier) for identifier in identifiers(reference)]
+        for papers in same_id:
+            if cited := _only_paper(_known_by(papers, citing)):
+                return [(reference, cited)]
 
+        # A database's reference has its journal where a title would be sought, and nothing else.
+        is_untitled = not reference["title"] and (reference.get("venue") or not reference["text"])
+        cited, further = (None, []) if is_untitled else self._link_by_title(reference, citing)
+        if not cited or not _known_by([cited], citing):
+            later_by_id = (paper for papers in same_id for paper in papers if not _known_by([paper], citing))
+            cited = self._link_by_locator(reference, citing) or next(later_by_id, cited)
+        return [(reference, cited), *further]
+
+    def _link_by_locator(self, reference: Row, citing: DateRange) -> Row | None:
+        """Return the one paper with the reference's first author, year, volume and page, if there is one."""
+        papers = self._by_locator.get(locator(reference), [])
+        papers = [paper for paper in papers if _may_be_same_venue(reference["venue"], paper["venue"])]
+        return _only_paper(_known_by(papers, citing) or papers)
+
+    def _link_by_title(
+        self, reference: Row, citing: DateRange
+    ) -> tuple[Row | None, list[tuple[Row, Row | None]]]:
+        """Return the paper that the reference's title names, and the pairs of any further papers."""
         entry = _Entry(reference)
         titles = self._index.titles
         n_known = self._index.count_known_by(citing.latest)
@@ -87,8 +118,7 @@ class Linker:
             others = (titles[position] for position in candidates if position not in exact)
             matches += filter(None, map(entry.match, others))
         if not matches:
-            later = by_id + [match.paper for match in exact.values()]
-            return [(reference, next(iter(later), None))]
+            return next((match.paper for match in exact.values()), None), []
 
         cited = None
         further: list[tuple[Row, Row | None]] = []
@@ -98,7 +128,31 @@ class Linker:
             elif match.paper is not cited:
                 without_key: Row = reference | {"key": None, "title": "", "authors": [], "year": None}
                 further.append((without_key, match.paper))
-        return [(reference, cited or next(iter(by_id), None)), *further]
+        return cited, further
+
+
+def _known_by(papers: list[Row], citing: DateRange) -> list[Row]:
+    """Return those papers that may have appeared by the citing paper's date."""
+    return [paper for paper in papers if date_of(paper).earliest <= citing.latest]
+
+
+def _only_paper(papers: list[Row]) -> Row | None:
+    """Return the paper that an id or a locator names, or None if it names several, as a book's DOI may.
+
+    A paper is preferred to its supplements, and records of one title count as one paper.
+    """
+    if len(papers) > 1:
+        papers = [paper for paper in papers if not is_supplement(paper)] or papers
+        if len({normalize_text(paper["title"]) for paper in papers}) > 1:
+            return None
+    return papers[0] if papers else None
+
+
+def _may_be_same_venue(venue: str | None, other: str | None) -> bool:
+    """Return whether either is unknown, or the shorter begins as an abbreviation of the longer would."""
+    shorter, longer = sorted((normalize_text(venue or ""), normalize_text(other or "")), key=len)
+    letters = iter(longer)  # Each test of membership goes on from the letter that the last one found.
+    return all(letter in letters for letter in shorter[:VENUE_LETTERS])
 
 
 def _best_matches(matches: list[_Match]) -> list[_Match]:

@@ -17,9 +17,12 @@ from citelens.text.identifiers import arxiv_month, canonical_id, check_not_round
 from citelens.text.months import DateRange, date_of
 
 
-def apply_metadata(path: Path, records: list[Row]) -> int:
-    """Overwrite the records' fields, mark them as `in_metadata`, and count the rows that match no record."""
-    lookup = _RecordLookup(records)
+def apply_metadata(path: Path, records: list[Row], prefix: str = "") -> int:
+    """Overwrite the records' fields, note which as `in_metadata`, and count the rows that match no record.
+
+    The table applies to the records of its folder, whose files' names begin with `prefix`.
+    """
+    lookup = _RecordLookup([record for record in records if record["file"].startswith(prefix)], prefix)
     rows = list(read_table(path, [{"id", "file"}], lambda cell: lookup.by_id(cell) or lookup.by_file(cell)))
 
     # Dates and authors are parsed a column at a time, since one cell can show the format of the others.
@@ -41,9 +44,10 @@ def apply_metadata(path: Path, records: list[Row]) -> int:
             n_unused += 1
         names_one_file = len(lookup.by_file(row.get("file", ""))) == 1
         for paper in papers:
-            fields = _fields(row, dates, authors, paper) | {"in_metadata": True}
+            fields = _fields(row, dates, authors, paper)
             if names_one_file and (new_id := _new_id(row, paper)):
                 fields["paper_id"] = new_id
+            paper.setdefault("in_metadata", {"file"}).update(fields)
             for field, value in fields.items():
                 if assigned.setdefault((paper["file"], field), value) != value:
                     raise CitelensError(
@@ -59,13 +63,14 @@ def apply_metadata(path: Path, records: list[Row]) -> int:
 class _RecordLookup:
     """Finds the records that a table's cells name, by the ids and files that they had when parsed."""
 
-    def __init__(self, records: list[Row]) -> None:
+    def __init__(self, records: list[Row], prefix: str) -> None:
         self.ids: dict[str, list[Row]] = defaultdict(list)
         self._files: dict[str, list[Row]] = defaultdict(list)
         for paper in records:
             for key in {canonical_id(paper[name]) for name in ("paper_id", "arxiv", "doi") if paper[name]}:
                 self.ids[key].append(paper)
-            file = re.sub(r":\d+$", "", paper["file"]).lower()  # This removes a record's line number.
+            place = paper["file"].removeprefix(prefix)
+            file = re.sub(r":\d+$", "", place).lower()  # This removes a record's line number.
             for name in {file, PurePosixPath(file).name}:
                 self._files[name].append(paper)
 

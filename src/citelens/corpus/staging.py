@@ -1,4 +1,4 @@
-"""Parse a folder of papers into "staged" Parquet tables, whose references are not yet linked to papers.
+"""Parse a corpus's sources into "staged" Parquet tables, whose references are not yet linked to papers.
 
 This is the first step in building a corpus. The next one merges copies, settles the papers' ids and links the
 references. There are four tables: `papers`, `sections`, `references` (the entries of each reference list) and
@@ -22,14 +22,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from citelens.config.parsing import PdfLibrary
+from citelens.corpus.attachments import Attachments
 from citelens.corpus.identity import describe_body
 from citelens.corpus.schema import SCHEMAS
+from citelens.corpus.source_files import Sources, list_sources
 from citelens.corpus.supplements import rate_completeness
 from citelens.io.cache import Cache
-from citelens.io.files import path_as_text
 from citelens.io.progress import track
 from citelens.parsing.cache import parse_new_files
-from citelens.parsing.folder import list_folder
 from citelens.parsing.hierarchy import place_sections
 from citelens.parsing.jsonl import ParseResult, holds_records, read_records, validate_record
 from citelens.parsing.limits import UnreadableError
@@ -38,48 +38,77 @@ from citelens.parsing.pool import worker_pool
 from citelens.parsing.record import Paper
 
 # Staged papers have these further columns, by which the linking step tells copies of a paper, its supplements
-# and unrelated files of the same name apart.
+# and unrelated files of the same name apart, and joins a library's entry with its attached files.
 _COMPARISON_COLUMNS = pa.schema(
-    {"opening": pa.string(), "body_digest": pa.string(), "completeness": pa.int32()}
+    {
+        "opening": pa.string(),
+        "body_digest": pa.string(),
+        "completeness": pa.int32(),
+        "n_references": pa.int32(),
+        "attachments": pa.list_(pa.string()),
+    }
 )
 STAGED_SCHEMAS = {
     "papers": pa.unify_schemas([SCHEMAS["papers"], _COMPARISON_COLUMNS]),
     **{name: SCHEMAS[name] for name in ("sections", "references", "mentions")},
 }
 BATCH_BYTES = 8 * 2**20  # A batch ends once its records' JSON reaches this size.
+MISSING_ATTACHMENT = "an attached PDF is missing, so its entry has no full text from it"
 Skipped = list[tuple[str, str]]  # Each pair is a place and the reason why it could not be read.
 
 
 def stage_folder(
-    folder: Path,
+    sources: Sources,
     out: Path,
     cache: Cache = Cache(),
     results: Path | None = None,
     pdf_library: PdfLibrary = "pdfium",
     threads: int = 1,
-) -> None:
-    """Write the folder's four tables to `out`, and list the unreadable files and records in skipped.csv.
+) -> list[Path]:
+    """Write the sources' four tables to `out`, and list the unreadable files and records in skipped.csv.
 
     The work is spread over `threads` processes, and each batch of records becomes one Parquet row group.
-    `results` is the run's results folder, whose outputs are not read as papers if it lies inside `folder`.
+    `results` is the run's results folder, whose outputs are not read as papers if it lies inside a source.
+    PDFs outside the sources are read too if an entry has them attached, and their paths are returned.
     """
     out.mkdir(parents=True, exist_ok=True)
     skipped: Skipped = []
-    files = {path_as_text(path.relative_to(folder)): path for path in list_folder(folder, results).papers}
-    documents = {name: path for name, path in files.items() if not holds_records(path)}
-    parsed = parse_new_files(documents, cache, pdf_library, threads)
-    records = track(_readable_records(files, parsed, skipped), "records read")
+    source_files = list_sources(sources, results)
+    attachments = Attachments(source_files)
     with ExitStack() as stack:
         writers = {
             name: stack.enter_context(pq.ParquetWriter(out / f"{name}.parquet", schema, compression="zstd"))
             for name, schema in STAGED_SCHEMAS.items()
         }
-        for tables, invalid in _parse_batches(_batches(records), threads):
-            skipped += invalid
-            for name, table in tables.items():
-                writers[name].write_table(table, row_group_size=max(1, len(table)))
+
+        def stage(files: dict[str, Path]) -> None:
+            documents = {name: path for name, path in files.items() if not holds_records(path)}
+            parsed = parse_new_files(documents, cache, pdf_library, threads)
+            records = track(_readable_records(files, parsed, skipped), "records read")
+            for tables, invalid in _parse_batches(_batches(records), threads):
+                skipped.extend(invalid)
+                tables["papers"] = _with_attachments_named(tables["papers"], attachments)
+                for name, table in tables.items():
+                    writers[name].write_table(table, row_group_size=max(1, len(table)))
+
+        stage(source_files)
+        attached = attachments.found_outside()
+        skipped += [(name, MISSING_ATTACHMENT) for name in attachments.outside if name not in attached]
+        if attached:
+            stage(attached)
     with (out / "skipped.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(skipped)
+    return list(attachments.outside.values())
+
+
+def _with_attachments_named(papers: pa.Table, attachments: Attachments) -> pa.Table:
+    """Return the staged papers with the names of their attached files in place of the paths."""
+    names = [
+        list(filter(None, (attachments.name(path, place) for path in paths)))
+        for paths, place in zip(papers["attachments"].to_pylist(), papers["file"].to_pylist(), strict=True)
+    ]
+    field = papers.schema.field("attachments")
+    return papers.set_column(papers.column_names.index(field.name), field, pa.array(names, field.type))
 
 
 def _readable_records(
@@ -134,6 +163,7 @@ def records_to_tables(records: list[ParseResult]) -> tuple[dict[str, pa.Table], 
             skipped.append((parsed.place, str(error)))
             continue
         comparison = describe_body(paper) | {"completeness": rate_completeness(paper, parsed.place)}
+        comparison["n_references"] = len(paper.references)
         fields = vars(paper) | {"cited_by_year": [vars(counted) for counted in paper.cited_by_year]}
         rows["papers"].append(fields | comparison | {"paper_id": paper.id, "file": parsed.place})
         rows["references"] += [vars(reference) | {"paper_id": parsed.place} for reference in paper.references]

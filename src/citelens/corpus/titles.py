@@ -17,6 +17,7 @@ from citelens.text.months import date_of
 from citelens.text.names import normalize_text, surname
 
 MIN_TITLE_CHARS = 8  # A shorter normalized title cannot identify a paper.
+LONG_TITLE_CHARS = 30  # A shorter title, such as "Deep learning", needs more evidence, such as an author.
 MIN_PART_LETTERS = 20  # References often give only the part of a title before or after its colon.
 NGRAM_CHARS = 10
 MAX_TITLES_PER_NGRAM = 40  # A more common n-gram tells nothing, and following it would take quadratic time.

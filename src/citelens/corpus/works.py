@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from citelens.corpus.schema import Row
 from citelens.corpus.titles import MIN_TITLE_CHARS
 from citelens.text.identifiers import canonical_id
 from citelens.text.names import normalize_text, surname
@@ -43,6 +44,30 @@ def work_keys(references: pd.DataFrame) -> np.ndarray:
     return keys
 
 
+def identifiers(record: Row) -> list[str]:
+    """Return the database ids, the arXiv id and the DOI of a paper or a reference, in canonical form."""
+    given = (*(record.get("ids") or ()), record["arxiv"], record["doi"])
+    return [canonical_id(identifier) for identifier in given if identifier]
+
+
+def locator(record: Row) -> str:
+    """Return the key of a paper's or a reference's first author, year, volume and page, or else ""."""
+    if not (record.get("page") and record["volume"] and record["year"] and record["authors"]):
+        return ""
+    author, volume = _surname_ending(record["authors"][0]), normalize_text(record["volume"])
+    return _key("at", author, str(record["year"]), volume, first_page(record["page"]))
+
+
+def first_page(pages: str) -> str:
+    """Return the first page or the article's number without its letters: "e0123" and "123-9" give "123"."""
+    page = normalize_text(_END_OF_FIRST_PAGE.split(pages)[0])
+    return re.sub(r"^\D*0*(?=\d)", "", page)
+
+
+def _surname_ending(name: str) -> str:
+    return surname(name)[-SURNAME_LETTERS:]
+
+
 def _title_key(title: str) -> str:
     normalized = normalize_text(title)
     return normalized if len(normalized) >= MIN_TITLE_CHARS else ""
@@ -51,10 +76,10 @@ def _title_key(title: str) -> str:
 def _locator_keys(references: pd.DataFrame) -> np.ndarray:
     return _join(
         "at",
-        _map_distinct(lambda name: surname(name)[-SURNAME_LETTERS:], _first_items(references.authors)),
+        _map_distinct(_surname_ending, _first_items(references.authors)),
         _years(references),
         _map_distinct(normalize_text, references.volume),
-        _map_distinct(_first_page, references.page),
+        _map_distinct(first_page, references.page),
     )
 
 
@@ -68,12 +93,6 @@ def _id_keys(references: pd.DataFrame) -> np.ndarray:
 def _venue_keys(references: pd.DataFrame) -> np.ndarray:
     surnames = _map_distinct(surname, _first_items(references.authors))
     return _join("in", surnames, _years(references), _map_distinct(normalize_text, references.venue))
-
-
-def _first_page(pages: str) -> str:
-    """Return the first page or the article's number without its letters: "e0123" and "123-9" give "123"."""
-    page = normalize_text(_END_OF_FIRST_PAGE.split(pages)[0])
-    return re.sub(r"^\D*0*(?=\d)", "", page)
 
 
 def _years(references: pd.DataFrame) -> np.ndarray:
@@ -93,5 +112,9 @@ def _map_distinct(function: Callable[[Any], str], values: pd.Series) -> np.ndarr
 
 
 def _join(kind: str, *parts: np.ndarray) -> np.ndarray:
-    """Join the parts of each key with colons. The key is "" if any part is."""
-    return np.array([":".join((kind, *key)) if all(key) else "" for key in zip(*parts, strict=True)], object)
+    return np.array([_key(kind, *key) for key in zip(*parts, strict=True)], object)
+
+
+def _key(*parts: str) -> str:
+    """Join a key's parts with colons. The key is "" if any part is."""
+    return ":".join(parts) if all(parts) else ""

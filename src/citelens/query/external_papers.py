@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from citelens.corpus.catalogue import Catalogue
 from citelens.corpus.citations import Citation, rejection_reason
 from citelens.corpus.linking import Linker
-from citelens.corpus.schema import SCHEMAS, Row
-from citelens.corpus.shortlist import shortlist
+from citelens.corpus.schema import SCHEMAS, Row, read_columns
+from citelens.corpus.shortlist import LINKING_COLUMNS, shortlist
 from citelens.corpus.staging import records_to_tables
 from citelens.corpus.view import OUTSIDE, section_texts
 from citelens.corpus.works import WORK_COLUMNS
@@ -94,6 +95,10 @@ class ExternalPapers:
         index = self._results_store.part("search/titles")
         rows = shortlist(index, self._tables["references"].to_pylist())
         papers = self._results_store.table.take(rows).append_column("row", pa.array(rows))
+        file = pq.ParquetFile(self._results_store.snapshot.tables / "papers.parquet")
+        details = read_columns(file, "papers", LINKING_COLUMNS).take(rows)
+        for column in LINKING_COLUMNS:
+            papers = papers.append_column(column, details[column])
         if "completeness" in index:  # Indexes of the first release lack it.
             papers = papers.append_column("completeness", pa.array(index["completeness"][rows]))
         return Linker(Catalogue.from_papers(papers.to_pylist()))
