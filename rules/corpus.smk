@@ -1,4 +1,4 @@
-"""Turn a folder of papers, and any citations that were fetched for them, into the corpus's Parquet tables.
+"""Turn folders and files of papers, and any citations fetched for them, into the corpus's Parquet tables.
 
 `PLAN` holds the validated config. Snakemake reruns a job when its params change, so they list the settings
 and the code version that its result depends on. Paths and input functions are defined in inputs.smk.
@@ -15,8 +15,9 @@ rule read_papers:
     output:
         staged=directory(STAGED),
     params:
-        folder=papers_folder,
+        sources=paper_sources,
         state=lambda wildcards: PLAN.papers_state(wildcards.corpus),
+        attachments=lambda wildcards: PLAN.attachments[wildcards.corpus],
         pdf_library=PLAN.pdf_library(),
         version=VERSIONS["read_papers"],
     log:
@@ -47,7 +48,7 @@ rule link_papers:
         skipped=CORPUS / "skipped.csv",
         summary=CORPUS / "summary.json",
     params:
-        folder=papers_folder,
+        sources=paper_sources,
         stage=lambda wildcards: PLAN.parse_digest(wildcards.corpus),
     log:
         log_path("{corpus}/link_papers"),

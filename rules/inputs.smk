@@ -53,16 +53,21 @@ def for_each_corpus(path, corpora=CORPORA):
 
 
 def papers_made_by_workflow(wildcards):
-    """Return the folder of the corpus's crawled or generated papers, or nothing for a user's folder."""
+    """Return the folder of the corpus's crawled or generated papers, or nothing for a user's files."""
     source = CORPORA[wildcards.corpus]
-    if source.folder:
+    if source.paths:
         return []
     return RESULTS / wildcards.corpus / ("generated" if source.synthetic else "crawl/papers")
 
 
+def paper_sources(wildcards):
+    """Return the folders and files that the corpus is parsed from, whoever made them."""
+    return [str(path) for path in CORPORA[wildcards.corpus].paths or [papers_made_by_workflow(wildcards)]]
+
+
 def papers_folder(wildcards):
-    """Return the folder that the corpus is parsed from, whoever made it."""
-    return str(CORPORA[wildcards.corpus].folder or papers_made_by_workflow(wildcards))
+    """Return the first of those."""
+    return paper_sources(wildcards)[0]
 
 
 def wikipedia_text():

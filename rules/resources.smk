@@ -41,7 +41,7 @@ def text_mb(wildcards):
 
 def files_mb(wildcards):
     """Return the size of the files that the corpus is parsed from."""
-    return megabytes(*(PLAN.paper_files(wildcards.corpus) or [Path(papers_folder(wildcards))]))
+    return megabytes(*(PLAN.paper_files(wildcards.corpus) or map(Path, paper_sources(wildcards))))
 
 
 def checkpoint_mb(wildcards):

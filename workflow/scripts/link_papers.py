@@ -11,4 +11,5 @@ from citelens.workflow.job import job
 with job(snakemake) as (inputs, outputs, params):
     from citelens.corpus.build import build_corpus
 
-    build_corpus(Path(params.folder), inputs.staged, outputs.papers.parent, inputs.crawled, inputs.citations)
+    sources = list(map(Path, params.sources))
+    build_corpus(sources, inputs.staged, outputs.papers.parent, inputs.crawled, inputs.citations)

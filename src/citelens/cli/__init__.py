@@ -8,7 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from citelens.cli import digest, explore, export, parse, run, score, similar, suggest
+from citelens.cli import digest, explore, export, index, parse, run, score, similar, suggest
 from citelens.workflow.interrupts import interruptible
 
 
@@ -28,6 +28,7 @@ def main() -> None:
     """Forecast citations and find similar papers, from their full text."""
 
 
+app.command(cls=run.PassThroughCommand)(index.index)
 app.command(cls=run.PassThroughCommand)(run.run)
 app.command()(parse.parse)
 app.command()(score.score)

@@ -1,10 +1,11 @@
 """Define the config's `corpora` section, which says where each corpus's papers and citations come from.
 
-A corpus is a user's folder of papers, a crawl of a repository (arXiv, bioRxiv or the ACL Anthology), or the
+A corpus is a user's folders and files, a crawl of a repository (arXiv, bioRxiv or the ACL Anthology), or the
 synthetic demo. Two studies can run on it: `forecast` predicts each paper's citations in its first year, and
 `eccp` (enumerated co-citation prediction) predicts which papers a sentence cites side by side.
 """
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -82,10 +83,11 @@ class Acl(Settings):
 class Source(Settings):
     """One corpus: where its papers and citations come from, and which studies run on it.
 
-    Exactly one of `folder`, `synthetic`, `arxiv`, `biorxiv` and `acl` must be set.
+    Exactly one of `folder`, `sources`, `synthetic`, `arxiv`, `biorxiv` and `acl` must be set.
     """
 
     folder: ExistingPath | None = None
+    sources: Grid[ExistingPath] | None = None  # These are any folders, papers and library exports.
     synthetic: Synthetic | None = None
     arxiv: Arxiv | None = None
     biorxiv: Biorxiv | None = None
@@ -102,11 +104,19 @@ class Source(Settings):
 
     @model_validator(mode="after")
     def _require_one_origin(self) -> Self:
-        if sum(getattr(self, name) is not None for name in ("folder", "synthetic", *REPOSITORIES)) != 1:
-            raise ValueError("give one of 'folder', 'arxiv', 'biorxiv', 'acl' and 'synthetic'")
+        origins = ("folder", "sources", "synthetic", *REPOSITORIES)
+        if sum(getattr(self, name) is not None for name in origins) != 1:
+            raise ValueError("give one of 'folder', 'sources', 'arxiv', 'biorxiv', 'acl' and 'synthetic'")
         if self.folder and not self.folder.is_dir():
-            raise ValueError(f"folder: {self.folder} is a file; name the folder that holds it")
+            raise ValueError(
+                f"folder: {self.folder} is a file; name the folder that holds it, or use 'sources'"
+            )
         return self
+
+    @property
+    def paths(self) -> list[Path]:
+        """Return the user's folders and files, of which a crawl and the demo have none."""
+        return [self.folder] if self.folder else self.sources or []
 
     @property
     def repository(self) -> Arxiv | Biorxiv | Acl | None:

@@ -77,10 +77,11 @@ class Config(Settings):
     @model_validator(mode="after")
     def _results_apart_from_papers(self) -> Self:
         for name, source in self.corpora.items():
-            if source.folder in (self.results.resolve(), (self.results / name).resolve()):
-                raise ValueError(
-                    f"results: they would lie among the papers in {source.folder}; choose another --out"
-                )
+            for folder in (self.results.resolve(), (self.results / name).resolve()):
+                if folder in source.paths:
+                    raise ValueError(
+                        f"results: they would lie among the papers in {folder}; choose another --out"
+                    )
         return self
 
 

@@ -9,6 +9,7 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -45,6 +46,12 @@ def read_config(path: Path) -> dict[str, Any]:
     return given
 
 
+def corpus_name(folder: Path) -> str:
+    """Return the name of the corpus that is made from a folder."""
+    name = re.sub(r"[^\w.-]+", "-", folder.resolve().name).strip(".-") or "papers"
+    return f"{name}-papers" if name in RESERVED_NAMES else name
+
+
 def compose(folder: Path | None, preset: str | None, overrides: list[dict[str, Any]]) -> Config:
     """Merge the preset, the corpus in `folder` and the user's overrides into a validated config.
 
@@ -58,10 +65,7 @@ def compose(folder: Path | None, preset: str | None, overrides: list[dict[str, A
         raise CitelensError(f"No preset is called '{preset}'. Choose from {', '.join(presets)}.")
     layers = [read_config(presets[preset])] if preset else []
     if folder:
-        name = re.sub(r"[^\w.-]+", "-", folder.resolve().name).strip(".-") or "papers"
-        if name in RESERVED_NAMES:
-            name += "-papers"
-        layers.append({"corpora": {name: {"folder": folder}}})
+        layers.append({"corpora": {corpus_name(folder): {"folder": folder}}})
     merged: dict[str, Any] = {}
     for layer in layers + overrides:
         update_config(merged, layer)
@@ -87,7 +91,7 @@ def _execution_options(profile: str | None, executor: str | None) -> dict[str, l
     return options | {"--resources": limits, "--cores": ["all"]}
 
 
-def _parse_options(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
+def parse_options(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
     """Split off the Snakemake options that are applied here, before the working directory changes."""
     parser = argparse.ArgumentParser(prog="citelens run --", add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", type=Path, default=[])
@@ -98,7 +102,7 @@ def _parse_options(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]
     return parser.parse_known_args(arguments)
 
 
-def _overrides(options: argparse.Namespace) -> list[dict[str, Any]]:
+def user_overrides(options: argparse.Namespace) -> list[dict[str, Any]]:
     """Return the user's config files and then the `--config` values."""
     refuse_repeated_keys(options.configfile, options.config)
     overrides = [*map(read_config, options.configfile)]
@@ -123,8 +127,29 @@ def _forced(options: argparse.Namespace, arguments: list[str]) -> list[str]:
 
 def launch(folder: Path | None, preset: str | None, out: Path | None, arguments: list[str]) -> int:
     """Run the workflow with these further arguments for Snakemake, and return its exit status."""
-    given, arguments = _parse_options(arguments)
-    config = compose(folder, preset, [*_overrides(given), {"results": out} if out else {}])
+    given, arguments = parse_options(arguments)
+    config = compose(folder, preset, [*user_overrides(given), {"results": out} if out else {}])
+    status = run_workflow(config, given, arguments)
+    if status == 0:
+        _print_next_steps(config.results.resolve())
+    return status
+
+
+def is_dry_run(arguments: list[str]) -> bool:
+    """Return whether Snakemake's arguments ask it only to list the jobs."""
+    return not _DRY_RUN.isdisjoint(arguments)
+
+
+def run_workflow(
+    config: Config,
+    given: argparse.Namespace,
+    arguments: list[str],
+    read_line: Callable[[str], None] | None = None,
+) -> int:
+    """Start Snakemake with the config and what `parse_options` returned, and return its exit status.
+
+    With `read_line`, the output goes to that function line by line, and includes the start of each job.
+    """
     load_methods(config)  # A wrong method or plug-in is reported before anything is written.
     out = config.results.resolve()
 
@@ -135,15 +160,14 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
     # The jobs of forced rules must also bypass the cache, or they would only copy their earlier results.
     forces_all = not _FORCE_ALL.isdisjoint(arguments)
     recomputed = [*config.recompute, EVERY_RULE] if forces_all else [*config.recompute, *forced]
-    is_dry_run = not _DRY_RUN.isdisjoint(arguments)
-    if not is_dry_run:  # Each job's lists of files would bury the progress.
+    if not (is_dry_run(arguments) or read_line):  # Each job's lists of files would bury the progress.
         options["--quiet"] = ["rules", "host"]
 
     # Snakemake works inside the results, so that its records of earlier runs stay with them. The config stays
     # there too, since a cluster's jobs and `citelens score` read it later. A dry run must not change it.
     settings = yaml.safe_dump(config.plain() | {"results": ".", "recompute": recomputed}, sort_keys=False)
     with TemporaryDirectory() as scratch:
-        config_folder = Path(scratch) if is_dry_run else out / CONFIGS
+        config_folder = Path(scratch) if is_dry_run(arguments) else out / CONFIGS
         composed = config_folder / f"{fingerprint(settings)}.yaml"
         with atomic_write(composed, shared=True) as file:
             file.write(settings.encode())
@@ -151,10 +175,7 @@ def launch(folder: Path | None, preset: str | None, out: Path | None, arguments:
         command = [str(word) for option, values in options.items() for word in (option, *values)]
         # Jobs must find this installation's Python even if its environment is not activated.
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-        status = run_snakemake([*command, *arguments], os.environ | {"PATH": path})
-    if status == 0:
-        _print_next_steps(out)
-    return status
+        return run_snakemake([*command, *arguments], os.environ | {"PATH": path}, read_line)
 
 
 def _print_next_steps(results: Path) -> None:

@@ -1,7 +1,8 @@
 """Record where each corpus came from, so that another source of the same name does not replace its results.
 
 A corpus is named after its folder, so two different folders called "papers" would otherwise write to the same
-place. A folder that was only moved or copied is recognised, and may keep its results.
+place. A source that was only moved or copied is recognised, and may keep its results. Sources may be added to
+a corpus, since that loses nothing.
 """
 
 import hashlib
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from citelens.config.corpora import Source
+from citelens.corpus.source_files import list_sources
 from citelens.errors import CitelensError
 from citelens.io.files import path_as_text
 from citelens.parsing.folder import list_folder
@@ -21,17 +23,48 @@ from citelens.workflow.ownership import read_record
 
 SAMPLE_FILES = 16  # A folder is recognised by at most this many of its files.
 SAMPLE_BYTES = 2**16  # Only this much of the beginning of each is read.
-# An origin's `kind` is "folder", "crawl" or "synthetic". A folder's also has its path as `folder`, the number
-# of its `files`, and a `sample` that maps some files' relative paths to their digests, or to None if unknown.
+# An origin's `kind` is "folder", "sources", "crawl" or "synthetic". A folder's also has its path as `folder`,
+# the number of its `files`, and a `sample` that maps some files' relative paths to their digests, or to None
+# if unknown. That of several sources lists such an origin for each, in which a file is its own only sample.
+# Both have the corpus's other `settings`, where those are not the defaults.
 Origin = dict[str, Any]
 _KIND_NAMES = {"synthetic": "the synthetic demo", "crawl": "a crawl"}
 
 
 def origin_of(source: Source, files: list[Path]) -> Origin:
-    """Return the origin of a corpus's source. `files` are its papers, if it is a folder."""
+    """Return the origin of a corpus's source. `files` are its papers, if they are the user's."""
+    if not source.paths:
+        return {"kind": "synthetic" if source.synthetic else "crawl"}
+    settings = source.model_dump(mode="json", exclude={"folder", "sources"}, exclude_defaults=True)
     if source.folder:
-        return _folder_origin(source.folder, files)
-    return {"kind": "synthetic" if source.synthetic else "crawl"}
+        return _folder_origin(source.folder, files) | {"settings": settings}
+    parts = [
+        _folder_origin(
+            path, [file for file in files if file.is_relative_to(path)] if path.is_dir() else [path]
+        )
+        for path in source.paths
+    ]
+    return {"kind": "sources", "sources": parts, "settings": settings}
+
+
+def stored_origin(corpus: Path) -> Origin:
+    """Return the origin of the results in a corpus's folder, or {} if there are none or it is unknown."""
+    if not any(path.is_file() for part in ("corpus", "current") for path in (corpus / part).glob("*")):
+        return {}
+    return read_record(corpus) or _unrecorded_origin(corpus)
+
+
+def parts_of(origin: Origin) -> list[Origin]:
+    """Return the origin of each of the user's folders and files. A crawl and the demo have none."""
+    return [origin] if origin.get("kind") == "folder" else origin.get("sources", [])
+
+
+def is_among(earlier: Origin, paths: list[Path]) -> bool:
+    """Return whether an earlier folder or file is one of the paths or lies in one, perhaps after a move."""
+    old = Path(earlier["folder"]) if earlier.get("folder") else None
+    if old and any(old == path or (old.is_relative_to(path) and old.exists()) for path in paths):
+        return True
+    return any(_is_moved_or_copied(earlier, path) for path in paths)
 
 
 def _folder_origin(folder: Path, files: list[Path]) -> Origin:
@@ -56,12 +89,14 @@ def _digest(file: Path) -> str | None:
 
 def refuse_other_origin(corpus: Path, origin: Origin) -> None:
     """Raise if the results in a corpus's folder were made from another source."""
-    if not any(path.is_file() for part in ("corpus", "current") for path in (corpus / part).glob("*")):
-        return
-    earlier = read_record(corpus) or _unrecorded_origin(corpus)
+    earlier = stored_origin(corpus)
     if not earlier:
         return
-    if earlier.get("kind") == origin["kind"] and _is_same_folder(earlier, origin):
+    paths = [Path(part["folder"]) for part in parts_of(origin)]
+    if parts_of(earlier):
+        if all(is_among(part, paths) for part in parts_of(earlier)):
+            return
+    elif earlier.get("kind") == origin["kind"]:
         return
     raise CitelensError(
         f"{corpus.resolve()} holds the results of {_describe(earlier)}, and those of {_describe(origin)} "
@@ -74,17 +109,14 @@ def refuse_other_origin(corpus: Path, origin: Origin) -> None:
 
 def _describe(origin: Origin) -> str:
     """Return the words for an origin in a message."""
-    return origin.get("folder") or _KIND_NAMES.get(origin.get("kind", ""), "another folder")
+    paths = ", ".join(filter(None, (part.get("folder") for part in parts_of(origin))))
+    return paths or _KIND_NAMES.get(origin.get("kind", ""), "another folder")
 
 
-def _is_same_folder(earlier: Origin, origin: Origin) -> bool:
-    """Return whether two origins of one kind are the same folder, perhaps moved or copied.
-
-    A moved folder must still hold most of the sampled files. Origins that are not folders always match.
-    """
-    if origin["kind"] != "folder" or earlier.get("folder") == origin["folder"]:
-        return True
-    folder = Path(origin["folder"])
+def _is_moved_or_copied(earlier: Origin, folder: Path) -> bool:
+    """Return whether an earlier source is now at this path. It must still hold most of the sampled files."""
+    if earlier.get("folder") and Path(earlier["folder"]).is_file():
+        return False
     sample = earlier.get("sample", {})
     n_matching = sum(
         _digest(folder / name) == digest if digest else (folder / name).exists()
@@ -92,7 +124,7 @@ def _is_same_folder(earlier: Origin, origin: Origin) -> bool:
     )
     if earlier.get("folder") and Path(earlier["folder"]).is_dir():
         # The earlier folder was not moved, so this one must be a whole copy of it.
-        return n_matching == len(sample) and origin["files"] >= earlier.get("files", 0)
+        return n_matching == len(sample) and len(list_sources(folder)) >= earlier.get("files", 0)
     return 2 * n_matching > len(sample)
 
 
@@ -125,7 +157,7 @@ def _folder_in_snakemake_records(corpus: Path) -> str | None:
         record_name = urlsafe_b64encode(bytes(output / "staged")).decode()
         with suppress(OSError, ValueError, LookupError, SyntaxError, TypeError):
             params = json.loads((directory / ".snakemake/metadata" / record_name).read_bytes())["params"]
-            values = map(literal_eval, params)
+            values = [value[0] if isinstance(value, list) else value for value in map(literal_eval, params)]
             paths = [value for value in values if isinstance(value, str) and Path(value).is_absolute()]
             folder = next((path for path in paths if path != str(corpus.parent)), None)
     return folder

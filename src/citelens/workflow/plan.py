@@ -11,6 +11,8 @@ from typing import Any
 from citelens.config.facets import DOWNLOAD
 from citelens.config.parsing import installed_pdf_library
 from citelens.config.root import Config
+from citelens.corpus.attachments import ATTACHMENT_LIST, attachments_state
+from citelens.corpus.source_files import list_sources, list_tables
 from citelens.forecast.job_names import backtest_jobs
 from citelens.forecast.schedule import subset_months
 from citelens.io.fingerprints import file_fingerprint, fingerprint
@@ -42,10 +44,14 @@ class Plan:
             folder: self.forecasters[name].settings["checkpoint"]
             for name, folder in self._checkpoint_folders.items()
         }
-        self._listings = {
-            name: list_folder(source.folder, config.results)
+        self._files = {
+            name: list(list_sources(source.paths, config.results).values())
             for name, source in config.corpora.items()
-            if source.folder
+        }
+        self._tables = {name: list_tables(source.paths) for name, source in config.corpora.items()}
+        # These tell whether a PDF that is attached to an entry, and lies outside the sources, has changed.
+        self.attachments = {
+            name: attachments_state(config.results / name / ATTACHMENT_LIST) for name in config.corpora
         }
         # These are read once, since the crawls rewrite their reports during the run.
         self.attempts = {
@@ -69,17 +75,17 @@ class Plan:
         return file_fingerprint(list_folder(source.meca).papers if source and source.meca else [])
 
     def paper_files(self, corpus: str) -> list[Path]:
-        """Return the files of a corpus that is a user's folder."""
-        return self._listings[corpus].papers if corpus in self._listings else []
+        """Return the files of a corpus that comes from a user's folders and files."""
+        return self._files[corpus]
 
     def papers_state(self, corpus: str) -> str:
-        """Return a digest of the folder's files, which may be too many to be a rule's inputs."""
-        return file_fingerprint(self.paper_files(corpus))
+        """Return a digest of the sources' files, which may be too many to be a rule's inputs."""
+        return file_fingerprint(self.paper_files(corpus)) + self.attachments[corpus]
 
     def tables_state(self, corpus: str) -> str:
-        """Return a digest of the folder's metadata and citations tables."""
-        listing = self._listings.get(corpus)
-        return file_fingerprint([listing.metadata, listing.citations] if listing else [])
+        """Return a digest of the folders' metadata and citations tables."""
+        folders = self._tables[corpus]
+        return file_fingerprint(table for folder in folders for table in (folder.metadata, folder.citations))
 
     def pdf_library(self) -> list[str]:
         """Return the PDF library's name and its installed version."""

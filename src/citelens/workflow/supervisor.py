@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
@@ -17,21 +18,32 @@ import psutil
 CANCEL_SECONDS = 60  # Snakemake gets this long to cancel a cluster's jobs.
 
 
-def run_snakemake(arguments: list[str], environment: dict[str, str]) -> int:
-    """Run Snakemake and return its exit status. On an interrupt, end it and its jobs before raising."""
+def run_snakemake(
+    arguments: list[str], environment: dict[str, str], read_line: Callable[[str], None] | None = None
+) -> int:
+    """Run Snakemake and return its exit status. On an interrupt, end it and its jobs before raising.
+
+    With `read_line`, each line that Snakemake and its jobs print goes to that function, not to the terminal.
+    """
     read_end, write_end = os.pipe()
     process = subprocess.Popen(
         [sys.executable, "-m", __name__, str(read_end), *arguments],
         env=environment,
+        stdout=subprocess.PIPE if read_line else None,
+        stderr=subprocess.STDOUT if read_line else None,
+        errors="replace",
         pass_fds=[read_end],
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),
     )
     os.close(read_end)
     try:
+        if read_line and process.stdout:
+            for line in process.stdout:
+                read_line(line)
         return process.wait()
     finally:
         os.close(write_end)
-        process.wait()
+        process.communicate()  # Snakemake could not end while a full pipe kept it waiting.
 
 
 def _kill_descendants(only_jobs: bool) -> None:

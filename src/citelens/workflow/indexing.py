@@ -1,0 +1,153 @@
+"""Implement `citelens index`: choose the corpus and its sources, and run the workflow's `index` stage.
+
+Sources accumulate. A results folder remembers those of each corpus, and a later call reads them again beside
+the new ones, so that all papers can be asked about together.
+"""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from citelens.errors import CitelensError
+from citelens.io.escapes import printable
+from citelens.workflow.launch import (
+    compose,
+    corpus_name,
+    is_dry_run,
+    parse_options,
+    run_workflow,
+    user_overrides,
+)
+from citelens.workflow.origins import Origin, is_among, parts_of, stored_origin
+from citelens.workflow.ownership import write_record
+from citelens.workflow.quiet_output import QuietOutput
+
+LIBRARY = "library"  # This is a new corpus's name, unless its first source is a folder.
+MAX_NAMED_SOURCES = 3  # A message names this many sources, and counts the others.
+
+
+class CorpusChoice(NamedTuple):
+    """The corpus that a call of `citelens index` makes."""
+
+    name: str
+    settings: dict[str, Any]  # its entry in the config's `corpora`
+    earlier: Origin  # where it came from until now, or {} if it is new
+
+
+def index_sources(
+    sources: list[Path], out: Path, corpus: str | None, replace: bool, arguments: list[str]
+) -> list[str]:
+    """Index the sources into the results `out`, and return the lines that tell the user the outcome.
+
+    `corpus` names the corpus, if the user did. With `replace`, its earlier sources are dropped. `arguments`
+    are passed on to Snakemake.
+    """
+    name, settings, earlier = choose_sources(sources, out, corpus, replace)
+    layer = {"corpora": {name: settings}, "replace_corpus": replace}
+    given, arguments = parse_options(arguments)
+    config = compose(None, "laptop", [layer, *user_overrides(given), {"results": out}])
+    arguments = [*arguments, "--", "index"]
+    if is_dry_run(arguments):
+        if run_workflow(config, given, arguments):
+            raise CitelensError("The jobs could not be planned. The cause is above.")
+        return []
+    with QuietOutput(config.results) as output:
+        if run_workflow(config, given, arguments, output.read_line):
+            if earlier:  # Questions still get the earlier index, and a source that failed must not stay.
+                write_record(out / name, earlier)
+            raise CitelensError(output.failure())
+
+    from citelens.workflow.index_summary import summary_lines  # It is slow to load.
+
+    return summary_lines(out, name)
+
+
+def choose_sources(sources: list[Path], out: Path, corpus: str | None, replace: bool) -> CorpusChoice:
+    """Return the corpus that the sources go into, with all that it is to be made from."""
+    paths = _existing(sources, out)
+    origins = {folder.name: origin for folder in sorted(out.glob("*/")) if (origin := stored_origin(folder))}
+    name = corpus or _choose_corpus(origins, paths, out)
+    earlier = origins.get(name, {})
+    if earlier and not parts_of(earlier):
+        raise CitelensError(f"{out / name} was not made from your files. Give another --corpus or --out.")
+    paths = _without_earlier(earlier, paths) if replace else _with_earlier(earlier, paths)
+
+    # One folder is configured as `citelens run` does it, so that the two commands share their work.
+    location = {"folder": paths[0]} if len(paths) == 1 and paths[0].is_dir() else {"sources": paths}
+    return CorpusChoice(name, earlier.get("settings", {}) | location, earlier)
+
+
+def _existing(sources: list[Path], out: Path) -> list[Path]:
+    """Return the sources' absolute paths without repeats, or raise if one is missing."""
+    for source in sources:
+        if not source.expanduser().exists():
+            raise CitelensError(f"{source} does not exist. Give a folder, a paper or a library's export.")
+    paths = list(dict.fromkeys(source.expanduser().resolve() for source in sources))
+    # From its second time on, `citelens index *` names the results too.
+    return [path for path in paths if path != out.resolve()] or paths
+
+
+def _choose_corpus(origins: dict[str, Origin], paths: list[Path], out: Path) -> str:
+    """Return the name of the corpus that these sources belong to, or else a name for a new one."""
+    candidates = [name for name, origin in origins.items() if parts_of(origin)]
+    if len(candidates) > 1:
+        overlapping = [
+            name for name in candidates if any(is_among(part, paths) for part in parts_of(origins[name]))
+        ]
+        if len(overlapping) != 1:
+            raise CitelensError(
+                f"{out} has several corpora. Give --corpus with the one to add to ({', '.join(candidates)}) "
+                "or with a new name."
+            )
+        return overlapping[0]
+    if candidates:
+        return candidates[0]
+    name = corpus_name(paths[0]) if paths[0].is_dir() else LIBRARY
+    return f"{name}-papers" if name in origins else name
+
+
+def _other_sources(earlier: Origin, paths: list[Path]) -> list[Path]:
+    """Return the corpus's earlier sources that are not among the paths."""
+    others = (part for part in parts_of(earlier) if not is_among(part, paths))
+    return [Path(part["folder"]) for part in others if part.get("folder")]
+
+
+def _with_earlier(earlier: Origin, paths: list[Path]) -> list[Path]:
+    """Return the corpus's earlier sources and then the new ones, or raise if an earlier one is gone."""
+    others = _other_sources(earlier, paths)
+    if gone := [path for path in others if not path.exists()]:
+        remaining = [path for path in others if path not in gone] + paths
+        raise CitelensError(
+            f"The index holds papers from {_listed(gone)}, which cannot be found. Nothing was changed.\n"
+            "To keep those papers, put their source back or name its new place too. To drop them, repeat the "
+            f"command with --replace and these sources: {shlex.join(map(_short_path, remaining))}"
+        )
+    if others:
+        _say(f"Keeping what was indexed before: {_listed(others)} (--replace would drop it)")
+    # The order stays, since the first entry of a paper gives its id, and since a new order would rerun jobs.
+    wanted = {*others, *paths}
+    earlier_paths = (Path(part.get("folder") or "") for part in parts_of(earlier))
+    return list(dict.fromkeys([*(path for path in earlier_paths if path in wanted), *paths]))
+
+
+def _without_earlier(earlier: Origin, paths: list[Path]) -> list[Path]:
+    """Return the paths, and say which earlier sources that drops."""
+    if others := _other_sources(earlier, paths):
+        _say(f"Dropping what was indexed before: {_listed(others)}")
+    return paths
+
+
+def _listed(paths: list[Path]) -> str:
+    named = ", ".join(map(_short_path, paths[:MAX_NAMED_SOURCES]))
+    return f"{named} and {len(paths) - MAX_NAMED_SOURCES} more" if paths[MAX_NAMED_SOURCES:] else named
+
+
+def _short_path(path: Path) -> str:
+    """Return the path from the working directory if it lies there, or else the absolute one."""
+    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+
+
+def _say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
