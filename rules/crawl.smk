@@ -43,7 +43,7 @@ rule fetch_citations:
         citations=CRAWL / "citations.parquet",
         crawl_report=CRAWL / "citations.json",
     params:
-        folder=papers_folder,
+        sources=paper_sources,
         state=lambda wildcards: PLAN.tables_state(wildcards.corpus),
         service=lambda wildcards: CORPORA[wildcards.corpus].service,
         attempt=lambda wildcards: PLAN.attempts[wildcards.corpus, "citations"],

@@ -65,11 +65,6 @@ def paper_sources(wildcards):
     return [str(path) for path in CORPORA[wildcards.corpus].paths or [papers_made_by_workflow(wildcards)]]
 
 
-def papers_folder(wildcards):
-    """Return the first of those."""
-    return paper_sources(wildcards)[0]
-
-
 def wikipedia_text():
     """Return the file of Wikipedia text, if the config asks for any."""
     return TEXTS / "wikipedia.txt" if PLAN.facets.wikipedia_words else []

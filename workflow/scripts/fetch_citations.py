@@ -13,7 +13,7 @@ with job(snakemake) as (inputs, outputs, params):
     from citelens.sources.citations.crawl import crawl_citations
     from citelens.workflow.script_inputs import crawl_settings
 
-    papers = open_catalogue(Path(params.folder), inputs.staged).papers
+    papers = open_catalogue(list(map(Path, params.sources)), inputs.staged).papers
     settings, downloads = crawl_settings(snakemake)
     report = crawl_citations(papers, params.service, settings, downloads, outputs.citations, params.attempt)
     report.write(outputs.crawl_report)
