@@ -9,15 +9,21 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain, islice, tee
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
 from citelens.errors import CitelensError
+from citelens.io.delimited import (
+    EMPTY_CELLS,
+    HEADER_LINES,
+    csv_records,
+    split_header,
+    split_line,
+    unwrap_formula,
+)
 from citelens.io.files import READ_ERRORS, open_bytes, uncompressed_name
 
-HEADER_LINES = 30  # The header must be among this many first lines.
-_EMPTY_CELLS = {"", "na", "n/a", "#n/a", "null", "none", "nan", "-"}
 _COLUMN_ALIASES = {"paper_id": "id", "citing_id": "citing", "cited_id": "cited", "author": "authors"}
 # These are the names of a column of authors, in order of preference.
 AUTHOR_COLUMNS = (
@@ -71,7 +77,7 @@ def _filled_cells(cells: list[tuple[str, str]]) -> dict[str, str]:
     row = {}
     for column, cell in cells:
         text = _clean_cell(column, cell)
-        if text.lower() not in _EMPTY_CELLS:
+        if text.lower() not in EMPTY_CELLS:
             row[column] = text
     return row
 
@@ -93,8 +99,7 @@ def _format_required(required: list[set[str]]) -> str:
 
 def _clean_cell(column: str, cell: str) -> str:
     """Put a cell on one line, unless it holds authors, whom line breaks may separate."""
-    if cell.startswith('="') and cell.endswith('"'):  # This keeps a spreadsheet from converting it.
-        cell = cell[2:-1]
+    cell = unwrap_formula(cell)
     return cell.strip() if column in AUTHOR_COLUMNS else " ".join(cell.split())
 
 
@@ -120,15 +125,12 @@ def _csv_rows(
 def _find_header(lines: list[str], path: Path, required: list[set[str]]) -> tuple[int, str, list[str]]:
     """Return the number, delimiter and column names of the first line that names the required columns."""
     for number, line in enumerate(lines, 1):
-        splits = {
-            mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in ",;\t|"
-        }
-        delimiter = max(splits, key=lambda mark: len(splits[mark]))
-        if not _has_required(splits[delimiter], required):
+        delimiter, header = split_header(line)
+        if not _has_required(header, required):
             continue
         if line.count('"') % 2:
             raise _unclosed_quote(path, number)
-        columns = [_column_name(name) for name in splits[delimiter]]
+        columns = [_column_name(name) for name in header]
         if repeated := [name for name in columns if name and columns.count(name) > 1]:
             raise CitelensError(f"{path} has two columns called '{repeated[0]}'. Keep one of them.")
         return number, delimiter, columns
@@ -142,23 +144,14 @@ def _csv_records(
     file: Iterator[str], delimiter: str, number: int, path: Path
 ) -> Iterator[tuple[int, list[str], list[str]]]:
     """Yield each CSV record's first line number, its lines and its cells. `number` is the first line's."""
-    parsed, unparsed = tee(file)
-    reader = csv.reader(parsed, delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
-        start = reader.line_num
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error:
-            cells = None
-        lines = list(islice(unparsed, reader.line_num - start))
+    for lines, cells in csv_records(file, delimiter):
         if cells is None:
             if len(lines) > 1 or lines[0].count('"') % 2:
-                raise _unclosed_quote(path, number + start)
+                raise _unclosed_quote(path, number)
             # The quotes are paired, but text follows one: "Attention" is all you need.
-            cells = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-        yield number + start, lines, cells
+            cells = split_line(lines[0], delimiter)
+        yield number, lines, cells
+        number += len(lines)
 
 
 def _swallows_rows(

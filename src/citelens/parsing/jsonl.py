@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from citelens.errors import format_validation_error
 from citelens.io.files import READ_ERRORS, open_bytes, uncompressed_name
+from citelens.parsing.exports.detection import export_format, read_head
 from citelens.parsing.limits import MAX_TEXT_BYTES, UnreadableError, too_large
 from citelens.parsing.record import Paper
 
@@ -33,8 +34,14 @@ class ParseResult(NamedTuple):
 
 
 def holds_records(path: Path) -> bool:
-    """Return whether the file is named as JSON lines, compressed or not."""
-    return uncompressed_name(path).suffix == ".jsonl"
+    """Return whether the file is named as JSON lines, compressed or not, and is no database's export."""
+    if uncompressed_name(path).suffix != ".jsonl":
+        return False
+    try:
+        # A pipe can be read only once, so it is not examined.
+        return not path.is_file() or export_format(read_head(path)) is None
+    except READ_ERRORS:  # `read_records` reports the error.
+        return True
 
 
 def read_records(name: str, path: Path) -> Iterator[ParseResult]:

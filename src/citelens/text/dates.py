@@ -5,7 +5,7 @@ month that it may mean. A date that could mean two things is an error, and is ne
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -38,7 +38,7 @@ ISSUE_MONTHS = 4  # An issue that spans more months than this is dated by its ye
 _UNDATED = {"n.d.", "n.d", "no date", "undated", "unknown", "in press", "forthcoming", "nat"}
 
 # These are the names of columns, in order of preference and without their underscores.
-_DATE_COLUMNS = (
+_FULL_DATE_COLUMNS = (
     *("date", "citingdate", "citationdate", "publicationdate", "pubdate", "datepublished", "publisheddate"),
     *("publishdate", "dateofpublication", "published", "publishedat", "publishedon", "publishtime"),
     *("firstpublished", "firstpublicationdate", "issued", "dateissued", "issueddate", "posted", "posteddate"),
@@ -46,12 +46,13 @@ _DATE_COLUMNS = (
     *("issuedate", "yearmonth", "creation"),
 )
 _MONTH_COLUMNS = ("month", "citingmonth", "publicationmonth", "pubmonth", "publishedmonth", "monthpublished")
-_YEAR_COLUMNS = (
+YEAR_COLUMNS = (
     *("year", "citingyear", "citationyear", "publicationyear", "pubyear", "publishedyear", "yearpublished"),
     *("publishyear", "yearofpublication", "py"),
 )
 # For a preprint these are its date. Beside a date of publication they are not.
 _SUBMISSION_COLUMNS = ("submitted", "submitteddate", "datesubmitted", "submissiondate", "created")
+DATE_COLUMNS = (*_FULL_DATE_COLUMNS, *_MONTH_COLUMNS, *YEAR_COLUMNS, *_SUBMISSION_COLUMNS)
 
 
 def date_text(row: dict[str, str]) -> str:
@@ -59,10 +60,10 @@ def date_text(row: dict[str, str]) -> str:
     cells = {name.replace("_", ""): cell for name, cell in row.items() if cell.lower() not in _UNDATED}
     if "published" in cells and not is_date(cells["published"]):  # It may be a DOI.
         del cells["published"]
-    dates = _cells_of(cells, _DATE_COLUMNS)
+    dates = _cells_of(cells, _FULL_DATE_COLUMNS)
     date = dates[0] if dates else ""
     month = next(iter(_cells_of(cells, _MONTH_COLUMNS)), "")
-    year = next(iter(_cells_of(cells, _YEAR_COLUMNS)), "")
+    year = next(iter(_cells_of(cells, YEAR_COLUMNS)), "")
     if re.fullmatch(r"\d{4}", date):  # The date is only a year, but another column may be more exact.
         year = date
         date = next((other for other in dates if year in other and other != year), "")
@@ -104,10 +105,7 @@ def read_dates(lines: dict[str, int], path: Path) -> dict[str, DateRange]:
     """
     triples = [[*map(int, match.groups())] for match in map(_YEAR_LAST.fullmatch, lines) if match]
     year_first = any(first > 31 for first, _, _ in triples)
-    day_first = any(first > 12 for first, _, _ in triples)
-    month_first = any(second > 12 for _, second, _ in triples)
-    # If the table does not settle whether the day comes first, both orders are tried and must agree.
-    orders = [day_first] if day_first != month_first else [True, False]
+    orders = day_orders(lines)
     # In 20-03-30, the 30 would be a year of the last century. That is doubtful if every first number could
     # be a recent year.
     next_year = (this_month() // 12 + 1) % 100
@@ -138,6 +136,17 @@ def read_dates(lines: dict[str, int], path: Path) -> dict[str, DateRange]:
             )
         dates[text] = parsed.pop()
     return dates
+
+
+def day_orders(texts: Iterable[str]) -> list[bool]:
+    """Return whether the day comes first in a table's dates, such as 25/03/2020.
+
+    If they do not settle it, both answers are returned. Both are then tried, and must agree.
+    """
+    matches = [match for match in map(_YEAR_LAST.fullmatch, texts) if match]
+    day_first = any(int(match[1]) > 12 for match in matches)
+    month_first = any(int(match[2]) > 12 for match in matches)
+    return [day_first] if day_first != month_first else [True, False]
 
 
 def _january_or_october(year: str, decimals: set[str], place: str) -> str:
@@ -227,6 +236,11 @@ def entry_day(text: str) -> str | None:
     if not _MONTH_WORD.search(text) and int(month[5:]) in numbers:
         numbers.remove(int(month[5:]))
     return f"{month}-{numbers[0]:02d}" if numbers and 1 <= numbers[0] <= 31 else month
+
+
+def without_placeholder(text: str) -> str:
+    """Return only the year of "2020-01-01", which OpenAlex and others write when they know no more."""
+    return re.sub(r"^(\d{4})-01-01\b.*", r"\1", text)
 
 
 def earlier_date(issued: DateRange, online: DateRange) -> DateRange:

@@ -43,12 +43,17 @@ _ARXIV = re.compile(
     r"(?i)(?:arxiv(?:\.org/(?:abs|pdf)/|[:.]? ?)|\babs/(?=\d{4}\.\d{4,5}(?:v\d+)?\s*$))"
     r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})(?!\d)"
 )
+LENS_ID = re.compile(r"(?<![\w-])((?:\d{3}-){4}\d\d[\dX])\b")
 # Each database's ids are found by a pattern whose group is the id. A record's id comes from the first.
 _DATABASE_IDS = {
-    "pmid": re.compile(r"(?i)(?:\bpmid:? ?|\bmedline:|pubmed(?:\.ncbi\.nlm\.nih\.gov)?/)0*(\d{1,9})\b"),
+    "pmid": re.compile(
+        r"(?i)(?:\bpmid:? ?|\bmedline:|\bpubmed |pubmed(?:\.ncbi\.nlm\.nih\.gov)?/)([1-9]\d{0,8})\b"
+    ),
     "openalex": re.compile(r"(?i)openalex(?:\.org/(?:works/)?|:)(w\d+)"),
     "wos": re.compile(r"(?i)\b(?:wos|isi):([a-z\d]{15})\b"),
     "scopus": re.compile(r"(?i)(?:2-s2\.0-|scopus(?:_id)?:|scopus\.com/pages/publications/)(\d+)"),
+    "lens": LENS_ID,
+    "dimensions": re.compile(r"(?<![\w./])(pub\.\d{10})\b"),
 }
 # The first pattern that is found in a document's type, as an export names it, gives the record's `kind`.
 _KINDS = {

@@ -8,7 +8,18 @@ from pydantic_core import to_json
 
 from citelens.errors import format_validation_error
 from citelens.io.files import READ_ERRORS
-from citelens.parsing.exports import web_of_science
+from citelens.parsing.exports import (
+    bibtex,
+    csl,
+    endnote_xml,
+    openalex,
+    pubmed,
+    ris,
+    scopus_text,
+    tables,
+    web_of_science,
+    zotero,
+)
 from citelens.parsing.exports.detection import Format, export_format, read_head
 from citelens.parsing.exports.source import Entry, ExportFile, Fields
 from citelens.parsing.jsonl import ParseResult
@@ -16,7 +27,21 @@ from citelens.parsing.limits import UnreadableError
 from citelens.parsing.record import Paper
 
 _READERS: dict[Format, Callable[[ExportFile], Iterator[Entry]]] = {
+    Format.BIBTEX: bibtex.read_bibtex,
+    Format.CSL_JSON: csl.read_csl,
+    Format.ENDNOTE_TAGGED: ris.read_endnote_tagged,
+    Format.ENDNOTE_XML: endnote_xml.read_endnote_xml,
+    Format.MEDLINE: pubmed.read_medline,
+    Format.OPENALEX_JSON: openalex.read_openalex,
+    Format.PUBMED_TEXT: pubmed.read_pubmed_text,
+    Format.PUBMED_XML: pubmed.read_pubmed_xml,
+    Format.REFWORKS: ris.read_refworks,
+    Format.RIS: ris.read_ris,
+    Format.SCOPUS_TEXT: scopus_text.read_scopus_text,
+    Format.TABLE: tables.read_text_table,
     Format.WEB_OF_SCIENCE: web_of_science.read_plain_text,
+    Format.WORKBOOK: tables.read_excel_table,
+    Format.ZOTERO: zotero.read_zotero,
 }
 
 
@@ -26,16 +51,19 @@ def read_export(name: str, path: Path) -> Iterator[ParseResult]:
     An error that concerns the whole file has the place "name". Every file gives at least one result.
     """
     number = 0
+    file = ExportFile(path)
     try:
         kind = export_format(read_head(path))
         if kind not in _READERS:
-            raise UnreadableError(f"not a paper but {kind}, which citelens does not read; export it as RIS")
-        for number, entry in enumerate(_READERS[kind](ExportFile(path)), 1):
-            yield _read_entry(entry, f"{name}:{number}")._replace(export=name)
+            better = "in the format 'PubMed'" if kind == Format.PUBMED_SUMMARY else "as RIS"
+            raise UnreadableError(f"{kind}, which citelens does not read; export the same papers {better}")
+        for number, entry in enumerate(_READERS[kind](file), 1):
+            result = _read_entry(entry, f"{name}:{number}")
+            yield result._replace(export=name, cacheable=not file.depends_on_other_files)
         if not number:
             raise UnreadableError(f"{kind} that lists no papers")
     except UnreadableError as error:
-        yield ParseResult(name, error=_stopped(number, str(error)))
+        yield ParseResult(name, error=_stopped(number, str(error)), cacheable=not file.depends_on_other_files)
     except READ_ERRORS as error:
         cause = f"the file cannot be read: {getattr(error, 'strerror', None) or error}"
         yield ParseResult(name, error=_stopped(number, cause), cacheable=False)

@@ -1,13 +1,13 @@
-"""Read the references that Web of Science and Scopus list for a paper.
+"""Read the references that a database, such as Web of Science or Scopus, lists for a paper.
 
 An export has about fifty references for each paper, so they are most of the work of reading it. They are
 therefore built as plain dicts, which `reference_fields` keeps in the form that the record's model would give.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from citelens.parsing.exports.fields import find_arxiv, find_doi
+from citelens.parsing.exports.fields import LENS_ID, database_ids, find_arxiv, find_doi, first_page
 from citelens.parsing.exports.source import Fields
 
 # This matches "Okoro A, 2010, J TREES, V46, P623". Any part may be missing.
@@ -19,6 +19,24 @@ _WOS_REFERENCE = re.compile(
 )
 # This matches an arXiv id that has lost its point, such as "ARXIV160402598V1".
 _WOS_ARXIV = re.compile(r"(?i)arxiv(\d{4})(\d{4,5})(?!\d)")
+
+_YEAR = re.compile(r"\([12]\d{3}\)")
+_INITIALS = r"(?:[ -]{0,2}[^\W\d_a-z][a-z]?\.)+"  # "A.B." or "J.-P."
+_FAMILY_NAME = r"[^\s,;()][^,;()]{0,40}"
+# These match "Okoro, A.B., " and "Okoro A.B., ", and a run of them.
+_OLDER_AUTHOR = re.compile(rf"({_FAMILY_NAME}, {_INITIALS})(?:, (?:Jr\.|II+))?(?:, |$| (?=\())")
+_OLDER_AUTHORS = re.compile(rf"(?:{_OLDER_AUTHOR.pattern})+(?:[Ee]t al\.,? ?)?")
+_NEWER_AUTHORS = re.compile(r"(?:(?:[^\s,;]+ ){1,4}?(?:-?[^\W\d_a-z][a-z]?\.)+(?: Jr\.)?[,;] |Et al\., )+")
+_FULL_NAME = re.compile(
+    r"([^\s,]+(?: [^\s,]+)?, [^\s,a-z][^\s,]*(?: [^\s,a-z][^\s,]*){0,2}), "
+)  # "Okoro, Ada B., "
+NAME_CHARS = 40  # A longer text between two semicolons is no author's name.
+_VOLUME_OR_ISSUE = re.compile(r"(?i)(?:suppl\.? |part |[a-z])?\d[\d/-]*(?: ?[a-z]+\.?(?: \d+)?)?")
+# This matches "Title (2010) Journal, 46 (2), pp. 623-630", with anything after it.
+_OLDER_SOURCE = re.compile(
+    r"(.*?)\(([12]\d{3})\) ?(.*?)(?=, (?:\d|pp?\. |,|art\. )|$)"
+    r"(?:, (\d[\w-]*)(?: \([^()]*\))?)?(?:, (?:pp?\.|art\. no\.) (\w+))?.*"
+)
 
 
 def reference_fields(
@@ -72,4 +90,132 @@ def wos_reference(text: str) -> Fields:
         volume=volume,
         page=page or number,
         text=text,
+    )
+
+
+def scopus_references(text: str) -> list[Fields]:
+    """Read a list of references in any of Scopus's layouts.
+
+    The older layout is "Okoro, A., Lind, B., Title (2010) Journal, 46 (2), pp. 623-630". The newer one is
+    "Okoro A., Lind B., Title, Journal, 46, 2, pp. 623-630, (2010)", whose authors may be separated by the
+    same semicolon as the references.
+    """
+    pieces = [piece for piece in " ".join(text.split()).rstrip(";").split("; ") if piece]
+    n_ending_in_year = sum(map(_ends_in_year, pieces))
+    if 2 * n_ending_in_year > len(_YEAR.findall(text)):
+        return [_newer_reference(entry) for entry in _join_newer(pieces)]
+    entries: list[str] = []
+    for piece in pieces:
+        if entries and not _YEAR.search(piece) and not _OLDER_AUTHORS.match(piece):
+            entries[-1] += f"; {piece}"
+        else:
+            entries.append(piece)
+    return [_older_reference(entry) for entry in entries]
+
+
+def _ends_in_year(text: str) -> bool:
+    return bool(_YEAR.fullmatch(text[-6:]))
+
+
+def _join_newer(pieces: list[str]) -> Iterator[str]:
+    """Yield whole references, from the pieces that the semicolons among authors or in a title leave."""
+    entry = ""
+    only_names = True
+    for piece in pieces:
+        if not only_names and _NEWER_AUTHORS.match(f"{piece}, "):  # The one before it has no year.
+            yield entry
+            entry, only_names = "", True
+        entry = f"{entry}; {piece}" if entry else piece
+        if _ends_in_year(piece):
+            yield entry
+            entry, only_names = "", True
+        else:
+            only_names = only_names and "," not in piece and len(piece) <= NAME_CHARS
+    if entry:
+        yield entry
+
+
+def _newer_reference(text: str) -> Fields:
+    year = int(text[-5:-1]) if _ends_in_year(text) else None
+    rest = text[:-6].rstrip(", ") if year else text
+    authors: list[str] = []
+    if names := _NEWER_AUTHORS.match(f"{rest}, "):
+        authors = [name for name in re.split("[,;] ", names[0]) if name and name.lower() != "et al."]
+    elif names := _FULL_NAME.match(rest):
+        authors = [names[1]]
+    parts = rest[names.end() if names else 0 :].split(", ")
+    page = first_page(parts.pop()) if parts[-1].startswith(("pp. ", "p. ")) else None
+    volume = None
+    while len(parts) > 1 and _VOLUME_OR_ISSUE.fullmatch(parts[-1]):
+        volume = parts.pop()
+    venue = parts.pop() if len(parts) > 1 or (parts and volume) else None
+    return _scopus_reference(text, ", ".join(parts), authors, year, venue, volume, page)
+
+
+def _older_reference(text: str) -> Fields:
+    names = _OLDER_AUTHORS.match(text)
+    authors = _OLDER_AUTHOR.findall(names[0]) if names else []
+    rest = text[names.end() :] if names else text
+    dated = _OLDER_SOURCE.fullmatch(rest)
+    if not dated:
+        return _scopus_reference(text, "", authors, None, None, None, None)
+    title, year, venue, volume, page = dated.groups()
+    if not title and not volume:  # A book's title stands where a journal's name would.
+        title, venue = venue, None
+    return _scopus_reference(text, title, authors, int(year), venue, volume, page)
+
+
+def _scopus_reference(
+    text: str,
+    title: str,
+    authors: list[str],
+    year: int | None,
+    venue: str | None,
+    volume: str | None,
+    page: str | None,
+) -> Fields:
+    return reference_fields(
+        title=title.strip(" ,"),
+        authors=authors,
+        year=year,
+        arxiv=find_arxiv(text) if "rxiv" in text.lower() else None,
+        doi=find_doi(text) if "10." in text else None,
+        venue=venue or None,
+        volume=volume,
+        page=page,
+        text=text,
+    )
+
+
+def listed_references(text: str) -> list[Fields]:
+    """Read a table's cell of references, which may list ids, or entries as a database writes them."""
+    if works := re.findall(r"(?i)openalex\.org/(w\d+)", text):
+        return [reference_fields(ids=[f"openalex:{work.lower()}"]) for work in works]
+    if works := LENS_ID.findall(text):
+        return [reference_fields(ids=[f"lens:{work.lower()}"]) for work in works]
+    if text.startswith("[") and "]|" in text:
+        return [_dimensions_reference(entry) for entry in re.split(r";\s*(?=\[)", text)]
+    if _YEAR.search(text):
+        return scopus_references(text)
+    entries = [entry for entry in re.split(r";\s+|[;|,]\s*(?=10\.\d{4}|http)|\n", text) if entry]
+    if re.search(r", [12]\d{3}, ", text):
+        return [wos_reference(entry) for entry in entries]
+    # A cell of anything else, such as a number or a note, is no list of references.
+    dois = [find_doi(entry) for entry in entries]
+    return [
+        reference_fields(doi=doi, text=entry) for doi, entry in zip(dois, entries, strict=True) if any(dois)
+    ]
+
+
+def _dimensions_reference(text: str) -> Fields:
+    """Read "[Okoro, A.; Lind, B.]|[author ids]|Journal|2010|46|2|623-630|DOI|pub.123|times cited"."""
+    authors, _, venue, year, volume, _, pages, doi, work = [*text.split("|"), *[""] * 9][:9]
+    return reference_fields(
+        authors=[name.strip() for name in authors.strip("[]").split(";") if name.strip()],
+        year=int(year) if re.fullmatch(r"[12]\d{3}", year) else None,
+        doi=find_doi(doi),
+        ids=database_ids(work),
+        venue=venue or None,
+        volume=volume or None,
+        page=first_page(pages),
     )

@@ -1,10 +1,14 @@
 """What every reader of an export takes and yields: the file, and its entries."""
 
 import io
-from collections.abc import Callable
+import os
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, NamedTuple
+from urllib.parse import unquote
 
 from citelens.io.files import open_bytes
 from citelens.parsing.limits import MAX_EXPORT_BYTES, UnreadableError
@@ -26,6 +30,8 @@ class ExportFile:
     def __init__(self, path: Path) -> None:
         """Remember the path. Nothing is read yet."""
         self.path = path
+        # Records that name attachments are not cached, since those files come and go by themselves.
+        self.depends_on_other_files = False
 
     @cached_property
     def content(self) -> bytes:
@@ -48,6 +54,24 @@ class ExportFile:
     def text(self) -> IO[str]:
         """Open the file as text, with every kind of line break turned into "\\n"."""
         return io.TextIOWrapper(io.BytesIO(self.content), self._encoding)
+
+    def attachments(self, locations: Iterable[str]) -> list[str]:
+        """Return the absolute paths of those of an entry's files that exist, with the PDFs first.
+
+        A location is a "file:" URL, or a path that may be relative to the export's folder.
+        """
+        found = []
+        for location in filter(None, map(str.strip, locations)):
+            if location.startswith(("http:", "https:")):
+                continue
+            self.depends_on_other_files = True
+            if location.startswith("file:"):
+                location = unquote(re.sub(r"^file:(?://(?:localhost)?)?", "", location))
+            path = self.path.absolute().parent / location.replace("\\", "/")
+            with suppress(OSError):  # The text may be too long for a path.
+                if path.is_file():
+                    found.append(os.path.normpath(path))
+        return sorted(dict.fromkeys(found), key=lambda path: not path.lower().endswith(".pdf"))
 
 
 def damaged(reason: str, where: str = "") -> Entry:

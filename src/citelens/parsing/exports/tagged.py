@@ -1,13 +1,17 @@
-"""Split a file of tagged lines into entries. Web of Science, MEDLINE and EndNote write such files.
+"""Split a file of tagged lines into entries. RIS, Web of Science, MEDLINE and EndNote have such files.
 
-A field begins with a tag, such as "TI " or "%T ", and goes on over the lines that have none.
+A field begins with a tag, such as "TI  - " or "%T ", and goes on over the lines that have none.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from citelens.parsing.exports.source import Entry, Fields
+from citelens.parsing.exports.source import Entry, ExportFile, Fields
+from citelens.parsing.limits import UnreadableError
+
+CHUNK_CHARS = 2**20  # The file is decoded and split in parts of this size.
+_FILE_TAGS = {"FN", "VR", "EF"}  # Web of Science begins and ends its files with these.
 
 
 class Tags(dict[str, list[str]]):
@@ -21,43 +25,49 @@ class Tags(dict[str, list[str]]):
         """Return all the values of all these tags."""
         return [value for tag in tags for value in self.get(tag, ())]
 
-
-def entry_texts(lines: Iterable[str], starts: tuple[str, ...], end: str | None) -> Iterator[tuple[str, str]]:
-    """Yield where each entry begins, and its text.
-
-    An entry ends at the line `end`, or before a line that begins with one of `starts`. So an entry that has
-    lost its first or its last line is still kept apart from its neighbours.
-    """
-    block: list[str] = []
-    first_line = 1
-    for number, line in enumerate(lines, 1):
-        line = line.lstrip("\ufeff")  # Files that were joined have several byte-order marks.
-        is_end = end is not None and line.startswith(end[:2]) and " ".join(line.split()) == end
-        if is_end or line.startswith(starts):
-            if block:
-                yield f"line {first_line}", "".join(block)
-            block = []
-        if not is_end and (block or line.strip()):
-            if not block:
-                first_line = number
-            block.append(line)
-    if block:
-        yield f"line {first_line}", "".join(block)
+    def check_single(self, tag: str) -> None:
+        """Raise an UnreadableError if the title's tag is repeated along with most of the others."""
+        if len(self.every(tag)) > 1 and 2 * sum(len(values) > 1 for values in self.values()) > len(self):
+            raise UnreadableError("two entries have run together, since the lines between them are missing")
 
 
 def tagged_entries(
-    texts: Iterable[tuple[str, str]], tag: str, convert: Callable[[Tags], Fields], outside: Iterable[str] = ()
+    file: ExportFile, tag_pattern: str, convert: Callable[[Tags], Fields], first: str, last: str = ""
 ) -> Iterator[Entry]:
-    """Yield an entry for each text that has tags, other than those that stand `outside` the entries.
+    """Yield the file's entries. `tag_pattern` matches the start of a field, with the tag as its group.
 
-    `tag` is a pattern for the start of a field's line, with the tag itself as its group.
+    An entry ends at the tag `last`, or where the tag `first` comes again. So an entry that has lost either
+    is still kept apart from its neighbours.
     """
-    pattern = re.compile(rf"\n{tag}")
-    for where, text in texts:
-        parts = pattern.split(f"\n{text}")
-        tags = Tags()
-        for name, value in zip(parts[1::2], map(str.strip, parts[2::2]), strict=True):
-            if value:
-                tags.setdefault(name, []).append(value)
-        if tags.keys() - outside:
-            yield Entry(partial(convert, tags), where)
+    tags = Tags()
+    start = 0
+    has_first = False
+    for line, tag, value in _fields(file, tag_pattern):
+        if tag == last or (tag == first and has_first):
+            if tags:
+                yield Entry(partial(convert, tags), f"line {start}")
+            tags, has_first = Tags(), False
+        has_first = has_first or tag == first
+        if value and tag != last and (tags or tag not in _FILE_TAGS):
+            if not tags:
+                start = line
+            tags.setdefault(tag, []).append(value)
+    if tags:
+        yield Entry(partial(convert, tags), f"line {start}")
+
+
+def _fields(file: ExportFile, tag_pattern: str) -> Iterator[tuple[int, str, str]]:
+    """Yield each field's line number, its tag in capitals, and its value."""
+    pattern = re.compile(rf"\n\ufeff?{tag_pattern}")  # Files that were joined have several byte-order marks.
+    text = file.text()
+    line, tag, value = 0, "", ""
+    while chunk := text.read(CHUNK_CHARS) + text.readline():
+        continued, *parts = pattern.split(f"\n{chunk.removesuffix(chr(10))} ")
+        value += continued
+        for next_tag, next_value in zip(parts[::2], parts[1::2], strict=True):
+            if tag:
+                yield line, tag, value.strip()
+            line += value.count("\n") + 1
+            tag, value = next_tag.upper(), next_value
+    if tag:
+        yield line, tag, value.strip()

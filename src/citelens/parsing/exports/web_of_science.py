@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping
 from citelens.parsing.exports.fields import labelled, paper_fields, read_count
 from citelens.parsing.exports.references import wos_reference
 from citelens.parsing.exports.source import Entry, ExportFile, Fields
-from citelens.parsing.exports.tagged import Tags, entry_texts, tagged_entries
-from citelens.parsing.limits import UnreadableError
+from citelens.parsing.exports.tagged import Tags, tagged_entries
 from citelens.text.dates import earlier_date, entry_date, entry_day
 
 # This matches what separates the items of a list. The semicolon within a DOI has no space after it.
@@ -16,13 +15,11 @@ _SEMICOLON = re.compile(r";\s")
 
 def read_plain_text(file: ExportFile) -> Iterator[Entry]:
     """Yield the entries of a "Plain text file" export."""
-    texts = entry_texts(file.text(), starts=("PT ", "FN "), end="ER")
-    return tagged_entries(texts, r"([A-Z][A-Z\d])(?: |(?=\n))", _tagged_fields, outside=("FN", "VR", "EF"))
+    return tagged_entries(file, r"([A-Z][A-Z\d])(?=\s)", _tagged_fields, first="PT", last="ER")
 
 
 def _tagged_fields(tags: Tags) -> Fields:
-    if len(tags.every("UT")) > 1:
-        raise UnreadableError("two entries have run together; export them again")
+    tags.check_single("TI")
     row = {tag: values[0] for tag, values in tags.items()}
     for tag in row.keys() & {"AU", "AF", "CA", "CR"}:  # These have one item on each line.
         row[tag] = row[tag].replace("\n", "; ")

@@ -1,0 +1,132 @@
+"""Read the rows of a table of papers from a CSV or TSV file, or from a workbook."""
+
+import csv
+import io
+from collections.abc import Iterator
+from datetime import date
+from itertools import chain, islice
+from typing import NamedTuple
+
+from citelens.io.delimited import (
+    EMPTY_CELLS,
+    HEADER_LINES,
+    csv_records,
+    split_header,
+    split_line,
+    unwrap_formula,
+)
+from citelens.parsing.exports.columns import column_names, lists_papers
+from citelens.parsing.exports.source import ExportFile
+from citelens.parsing.limits import MAX_TEXT_BYTES, UnreadableError
+
+WIDE_TABLE = 8  # With this many columns, a row that has under half of them is a fragment of a row.
+_NO_HEADER = (
+    f"not a table of papers: none of its first {HEADER_LINES} rows names a column 'title' beside 'authors', "
+    "'abstract' or 'doi'"
+)
+
+
+class Row(NamedTuple):
+    """A row's filled cells by column name, or else the reason why they cannot be told."""
+
+    where: str
+    cells: dict[str, str]
+    error: str | None = None
+
+
+class Sheet(NamedTuple):
+    """A table's column names, and the rows below them."""
+
+    columns: list[str]
+    rows: list[Row]
+
+
+def read_delimited(file: ExportFile) -> Sheet:
+    """Return the table in a CSV or TSV file."""
+    csv.field_size_limit(MAX_TEXT_BYTES)  # A review's references are longer than the default limit.
+    lines = file.text()
+    for number, line in enumerate(islice(lines, HEADER_LINES), 1):
+        delimiter, header = split_header(line)
+        columns = column_names(header)
+        if lists_papers(columns):
+            rows = _delimited_rows(lines, number + 1, delimiter, columns)
+            return Sheet(columns, [row for row in rows if _is_entry(row)])
+    raise UnreadableError(_NO_HEADER)
+
+
+def _delimited_rows(lines: Iterator[str], number: int, delimiter: str, columns: list[str]) -> Iterator[Row]:
+    """Yield the rows from line `number` on. A quote that is never closed costs only its own line."""
+    records = csv_records(lines, delimiter)
+    while record := next(records, None):
+        record_lines, cells = record
+        # Two lines that each have a cell for every column are two rows, between stray quotes.
+        full_lines = sum(line.count(delimiter) == len(columns) - 1 for line in record_lines)
+        if cells is None or (len(columns) >= WIDE_TABLE and full_lines == len(record_lines) > 1):
+            cells = _split_despite_quotes(record_lines[0].rstrip("\n"), delimiter, len(columns))
+            if len(record_lines) > 1:
+                lines = chain(record_lines[1:], lines)
+                records, record_lines = csv_records(lines, delimiter), record_lines[:1]
+        where = f"line {number}"
+        number += len(record_lines)
+        if cells is None:
+            yield Row(where, {}, "a quote opens a cell and is not closed where the cell ends")
+        elif any(cell.strip() for cell in cells[len(columns) :]):
+            yield Row(where, {}, f"the row has more cells than the header; quote those with {delimiter!r}")
+        elif len(columns) >= WIDE_TABLE and 2 * len(cells) < len(columns) and any(map(str.strip, cells)):
+            yield Row(where, {}, f"the row has only {len(cells)} of the header's {len(columns)} cells")
+        else:
+            yield Row(where, _filled_cells(columns, cells))
+
+
+def _split_despite_quotes(line: str, delimiter: str, n_columns: int) -> list[str] | None:
+    """Split a line whose cells hold quotes that were not doubled, if some way gives each column a cell."""
+    all_quoted = line.removeprefix('"').removesuffix('"').split(f'"{delimiter}"')
+    unquoted = line.split(delimiter)
+    if len(unquoted) == n_columns + 1 and not unquoted[-1]:  # Web of Science ends its rows with a tab.
+        unquoted.pop()
+    ways = (
+        [all_quoted, unquoted] if line.count('"') % 2 else [all_quoted, unquoted, split_line(line, delimiter)]
+    )
+    return next((cells for cells in ways if len(cells) == n_columns), None)
+
+
+def read_workbook(file: ExportFile) -> list[Sheet]:
+    """Return the tables of papers among the sheets of an Excel or OpenDocument workbook."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    sheets = []
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
+        for name in workbook.sheet_names:
+            values = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = enumerate(([_cell_text(value) for value in row] for row in values), 1)
+            headers = (column_names(cells) for _, cells in islice(rows, HEADER_LINES))
+            if columns := next(filter(lists_papers, headers), None):
+                below = (Row(f"row {n} of '{name}'", _filled_cells(columns, cells)) for n, cells in rows)
+                sheets.append(Sheet(columns, [row for row in below if _is_entry(row)]))
+    except CalamineError as error:
+        raise UnreadableError(f"the workbook cannot be read ({error}); save it as 'CSV UTF-8'") from None
+    if not sheets:
+        raise UnreadableError(_NO_HEADER)
+    return sheets
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, date):
+        return value.isoformat()[:10]
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def _filled_cells(columns: list[str], cells: list[str]) -> dict[str, str]:
+    """Return the cells that hold a value. Of two columns with one name, the first that is filled counts."""
+    row: dict[str, str] = {}
+    for column, cell in zip(columns, cells, strict=False):
+        text = unwrap_formula(cell.strip()) if cell else ""
+        if text and text[:5].lower() not in EMPTY_CELLS:
+            row.setdefault(column, text)
+    return row
+
+
+def _is_entry(row: Row) -> bool:
+    """Return whether the row is neither empty nor a repetition of the header."""
+    return bool(row.error) or any(column_names([cell[:80]]) != [name] for name, cell in row.cells.items())
