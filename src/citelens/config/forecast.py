@@ -131,8 +131,9 @@ class Forecast(Settings):
     save_encoders: Choices[str] = Field(default=[])
     tfidf: Tfidf = Tfidf()
     fused: Fused = Fused()
-    # This method answers `citelens score` and `citelens digest`.
-    current: Literal["fused", "fused_no_authors"] = "fused"
+    # This model answers `citelens score` and `citelens digest`. The name says which inputs it goes without.
+    # Only a model that learns from citation totals has the venue among its inputs.
+    current: Literal["fused", "fused_no_authors", "fused_no_venue", "fused_no_authors_no_venue"] = "fused"
     hardware: Hardware = Hardware()
 
     @model_validator(mode="after")
@@ -142,6 +143,16 @@ class Forecast(Settings):
             if isinstance(settings.get("checkpoint"), str):
                 settings["checkpoint"] = _name_or_folder(settings["checkpoint"])
         return self
+
+    @property
+    def current_method(self) -> str:
+        """Return the registered forecaster behind `current`, which learns from dated citations."""
+        return self.current.removesuffix("_no_venue")
+
+    @property
+    def current_uses_venue(self) -> bool:
+        """Return whether the current model may go by a paper's venue."""
+        return self.current == self.current_method
 
     def for_current_model(self) -> Self:
         """Return these settings as the model that answers users' questions uses them.

@@ -8,6 +8,8 @@ from typing import Any
 from citelens.query.results_store import ResultsStore
 
 UNTESTED = "The forecasts are untested, because too few papers could be held out."
+FALLS_BACK = "The model ranks clearly worse than the number of references, so new papers are ranked by that."
+NO_SKILL = "The model has not been shown to rank better than chance, so do not rely on its forecasts."
 
 
 def accuracy_lines(results_store: ResultsStore) -> list[str]:
@@ -17,26 +19,27 @@ def accuracy_lines(results_store: ResultsStore) -> list[str]:
         return [f"Citations cannot be forecast. {saved['left_out']}"]
     if "accuracy" not in saved:  # Indexes of the first release hold no test.
         return []
-    return [*accuracy_sentences(saved["accuracy"]), *saved["notes"]]
+    result = [_result(saved["accuracy"])] if saved["accuracy"] else []
+    return [*result, *reliability_warnings(results_store), *saved["notes"]]
 
 
-def accuracy_sentences(accuracy: dict[str, Any] | None) -> list[str]:
-    """Return sentences on a stored test, which has the fields of `forecast.accuracy.Accuracy`."""
+def reliability_warnings(results_store: ResultsStore) -> list[str]:
+    """Return a sentence if the current model is untested or has failed its test, and else nothing."""
+    accuracy = results_store.forecast_summary["accuracy"]
     if accuracy is None:
         return [UNTESTED]
+    if accuracy["falls_back"]:
+        return [FALLS_BACK]
+    return [NO_SKILL] if accuracy["low"] <= 0 else []
+
+
+def _result(accuracy: dict[str, Any]) -> str:
+    """Return a sentence on a stored test, which has the fields of `forecast.accuracy.Accuracy`."""
     result = (
         f"On {accuracy['n_papers']:,} held-out papers {accuracy['held_out']}, the model ranks "
         f"{accuracy['target']} with rho {100 * accuracy['rho']:.1f} "
         f"(95%: {100 * accuracy['low']:.1f} to {100 * accuracy['high']:.1f})"
     )
     if accuracy["baseline_rho"] is None:
-        sentences = [f"{result}; too few state their number of references for a comparison."]
-    else:
-        sentences = [f"{result}; the number of references alone has {100 * accuracy['baseline_rho']:.1f}."]
-    if accuracy["falls_back"]:
-        sentences.append(
-            "The model is clearly worse, so new papers are ranked by their number of references."
-        )
-    elif accuracy["low"] <= 0:
-        sentences.append("That is not clearly better than chance, so do not rely on the forecasts.")
-    return sentences
+        return f"{result}; too few state their number of references for a comparison."
+    return f"{result}; the number of references alone has {100 * accuracy['baseline_rho']:.1f}."

@@ -8,19 +8,23 @@ integers (12 * year + month - 1).
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from citelens.corpus.schema import Row
 from citelens.errors import CitelensError
 from citelens.io.files import path_as_text
 from citelens.parsing.folder import list_folder
+from citelens.query.accuracy import accuracy_lines
 from citelens.query.external_papers import ExternalPapers
 from citelens.query.forecast_table import counted_citations
 from citelens.query.resolver import PaperResolver
 from citelens.query.results_store import ResultsStore
 from citelens.query.score import common_percentiles, score_corpus_paper, score_external_papers
+from citelens.query.score_totals import score_corpus_paper_by_totals, score_external_by_totals
+from citelens.query.totals_table import is_totals_model_known, totals_counted
 from citelens.text.identifiers import canonical_id, is_arxiv_id
-from citelens.text.months import format_month, parse_month
+from citelens.text.months import UNKNOWN, format_month, parse_month
 
 # This maps a file's name, as the parsers report it, to the position of its input and to its path.
 FilesByName = dict[str, tuple[int, Path]]
@@ -37,7 +41,8 @@ def score_all(
     With `month`, the papers are scored as if they appeared then. `attrs["faults"]` holds a message for each
     input that failed. If all of them fail, the messages are raised as one CitelensError.
     """
-    _ = results_store.forecast  # This raises before any download if the corpus has no forecast model.
+    if not is_totals_model_known(results_store, month):
+        _require_dated_models(results_store, month)  # This raises before any download.
     files: FilesByName = {}
     to_download: dict[str, int] = {}  # This maps an arXiv id to the position of its input.
     tables, errors = [], []
@@ -51,7 +56,7 @@ def score_all(
             elif is_arxiv_id(canonical_id(str(name))) and resolver.by_id(str(name)) is None:
                 to_download[canonical_id(str(name))] = position
             else:
-                table = score_corpus_paper(results_store, resolver.resolve(str(name)), month)
+                table = _score_corpus_paper(results_store, resolver.resolve(str(name)), month)
                 tables.append(table.assign(position=position))
         except CitelensError as error:
             errors.append(str(error))
@@ -69,7 +74,7 @@ def score_all(
         try:
             papers = ExternalPapers(results_store, resolver, [path for _, path in files.values()], metadata)
             errors += papers.errors
-            table = score_external_papers(results_store, papers, month)
+            table = _score_external_papers(results_store, papers, month)
         except CitelensError as error:
             errors.append(str(error))
         else:
@@ -82,6 +87,53 @@ def score_all(
     return _join(results_store, tables, errors)
 
 
+def _require_dated_models(results_store: ResultsStore, month: int | None) -> None:
+    """Raise if there are no models of single months, which a month before the count of the totals needs."""
+    if month is not None and results_store.has_totals_model and not results_store.has_dated_forecasts:
+        known_from = results_store.forecast_summary["totals"]["known_from"]
+        when = "at an unknown time" if known_from == UNKNOWN else f"only in {format_month(known_from)}"
+        raise CitelensError(
+            f"There is no model of {format_month(month)}: the citation totals of {results_store.name} became "
+            f"known {when}, and it has too few dated citations. Leave the month out to use today's model."
+        )
+    _ = results_store.forecast
+
+
+def _score_corpus_paper(results_store: ResultsStore, row: int, month: int | None) -> pd.DataFrame:
+    """Return a corpus paper's forecast, by the totals unless the month asks for its dated one."""
+    is_its_month = month is not None and results_store.papers.month.iloc[row] == format_month(month)
+    if is_totals_model_known(results_store, month) and not (
+        is_its_month and results_store.has_dated_forecasts
+    ):
+        return score_corpus_paper_by_totals(results_store, row).assign(by_totals=True)
+    return score_corpus_paper(results_store, row, month).assign(by_totals=False)
+
+
+def _score_external_papers(
+    results_store: ResultsStore, papers: ExternalPapers, month: int | None
+) -> pd.DataFrame:
+    """Return the forecasts of external papers, indexed by position, with their `attrs["faults"]`.
+
+    A paper from outside the corpus that is dated within its time goes to the model of its month, if there are
+    such models.
+    """
+    if not is_totals_model_known(results_store, month):
+        return score_external_papers(results_store, papers, month).assign(by_totals=False)
+    is_past = np.zeros(len(papers), bool)
+    if month is None and results_store.has_dated_forecasts:
+        is_earlier = papers.papers.month < format_month(results_store.forecast["models"][-1])
+        is_past = is_earlier.to_numpy() & np.array([row is None for row in papers.corpus_matches])
+    tables = []
+    if is_past.any():
+        dated = score_external_papers(results_store, papers, None)
+        tables.append(dated[is_past[dated.index]].assign(by_totals=False))
+    if not is_past.all():
+        tables.append(score_external_by_totals(results_store, papers, month)[~is_past].assign(by_totals=True))
+    table = pd.concat(tables).sort_index()
+    table.attrs["faults"] = []
+    return table
+
+
 def _input_position(files: FilesByName, source: str) -> int:
     """Return the position of the input that a paper came from. A JSON line's source is "FILE:LINE"."""
     file = source if source in files else source.rpartition(":")[0]
@@ -92,11 +144,25 @@ def _input_position(files: FilesByName, source: str) -> int:
 def _join(results_store: ResultsStore, tables: list[pd.DataFrame], errors: list[str]) -> pd.DataFrame:
     """Concatenate the forecasts in the order of their inputs, with percentiles on one scale."""
     table = pd.concat(tables).sort_values("position", kind="stable", ignore_index=True)
+    by_totals = table.pop("by_totals").to_numpy(bool)
     table = table.drop(columns="position")
-    about = f"Forecast of first-year {counted_citations(results_store, parse_month(table.as_of.max()))}"
-    if table.as_of.nunique() > 1:  # The percentiles of different months' models do not compare.
-        table["percentile"] = common_percentiles(results_store, table.score.to_numpy())
+    counted = []
+    if by_totals.any():
+        has_counts = table.expected[by_totals].notna().all()
+        phrase = totals_counted(results_store)
+        counted.append(f"first-year {phrase}" if has_counts else f"the ranking by {phrase}, without counts")
+    dated = table[~by_totals]
+    if len(dated):
+        counted.append(f"first-year {counted_citations(results_store, parse_month(dated.as_of.max()))}")
+    about = f"Forecast of {' and, for earlier papers, of '.join(dict.fromkeys(counted))}"
+    if dated.as_of.nunique() > 1:  # The percentiles of different months' models do not compare.
+        table.loc[dated.index, "percentile"] = common_percentiles(results_store, dated.score.to_numpy())
         last_month = format_month(results_store.forecast["months"][-1])
-        about += f". All percentiles are among the papers of the year to {last_month}"
-    table.attrs = {"faults": errors, "about": about}
+        scope = "The earlier papers'" if by_totals.any() else "All"
+        about += f". {scope} percentiles are among the papers of the year to {last_month}"
+    # The test is of the current model, which is the last dated one unless there is a model of the totals.
+    accuracy = accuracy_lines(results_store) if by_totals.any() or not results_store.has_totals_model else []
+    if accuracy:
+        about += ". " + " ".join(accuracy).removesuffix(".")
+    table.attrs = {"faults": errors, "about": about, "accuracy": accuracy}
     return table

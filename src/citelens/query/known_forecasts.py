@@ -10,6 +10,7 @@ import pandas as pd
 
 from citelens.query.forecast_table import with_forecasts
 from citelens.query.results_store import ResultsStore
+from citelens.query.totals_table import is_totals_model_known, stored_totals_forecasts
 
 # An answer has at least these forecast columns, also where no paper has a forecast.
 FORECAST_COLUMNS = [
@@ -35,6 +36,8 @@ def known_forecasts(
     """
     rows = np.asarray(rows, int)
     table = pd.DataFrame(columns=FORECAST_COLUMNS, dtype=float)
+    if is_totals_model_known(results_store, until_month):
+        return stored_totals_forecasts(results_store, rows)
     if results_store.has_dated_forecasts:
         forecasts = results_store.forecasts("row", rows)
         if until_month is not None:

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
-from citelens.corpus.schema import IDENTIFYING_COLUMNS
+from citelens.corpus.schema import IDENTIFYING_COLUMNS, read_columns
 from citelens.corpus.view import Corpus, check_format, paper_ids_fingerprint
 from citelens.errors import CitelensError
 from citelens.io import store
@@ -59,6 +59,12 @@ class ResultsStore:
     def papers(self) -> pd.DataFrame:
         """Return the ids, titles, authors and dates of all papers, as a DataFrame."""
         return self.table.to_pandas()
+
+    @cached_property
+    def cited_by(self) -> pd.DataFrame:
+        """Return all papers' citation totals, `cited_by`, and the days of their counts, `cited_by_date`."""
+        file = pq.ParquetFile(self.snapshot.tables / "papers.parquet")
+        return read_columns(file, "papers", ["cited_by", "cited_by_date"]).to_pandas()
 
     @cached_property
     def corpus(self) -> Corpus:

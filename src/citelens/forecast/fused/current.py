@@ -1,19 +1,22 @@
-"""Train and save the `fused` citation forecaster that `citelens score` and `citelens digest` answer from.
+"""Train and save the citation forecasters that `citelens score` and `citelens digest` answer from.
 
-A model is fitted for each month on what was known then. The output folder gets:
+From dated citations, a `fused` model is fitted for each month on what was known then. The output folder gets:
 
 - `forecasts.parquet`, with every paper's forecast by the model of the month in which it appeared;
 - a folder `YYYY-MM` with the model of each recent month, and of the month after the corpus ends, which is the
   *current* model and forecasts new papers;
-- the corpus papers' attributes and a description of the models, which all months share.
+- the corpus papers' attributes, a description of the models and their accuracy, which all months share;
+- a folder `totals`, if a model of citation totals, or the plain baseline, takes the current model's place.
 
 Months are integers (12 * year + month - 1). The *horizon* is the last month whose citations are complete.
 """
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -26,6 +29,8 @@ from citelens.forecast.fused.walk_forward import WalkForward
 from citelens.forecast.horizon import citation_horizon, trainable_months
 from citelens.forecast.imputation import YEAR
 from citelens.forecast.schedule import subset_months
+from citelens.forecast.totals.choice import choose_current_model, why_totals_suffice
+from citelens.forecast.totals.counts import read_totals
 from citelens.io import store
 from citelens.io.cache import Cache
 from citelens.text.months import UNKNOWN, format_month
@@ -55,12 +60,38 @@ def train_current(
     """
     corpus = Corpus.open(corpus_folder)
     horizon = citation_horizon(corpus, citations_until)
+    totals = read_totals(corpus)
+    if left_out := why_totals_suffice(corpus, horizon, totals, settings):
+        description: dict[str, Any] = {"left_out": left_out}
+    else:
+        description = _train_dated_models(
+            corpus, terms_folder, settings, dev_month, horizon, out, encoder_runs, encoder, cache
+        )
+    dated_scores = None
+    if not description["left_out"]:
+        forecasts = pd.read_parquet(out / "forecasts.parquet", columns=["row", "prediction"])
+        dated_scores = forecasts.set_index("row").prediction
+    description |= choose_current_model(corpus, terms_folder, settings, totals, dated_scores, horizon, out)
+    store.save(out, description | {"corpus": corpus.identity})
+
+
+def _train_dated_models(
+    corpus: Corpus,
+    terms_folder: Path,
+    settings: Forecast,
+    dev_month: str | None,
+    horizon: int,
+    out: Path,
+    encoder_runs: list[Path] | None,
+    encoder: Path | None,
+    cache: Cache,
+) -> dict[str, Any]:
+    """Write each month's model and forecasts, and return what they share, or only why there are none."""
     months = trainable_months(corpus, horizon, settings.train_months, settings.min_train_papers)
     paper_months = corpus.papers.month.to_numpy()
     last_month = last_regular_month(paper_months)  # A few stray papers may be dated later.
     if last_month not in months:
-        store.save(out, {"corpus": corpus.identity, "left_out": _why_left_out(corpus, horizon, settings)})
-        return
+        return {"left_out": _why_left_out(corpus, horizon, settings)}
     next_month = last_month + 1
     finished_months = [month for month in months if month + YEAR <= max(horizon, last_month)]
     first_saved = min(subset_months(finished_months, dev_month, settings.subsets), default=months[0])
@@ -72,7 +103,7 @@ def train_current(
         _with_late_papers_in(corpus, next_month),
         terms_folder,
         forecast_months[-1],
-        settings.current,
+        settings.current_method,
         settings,
         read_encoder_predictions(encoder_runs or []),
         cache,
@@ -92,9 +123,8 @@ def train_current(
     pq.write_table(forecasts, out / "forecasts.parquet", row_group_size=1024, compression="zstd")
 
     description = {
-        "corpus": corpus.identity,
         "left_out": None,
-        "method": settings.current,
+        "method": settings.current_method,
         "encoder": encoder.name if encoder else None,
         "months": months,  # those with forecasts
         "models": [*saved_months, next_month],
@@ -105,7 +135,7 @@ def train_current(
         "strange_below": _out_of_domain_threshold(walk),
         "vocabulary": walk.vocabulary.terms,
     }
-    store.save(out, description | walk.attributes._asdict())
+    return description | walk.attributes._asdict()
 
 
 def _out_of_domain_threshold(walk: WalkForward) -> float:
@@ -149,5 +179,6 @@ def _why_left_out(corpus: Corpus, horizon: int, settings: Forecast) -> str:
     return (
         f"A forecast needs {settings.min_train_papers} papers from the last {settings.train_months} months "
         f"whose first year is over, and dated citations to many of them. Here {found}. Add such papers and "
-        "citations, and run the workflow again."
+        "citations, or an export in which as many dated papers have citation totals, and run the workflow "
+        "again."
     )
