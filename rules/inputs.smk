@@ -193,7 +193,7 @@ def current_encoder(corpus):
 
     The encoder's weight is learned from its backtest, so it is not used when that backtest has oracle labels.
     """
-    encoder = PLAN.methods.base_of(PLAN.forecast.current)
+    encoder = PLAN.methods.base_of(PLAN.forecast.current_method)
     return [encoder] if encoder and PLAN.forecast.imputation != "use_full" and months_of(corpus) else []
 
 

@@ -48,7 +48,8 @@ def load_methods(config: Config) -> Methods:
     )
     reported = registry.select(config.forecast.methods, "methods")
     saved = registry.select(config.forecast.save_encoders, "save_encoders")
-    forecasters = reported | saved | {config.forecast.current: registry.method(config.forecast.current)}
+    current = config.forecast.current_method
+    forecasters = reported | saved | {current: registry.method(current)}
     for method in list(forecasters.values()):
         if base := method.entry.base_method(method.settings):
             forecasters |= registry.select([base], "fused.encoder")

@@ -173,7 +173,7 @@ class Plan:
         """Return the settings of the current model, which answers questions."""
         return self.forecast.for_current_model().model_dump(
             include={"current", "subsets", "train_months", "min_train_papers", "imputation"}
-        ) | self.forecaster_params(self.forecast.current)
+        ) | self.forecaster_params(self.forecast.current_method)
 
     # The co-citation study
 
@@ -230,7 +230,7 @@ class Plan:
 
     def index_digest(self, corpus: str) -> str:
         """Return a digest of all settings and versions that the published index depends on."""
-        forecasters = self.train_digest([self.forecast.current, *self.methods.saved_encoders])
+        forecasters = self.train_digest([self.forecast.current_method, *self.methods.saved_encoders])
         versions = _versions("index_words", "train_current", "encode_papers", "build_index")
         return fingerprint(forecasters, self.current_params(), self.dates(corpus), self.facets.seed, versions)
 
