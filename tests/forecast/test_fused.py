@@ -54,7 +54,8 @@ def test_each_of_the_88_features_has_a_distinct_name_and_a_theme(results):
     corpus, run = Corpus.open(results / "field/corpus"), walk(results / "field")
     rows = np.flatnonzero(corpus.papers.month == T)
     papers = run.attributes.slice(rows[0], rows[-1] + 1)
-    by_theme = HistoryFeatures(corpus, run.attributes, T).features_by_theme(papers)
+    history = HistoryFeatures(corpus, run.attributes, T)
+    by_theme = history.features_by_theme(papers, history.abstract_neighbours(papers))
     assert tuple(by_theme) == THEMES
     assert [len(features) for features in by_theme.values()] == [9, 14, 26, 16, 23]
     named = {name: values for features in by_theme.values() for name, values in features.items()}

@@ -20,11 +20,12 @@ def print_forecast(console: Console, paper: Record) -> None:
     """Print one paper's first-day forecast with its reasons, then what is known since, and all warnings."""
     console.print(Text("\n"), plain_text(f"{paper['paper_id']}: {paper['title']}", "bold"), sep="")
     grid = Table.grid(padding=(0, 1))
+    grid.add_column(width=1)  # This indents the lines.
     grid.add_column(no_wrap=True)
     grid.add_column(overflow="fold")
 
     def add_line(label: str, text: str, style: str = "") -> None:
-        grid.add_row(plain_text(f"  {label}"), plain_text(text, style))
+        grid.add_row(" ", plain_text(label), plain_text(text, style))
 
     add_line(f"As of {paper['as_of']}", format_forecast(paper))
     if without_authors := format_without_authors(paper):

@@ -25,18 +25,29 @@ def is_never_cited(references: pd.DataFrame, markers: pd.DataFrame) -> np.ndarra
     return ~is_cited & np.isin(entries.citing, entries.citing[is_cited])
 
 
-def select_usable(references: pd.DataFrame, markers: pd.DataFrame, papers: pd.DataFrame) -> pd.DataFrame:
-    """Return the references without those that are never cited, and without the lists that are incomplete.
+def is_usable(references: pd.DataFrame, markers: pd.DataFrame, papers: pd.DataFrame) -> np.ndarray:
+    """Return a mask that leaves out the references that are never cited, and the lists that are incomplete.
 
     `papers` has the column `references_incomplete`, in the order of `citing`. A paper that is left with no
     reference has unknown references, which is not the same as none.
     """
     is_incomplete = papers.references_incomplete.to_numpy(bool, na_value=False)[references.citing]
-    return references[~is_incomplete & ~is_never_cited(references, markers)].reset_index(drop=True)
+    return ~is_incomplete & ~is_never_cited(references, markers)
+
+
+def select_usable(references: pd.DataFrame, markers: pd.DataFrame, papers: pd.DataFrame) -> pd.DataFrame:
+    """Return the references that `is_usable` marks."""
+    return references[is_usable(references, markers, papers)].reset_index(drop=True)
+
+
+def marked_references(view: Corpus, *columns: str) -> pd.DataFrame:
+    """Return `view.bibliographies(*columns)`, with each reference's `key` and whether it is `usable`."""
+    mentions = pq.read_table(view.folder / "mentions.parquet", columns=["paper_id", "key"])
+    markers = pd.DataFrame({"citing": view.rows(mentions["paper_id"]), "key": mentions["key"].to_pandas()})
+    references = view.bibliographies("key", *columns)
+    return references.assign(usable=is_usable(references, markers, view.details("references_incomplete")))
 
 
 def usable_references(view: Corpus, *columns: str) -> pd.DataFrame:
-    """Return the lines of `view.bibliographies(*columns)` that `select_usable` keeps, with their `key`."""
-    mentions = pq.read_table(view.folder / "mentions.parquet", columns=["paper_id", "key"])
-    markers = pd.DataFrame({"citing": view.rows(mentions["paper_id"]), "key": mentions["key"].to_pandas()})
-    return select_usable(view.bibliographies("key", *columns), markers, view.details("references_incomplete"))
+    """Return the lines of `marked_references` that are usable."""
+    return marked_references(view, *columns).query("usable").reset_index(drop=True)

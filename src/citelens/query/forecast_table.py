@@ -4,6 +4,7 @@ A forecast is of the citations in a paper's first year. There is one model for e
 known then. Months are integers (12 * year + month - 1), and a paper's row is its position in the corpus.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from citelens.query.results_store import ResultsStore
 from citelens.text.months import format_month
 
 CITATION_LAG = 3  # Citation data may end this many months before the papers without a remark.
+WITHOUT_AUTHORS = ["score_without_authors", "expected_without_authors", "percentile_without_authors"]
 
 
 def citation_gap(results_store: ResultsStore, month: int) -> str | None:
@@ -41,17 +43,21 @@ def with_forecasts(
 
     `score` is the predicted log(citations + 1), and `expected` is the mean count. `low` and `high` bound its
     80% interval, and `top_chance` is the probability of being in the month's top tenth. `as_of` is the month
-    of the model, and `counts` says which citations are counted.
+    of the model, and `counts` says which citations are counted. `baseline` times the factors of all the
+    `reasons` is `expected`. The columns WITHOUT_AUTHORS are missing in forecasts of the first release.
     """
     forecasts = forecasts.reset_index(drop=True)
     as_of = forecasts.month.clip(upper=results_store.forecast["models"][-1]).tolist()
     reasons = [[_with_factor(reason) for reason in paper_reasons] for paper_reasons in forecasts.reasons]
+    products = [math.prod(reason["factor"] for reason in paper_reasons) for paper_reasons in reasons]
     return papers.assign(
         score=forecasts.prediction,
         **forecasts[["expected", "low", "high", "top_chance", "percentile"]],
         as_of=[format_month(month) for month in as_of],
         counts=[counted_citations(results_store, month) for month in as_of],
         reasons=pd.Series(reasons, dtype=object),
+        baseline=forecasts.expected / np.array(products),
+        **forecasts.reindex(columns=WITHOUT_AUTHORS),
     )
 
 
@@ -67,4 +73,5 @@ def _with_factor(reason: dict[str, Any]) -> dict[str, Any]:
         "name": reason["name"],
         "section": None if pd.isna(reason["section"]) else int(reason["section"]),
         "factor": float(np.exp(reason["effect"])),
+        "details": list(reason.get("details", [])),
     }

@@ -13,9 +13,7 @@ MAX_MONTHS_LATE = 6  # A paper may be this many months later than the model with
 OLD_REFERENCE_YEARS = 3  # An undated paper seems old if its newest references are this many years old.
 
 
-def content_warnings(
-    parts: list[str], authors: list[str], has_references: bool, is_out_of_domain: bool
-) -> list[str]:
+def content_warnings(parts: list[str], authors: list[str], is_out_of_domain: bool) -> list[str]:
     """Warn of unfamiliar wording and of what the parser did not find.
 
     `parts` holds the paper's title and abstract, then each section's heading and text.
@@ -25,11 +23,36 @@ def content_warnings(
         warnings.append("Its wording is far from the corpus's field, so the forecast means little.")
     if len(parts) <= BODY:
         warnings.append("No sections were found, so it is judged by its title and abstract.")
-    if not has_references:
-        warnings.append("No references were found, which lowers the forecast.")
     if len(authors) == 0:
         warnings.append("No authors were found, so they count as average.")
     return warnings
+
+
+def reference_warnings(n_listed: int, n_usable: int, is_incomplete: bool) -> list[str]:
+    """Warn if the references are unknown, or if some were left out because the text never cites them."""
+    if not n_listed:
+        return ["No references were found, so they count as average."]
+    if is_incomplete:
+        return ["Only a part of its reference list was found, so its references count as average."]
+    n_left_out = n_listed - n_usable
+    if not n_left_out:
+        return []
+    warning = f"{n_left_out} of its {n_listed} references {'is' if n_left_out == 1 else 'are'} left out, "
+    warning += "for want of a citation marker in the text."
+    if n_left_out > n_usable:
+        warning += " If the text does cite them, see with `citelens parse` what was read."
+    return [warning]
+
+
+def later_warnings(asked: int, answered: str | None, is_in_corpus: bool) -> list[str]:
+    """Warn if a forecast that was asked for as of a month is as of an earlier one, or if there is none."""
+    if not is_in_corpus:
+        return ["Its citations are unknown, so this is its first-day forecast. Only corpus papers have any."]
+    if answered is None:
+        return [f"Its citations up to {format_month(asked)} are unknown, so this is its first-day forecast."]
+    if answered < format_month(asked):
+        return [f"Citations can be counted only up to {answered}, so the later figures are as of then."]
+    return []
 
 
 def date_warnings(model_month: int, published: int | None, newest_reference_year: float) -> list[str]:

@@ -2,28 +2,22 @@
 
 The `fused` forecaster computes its features from these attributes. They are extracted for the whole corpus at
 training time and saved with the model, under their fields' names. A *work* is anything that a reference
-names, inside the corpus or not, and is identified by its normalised title. A *term* is a hashed word or word
-pair. A paper's *row* is its position in the corpus, and a month is the integer 12 * year + month - 1.
+names, inside the corpus or not, and a *term* is a hashed word or word pair.
 """
 
 import re
 from collections.abc import Iterable, Sequence
-from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from citelens.corpus.titles import MIN_TITLE_CHARS
-from citelens.corpus.view import OUTSIDE, Corpus
+from citelens.forecast.fused.references import References, hash_names
 from citelens.forecast.terms import HashedText, count_terms
-from citelens.text.identifiers import arxiv_month
 from citelens.text.matrices import Matrix, incidence, row_slice
-from citelens.text.months import parse_month
-from citelens.text.names import author_key, normalize_text
+from citelens.text.names import author_key
 from citelens.text.parts import ABSTRACT, BODY, TITLE
 
-UNDATED = -1  # This stands for a reference's unknown month or year.
 MAX_AUTHORS = 30  # A longer list is cut to this length.
 N_LAST_AUTHORS = 5  # So many of a cut list's authors come from its end, and the others from its start.
 # An author's position in a paper's list. A sole author counts as the first.
@@ -44,16 +38,6 @@ FORM_MEASURES = (
 _LINK = re.compile(r"https?://|github\.|www\.")
 
 
-class References(NamedTuple):
-    """The columns of a table of references. Each has one value per reference."""
-
-    citing: np.ndarray  # the citing paper's position among the papers that are described
-    work: np.ndarray  # the cited work's column
-    cited: np.ndarray  # the cited paper's row in the corpus, or OUTSIDE
-    month: np.ndarray  # the cited work's month, or UNDATED
-    year: np.ndarray  # the cited work's year, or UNDATED
-
-
 class PaperAttributes(NamedTuple):
     """The attributes of some papers.
 
@@ -61,7 +45,7 @@ class PaperAttributes(NamedTuple):
     `people` and `terms`. One further, last column stands for any that is not among them.
     """
 
-    form: np.ndarray  # [paper, measure]: the FORM_MEASURES
+    form: np.ndarray  # [paper, measure]: the FORM_MEASURES, with NaN for a part that is missing
     abstracts: Matrix  # [paper, term]: the counts in the title and abstract
     authors: Matrix  # [paper, author]: FIRST_AUTHOR, MIDDLE_AUTHOR or LAST_AUTHOR
     references: np.ndarray  # [reference, field of References], ordered by citing paper
@@ -96,19 +80,18 @@ def extract_attributes(
     papers: pd.DataFrame,
     references: pd.DataFrame,
     texts: Sequence[HashedText],
-    corpus: Corpus,
     corpus_attributes: PaperAttributes | None,
 ) -> PaperAttributes:
     """Return the attributes of the papers, whose texts and references are given too.
 
-    `papers` has the columns title, abstract, authors and known (the month by which the paper had appeared).
-    `references` is laid out as `Corpus.bibliographies` gives it. For papers from outside the corpus, pass
-    `corpus_attributes`, so that they get its columns. With None, the columns come from the papers themselves.
+    `papers` has the columns title, abstract and authors, and `references` is from `original_references`. For
+    papers from outside the corpus, pass `corpus_attributes`, so that they get its columns. With None, the
+    columns come from the papers themselves.
     """
-    reference_table = _original_references(papers.known.to_numpy(), references, corpus)
+    reference_table = references[list(References._fields)]
     work_hashes = reference_table.work.to_numpy()
-    teams = [_author_keys(names) for names in papers.authors]
-    author_hashes = _hashes(name for team in teams for name in team)
+    teams = [listed_authors(names) for names in papers.authors]
+    author_hashes = hash_names(key for team in teams for key in team)
     abstracts = count_abstract_terms(texts)
     if corpus_attributes is None:
         works = np.unique(work_hashes)
@@ -155,17 +138,13 @@ def _columns(hashes: np.ndarray, known_hashes: np.ndarray) -> np.ndarray:
     return np.where(found, indices, len(known_hashes)).astype(np.int32)
 
 
-def _hashes(names: Iterable[str]) -> np.ndarray:
-    """Return a 64-bit hash of each name."""
-    return np.frombuffer(b"".join(blake2b(name.encode(), digest_size=8).digest() for name in names), "<i8")
-
-
-def _author_keys(names: Iterable[str]) -> list[str]:
-    """Return a paper's distinct normalised author names in order, at most MAX_AUTHORS of them."""
-    keys = list(dict.fromkeys(filter(None, map(author_key, names))))
-    if len(keys) > MAX_AUTHORS:
-        return keys[: MAX_AUTHORS - N_LAST_AUTHORS] + keys[-N_LAST_AUTHORS:]
-    return keys
+def listed_authors(names: Iterable[str]) -> dict[str, str]:
+    """Return a paper's distinct authors in order, at most MAX_AUTHORS, as names by their normalised keys."""
+    authors = {key: name for name in names if (key := author_key(name))}
+    if len(authors) > MAX_AUTHORS:
+        items = list(authors.items())
+        return dict(items[: MAX_AUTHORS - N_LAST_AUTHORS] + items[-N_LAST_AUTHORS:])
+    return authors
 
 
 def _author_position(index: int, n_authors: int) -> int:
@@ -174,40 +153,12 @@ def _author_position(index: int, n_authors: int) -> int:
     return LAST_AUTHOR if index == n_authors - 1 else MIDDLE_AUTHOR
 
 
-def _original_references(paper_months: np.ndarray, references: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
-    """Return a table with the columns of `References`, in which `work` is still the title's hash.
-
-    A reference that is dated in the citing paper's month or later is left out, since a revision added it. So
-    are repeats, and those that have neither a link to a corpus paper nor a title that is long enough.
-    """
-    citing = references.citing.to_numpy()
-    cited = references.cited.to_numpy()
-    is_linked = cited != OUTSIDE
-
-    # A linked reference takes the corpus paper's title and month. Any other has a month only by its arXiv id.
-    titles = references.title.fillna("").to_numpy(object, copy=True)
-    titles[is_linked] = corpus.details("title").title.to_numpy()[cited[is_linked]]
-    id_codes, arxiv_ids = pd.factorize(references.arxiv.fillna(""))
-    id_months = [parse_month(month) if month else UNDATED for month in map(arxiv_month, arxiv_ids)]
-    months = np.array(id_months, int)[id_codes]
-    months[is_linked] = corpus.papers.known.to_numpy()[cited[is_linked]]
-    years = np.where(months == UNDATED, references.year.fillna(UNDATED).to_numpy(int), months // 12)
-
-    title_codes, distinct_titles = pd.factorize(titles)
-    normalized = [normalize_text(title) for title in distinct_titles]
-    has_title = np.array([len(title) >= MIN_TITLE_CHARS for title in normalized], bool)[title_codes]
-    works = _hashes(normalized)[title_codes]
-
-    table = pd.DataFrame(References(citing, works, cited, months, years)._asdict())
-    is_earlier = (months < paper_months[citing]) & (years <= paper_months[citing] // 12)
-    return table[(has_title | is_linked) & is_earlier].drop_duplicates(["citing", "work"])
-
-
 def _form(title: str, abstract: str, text: HashedText) -> list[float]:
     """Return a paper's FORM_MEASURES, in their order."""
     n_words = np.diff(text.bounds)  # by part: title, abstract, then each section's heading and text
     n_sections = len(n_words[BODY::2])
-    log_lengths = np.log1p([n_words[TITLE], n_words[ABSTRACT], n_words[BODY:].sum(), n_sections])
+    lengths = np.array([n_words[TITLE], n_words[ABSTRACT], n_words[BODY:].sum(), n_sections])
+    log_lengths = np.where(lengths > 0, np.log1p(lengths), np.nan)  # A part that was not read is not short.
     starts_with_name = bool(re.match(r"[^ :]+:", title))  # as in "BERT: ..."
     has_link = bool(_LINK.search(abstract))
     return [*log_lengths, ":" in title, starts_with_name, "?" in title, has_link, "%" in abstract]

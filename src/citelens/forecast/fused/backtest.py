@@ -39,6 +39,6 @@ def backtest(job: BacktestJob) -> pd.DataFrame:
     config = job.config.model_copy(update={"fused": Fused(**job.settings)})
     encoder_predictions = read_encoder_predictions(job.base_runs)
     walk = WalkForward(corpus, job.prepared, months[-1], variant, config, encoder_predictions, job.cache)
-    table = pd.concat(forecasts for _, _, forecasts in walk.forecasts(months))
+    table = pd.concat(forecasts for _, _, forecasts in walk.forecasts(months, with_details=False))
     test_rows = np.concatenate([subset.test for subset in job.subsets])
     return table[table.row.isin(test_rows)]

@@ -1,7 +1,7 @@
 """Build the design matrix of the `fused` forecaster's ridge regression, in three blocks of columns.
 
 The blocks are dense features, the TF-IDF of the works that a paper cites, and the TF-IDF of its full text. A
-*work* is any cited title, and a *term* is a hashed word or word pair. Each paper is described once, by what
+*work* is anything cited, and a *term* is a hashed word or word pair. Each paper is described once, by what
 was known before its month, and keeps that description when later months' models train on it.
 """
 
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from citelens.forecast.fused.attributes import PaperAttributes
-from citelens.forecast.fused.history import HistoryFeatures
+from citelens.forecast.fused.history import RECENCY, THEMES, HistoryFeatures
 from citelens.forecast.terms import HashedText, count_terms
 from citelens.text.matrices import Matrix, row_slice
 from citelens.text.tfidf import idf, tfidf
@@ -28,12 +28,18 @@ class Design(NamedTuple):
     works: Matrix  # [paper, work], in rows of length 1
     text: Matrix  # [paper, term of the vocabulary], in rows of length 1
     themes: np.ndarray  # [feature]: the index of the group of related features that it is reported under
+    neighbours: Matrix  # [paper, earlier paper]: the cosines of the nearest abstracts, to explain a forecast
+
+    def has_references(self) -> np.ndarray:
+        """Return a mask of the papers whose references are known."""
+        return ~np.isnan(self.features[:, self.themes == THEMES.index(RECENCY)]).all(1)
 
     def slice(self, start: int, end: int) -> "Design":
         """Return the inputs of the papers from `start` up to `end`, without a copy."""
         works = row_slice(self.works, start, end)
         text = row_slice(self.text, start, end)
-        return Design(self.features[start:end], works, text, self.themes)
+        neighbours = row_slice(self.neighbours, start, end)
+        return Design(self.features[start:end], works, text, self.themes, neighbours)
 
 
 def known_term_share(design: Design, texts: Sequence[HashedText]) -> np.ndarray:
@@ -50,7 +56,8 @@ def build_design(
 
     `term_counts` is [paper, term], and `document_frequency` counts the earlier papers that have each term.
     """
-    features, themes = history.features(papers)
+    neighbours = history.abstract_neighbours(papers)
+    features, themes = history.features(papers, neighbours)
     works = tfidf(papers.cited_works(), idf(history.work_counts, history.n_papers, MIN_WORK_PAPERS))
     text = tfidf(term_counts, idf(document_frequency, history.n_papers, MIN_TERM_PAPERS))
-    return Design(features, works, text, themes)
+    return Design(features, works, text, themes, neighbours)

@@ -4,7 +4,7 @@ The features come in five *themes*, under which a forecast's reasons are reporte
 recent its references are, their citation momentum, how similar earlier papers fare, and its authors' record.
 Saved models hold their coefficients by position, so the features' order must not change.
 
-- A *work* is any cited title, inside the corpus or not. A reference is *linked* if it is to a corpus paper.
+- A *work* is anything cited, inside the corpus or not. A reference is *linked* if it is to a corpus paper.
 - A paper is *labelled* if its citations are known.
 - Its *relative citations* are its log first-year citations so far, minus their mean over its month's papers.
 - Months are integers (12 * year + month - 1), and ages are in months. In a feature's name, "6m" means within
@@ -15,28 +15,15 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
-from scipy import sparse
 
 from citelens.corpus.view import OUTSIDE, Corpus
-from citelens.forecast.fused.attributes import (
-    FIRST_AUTHOR,
-    FORM_MEASURES,
-    LAST_AUTHOR,
-    UNDATED,
-    PaperAttributes,
-)
+from citelens.forecast.fused.attributes import FIRST_AUTHOR, FORM_MEASURES, LAST_AUTHOR, PaperAttributes
 from citelens.forecast.fused.groups import Groups
+from citelens.forecast.fused.neighbours import nearest_neighbours
+from citelens.forecast.fused.references import UNDATED
 from citelens.forecast.imputation import YEAR, cumulative_counts
-from citelens.text.matrices import (
-    Matrix,
-    row_blocks,
-    row_indices,
-    row_slice,
-    sum_along,
-    top_k_per_row,
-    with_data,
-)
-from citelens.text.tfidf import document_frequency, drop_common_columns, idf, tfidf
+from citelens.text.matrices import Matrix, row_indices, sum_along, with_data
+from citelens.text.tfidf import document_frequency
 
 # The themes. Stored forecasts hold these texts as the names of their reasons.
 FORM = "its length and form"
@@ -47,9 +34,6 @@ AUTHORS = "its authors' record"
 THEMES = (FORM, RECENCY, MOMENTUM, NEIGHBOURS, AUTHORS)
 
 WINDOWS = (3, 6, 12, 24)  # months
-N_NEIGHBOURS = 20  # A paper is compared with this many of the most similar earlier papers.
-MAX_NEIGHBOUR_AGE = 36  # months
-MAX_DOCUMENT_FREQUENCY = 500  # A term or work that more of the candidates have is left out of the cosine.
 
 Features: TypeAlias = dict[str, np.ndarray]  # This maps a feature's name to its value for each paper.
 
@@ -79,43 +63,59 @@ class HistoryFeatures:
             references=earlier.references[is_counted[earlier.reference_columns.citing]]
         )
 
-    def features_by_theme(self, new: PaperAttributes) -> dict[str, Features]:
+    def abstract_neighbours(self, new: PaperAttributes) -> Matrix:
+        """Return the cosines of each new paper's nearest earlier papers by title and abstract."""
+        return nearest_neighbours(new.abstracts, self._earlier.abstracts, self.abstract_frequency, self._ages)
+
+    def features_by_theme(self, new: PaperAttributes, abstract_neighbours: Matrix) -> dict[str, Features]:
         """Return each theme's named features of the new papers. A missing value is NaN."""
-        abstracts = self._earlier.abstracts
-        by_abstract = self._neighbour_features(
-            "abstract", new.abstracts, abstracts, document_frequency(abstracts)
+        reference_neighbours = nearest_neighbours(
+            new.cited_works(), self._earlier.cited_works(), self.work_counts, self._ages
         )
-        by_references = self._neighbour_features(
-            "reference", new.cited_works(), self._earlier.cited_works(), self.work_counts
-        )
+        by_abstract = self._neighbour_features("abstract", abstract_neighbours)
+        by_references = self._neighbour_features("reference", reference_neighbours)
+        momentum = self._work_momentum_features(new) | self._linked_momentum_features(new)
+        # A paper whose references or authors are unknown does not count as one that has none.
+        has_references = np.isin(np.arange(len(new.form)), new.reference_columns.citing)
+        has_authors = np.diff(new.authors.indptr) > 0
         return {
             FORM: dict(zip(FORM_MEASURES, new.form.T, strict=True)),
-            RECENCY: self._recency_features(new),
-            MOMENTUM: self._work_momentum_features(new) | self._linked_momentum_features(new),
-            NEIGHBOURS: by_abstract | by_references,
-            AUTHORS: self._author_features(new),
+            RECENCY: _missing_unless(has_references, self._recency_features(new)),
+            MOMENTUM: _missing_unless(has_references, momentum),
+            NEIGHBOURS: by_abstract | _missing_unless(has_references, by_references),
+            AUTHORS: _missing_unless(has_authors, self._author_features(new)),
         }
 
-    def features(self, new: PaperAttributes) -> tuple[np.ndarray, np.ndarray]:
+    def features(self, new: PaperAttributes, abstract_neighbours: Matrix) -> tuple[np.ndarray, np.ndarray]:
         """Return the new papers' features as [paper, feature], and each feature's index in THEMES."""
         columns = []
         themes = []
-        for theme, features in self.features_by_theme(new).items():
+        for theme, features in self.features_by_theme(new, abstract_neighbours).items():
             for values in features.values():
                 columns.append(values)
                 themes.append(THEMES.index(theme))
         return np.array(columns, np.float32).T, np.array(themes)
 
     @cached_property
+    def abstract_frequency(self) -> np.ndarray:
+        """Return how many earlier papers have each term in their title or abstract."""
+        return document_frequency(self._earlier.abstracts)
+
+    @cached_property
     def work_counts(self) -> np.ndarray:
         """Return how many earlier papers cite each work."""
-        return self._work_counts_within(np.inf)
+        return self.work_counts_within(np.inf)
 
-    def _work_counts_within(self, months: float) -> np.ndarray:
+    def work_counts_within(self, months: float) -> np.ndarray:
         """Return how many of the last months' papers cite each work."""
         references = self._earlier.reference_columns
         is_recent = self._ages[references.citing] <= months
         return np.bincount(references.work[is_recent], minlength=len(self._earlier.works) + 1)
+
+    @cached_property
+    def authorship(self) -> Matrix:
+        """Return an [author, earlier paper] matrix that is 1 where the author wrote the paper."""
+        return with_data(self._earlier.authors, np.ones(self._earlier.authors.nnz)).T
 
     @cached_property
     def _has_recent_citations(self) -> bool:
@@ -125,7 +125,7 @@ class HistoryFeatures:
         return bool(self._is_recent_and_labelled[recently_cited].any())
 
     @cached_property
-    def _relative_citations(self) -> np.ndarray:
+    def relative_citations(self) -> np.ndarray:
         """Return each earlier paper's relative citations, which are 0 for one that is not labelled."""
         if not self._has_recent_citations:
             return np.full(self.n_papers, np.nan)
@@ -134,7 +134,7 @@ class HistoryFeatures:
         cohort_means = Groups(cohorts, self.n_papers).mean(log_counts, self._is_labelled, prior=1e-9)
         return (log_counts - cohort_means[cohorts]) * self._is_labelled
 
-    def _citations_within(self, months: float) -> np.ndarray:
+    def citations_within(self, months: float) -> np.ndarray:
         """Return how many citations each earlier paper received in the last months."""
         if not self._has_recent_citations:
             return np.full(self.n_papers, np.nan)
@@ -174,7 +174,7 @@ class HistoryFeatures:
             "mean_log_work_citations": by_paper.mean(np.log1p(total)),
         }
         for window in WINDOWS:
-            recent = self._work_counts_within(window)[references.work]
+            recent = self.work_counts_within(window)[references.work]
             # The rate is per hundred papers, since the field grows.
             log_rate = np.log1p(100 * recent / max(50, np.sum(self._ages <= window)))
             # A work is emerging if nearly all its citations are from within the window.
@@ -194,9 +194,9 @@ class HistoryFeatures:
         is_linked = references.cited != OUTSIDE
         by_paper = Groups(references.citing[is_linked], len(new.form))
         cited = references.cited[is_linked]
-        relative = self._relative_citations[cited]
+        relative = self.relative_citations[cited]
         is_young = self._ages[cited] <= YEAR
-        log_citations = np.log1p(self._citations_within(6)[cited])
+        log_citations = np.log1p(self.citations_within(6)[cited])
         return {
             "mean_linked_relative_citations": by_paper.mean(relative),
             "mean_young_linked_relative_citations": by_paper.mean(relative, is_young),
@@ -204,32 +204,13 @@ class HistoryFeatures:
             "mean_linked_log_citations_6m": by_paper.mean(log_citations, self._is_recent_and_labelled[cited]),
         }
 
-    def _nearest_neighbours(
-        self, new: Matrix, earlier: Matrix, frequency: np.ndarray
-    ) -> tuple[Groups, np.ndarray, np.ndarray]:
-        """Find each new paper's most similar recent papers, by the TF-IDF cosine of their rows of counts.
-
-        Return the pairs' grouping by new paper, each pair's earlier paper, and each pair's cosine.
-        """
-        first_candidate = int(np.sum(self._ages > MAX_NEIGHBOUR_AGE))  # Papers are in order of date.
-        weights = idf(frequency, self.n_papers, min_frequency=2)
-        queries = tfidf(new, weights)
-        columns = np.unique(queries.indices)  # No other column adds to a cosine.
-        blocks = row_blocks(row_slice(earlier, first_candidate, self.n_papers))
-        candidates = sparse.vstack([tfidf(block, weights)[:, columns] for block in blocks], "csr")
-        candidates = drop_common_columns(candidates, MAX_DOCUMENT_FREQUENCY)
-        nearest = top_k_per_row(queries[:, columns] @ candidates.T.tocsr(), N_NEIGHBOURS)
-        return Groups(row_indices(nearest), nearest.shape[0]), nearest.indices + first_candidate, nearest.data
-
-    def _neighbour_features(self, kind: str, new: Matrix, earlier: Matrix, frequency: np.ndarray) -> Features:
-        """Return how close, how old and how well cited each new paper's nearest earlier papers are.
-
-        `new` and `earlier` hold the counts of terms or works, and `frequency` their document frequencies.
-        """
-        by_paper, neighbours, cosines = self._nearest_neighbours(new, earlier, frequency)
+    def _neighbour_features(self, kind: str, nearest: Matrix) -> Features:
+        """Return how close, how old and how well cited each new paper's nearest earlier papers are."""
+        by_paper = Groups(row_indices(nearest), nearest.shape[0])
+        neighbours, cosines = nearest.indices, nearest.data
         ages = self._ages[neighbours]
-        relative = self._relative_citations[neighbours]
-        log_citations = np.log1p(self._citations_within(6)[neighbours])
+        relative = self.relative_citations[neighbours]
+        log_citations = np.log1p(self.citations_within(6)[neighbours])
         weights = cosines**2
         young_weights = weights * (ages <= YEAR)
         labelled_weights = weights * self._is_labelled[neighbours]
@@ -247,7 +228,7 @@ class HistoryFeatures:
 
     def _author_features(self, new: PaperAttributes) -> Features:
         """Return the size of each new paper's team, and its authors' earlier papers and citations."""
-        wrote = with_data(self._earlier.authors, np.ones(self._earlier.authors.nnz)).T  # [author, paper]
+        wrote = self.authorship
         papers_per_author = sum_along(wrote)
         team_output = wrote.T @ papers_per_author - sum_along(wrote, 0)  # [paper]: its authors' other papers
 
@@ -259,8 +240,8 @@ class HistoryFeatures:
         records = {
             "log_papers": np.log1p(n_papers),
             "log_papers_12m": np.log1p(wrote @ (self._ages <= YEAR))[authors],
-            "log_citations_12m": np.log1p(wrote @ self._citations_within(YEAR))[authors],
-            "relative_citations": (wrote @ self._relative_citations)[authors] / (n_papers + 1),
+            "log_citations_12m": np.log1p(wrote @ self.citations_within(YEAR))[authors],
+            "relative_citations": (wrote @ self.relative_citations)[authors] / (n_papers + 1),
             "log_team_output_per_paper": np.log1p(wrote @ team_output)[authors] - np.log1p(n_papers),
         }
         team_size = by_paper.sum(np.ones(len(authors)))
@@ -276,5 +257,9 @@ class HistoryFeatures:
                 f"first_author_{name}": by_paper.sum(record * (positions == FIRST_AUTHOR)),
                 f"last_author_{name}": by_paper.sum(record * (positions == LAST_AUTHOR)),
             }
-        # A paper that names no authors has missing values, and does not count as one by newcomers.
-        return {name: np.where(team_size > 0, values, np.nan) for name, values in features.items()}
+        return features
+
+
+def _missing_unless(is_known: np.ndarray, features: Features) -> Features:
+    """Return the features with NaN for the papers that the mask does not mark."""
+    return {name: np.where(is_known, values, np.nan) for name, values in features.items()}

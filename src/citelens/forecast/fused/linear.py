@@ -16,13 +16,25 @@ from citelens.forecast.vocabulary import Vocabulary
 
 MAX_Z_SCORE = 4  # A feature is clipped at this many standard deviations from its mean.
 TYPICAL_DISTANCE = 0.75  # A missing feature is taken to be this many standard deviations from its mean.
-CONTRIBUTION_NAMES = (*THEMES, "the works that it cites")  # The text's contribution follows these.
+WORKS = "the works that it cites"
+CONTRIBUTION_NAMES = (*THEMES, WORKS)  # The text's contribution follows these.
 
 
 def expand_features(features: np.ndarray, mean: np.ndarray, inverse_std: np.ndarray) -> np.ndarray:
     """Return the features' z-scores, then their absolute values, so that an effect may bend at the mean."""
     z_scores = np.clip((features - mean) * inverse_std, -MAX_Z_SCORE, MAX_Z_SCORE)
     return np.hstack([np.nan_to_num(z_scores), np.nan_to_num(np.abs(z_scores), nan=TYPICAL_DISTANCE)])
+
+
+class TermOccurrences(NamedTuple):
+    """The places in one paper's text of the terms that the model knows. Each array has a value for each."""
+
+    term: np.ndarray
+    start: np.ndarray  # the position of its first word
+    length: np.ndarray  # in words
+    section: np.ndarray  # 0 is the title and abstract
+    contribution: np.ndarray  # to the score: an equal share of the term's
+    weight: np.ndarray  # its share of the squared length of the paper's TF-IDF vector
 
 
 class LinearModel(NamedTuple):
@@ -43,38 +55,54 @@ class LinearModel(NamedTuple):
         by_theme = [products[:, column_themes == theme].sum(1) for theme in range(len(THEMES))]
         works = design.works @ self.work_coefficients
         text = design.text @ self.text_coefficients
-        return np.column_stack([*by_theme, works, text]) - self.baseline
+        contributions = np.column_stack([*by_theme, works, text]) - self.baseline
+        # A paper whose references are unknown is taken to cite works of average effect.
+        contributions[~design.has_references(), CONTRIBUTION_NAMES.index(WORKS)] = 0
+        return contributions
 
-    def section_contributions(
+    def feature_contributions(self, design: Design) -> np.ndarray:
+        """Return [paper, feature]: what each feature adds to the score, beyond what a missing value would."""
+        expanded = expand_features(design.features, self.feature_mean, self.feature_inverse_std)
+        linear, absolute = np.hsplit(expanded * self.feature_coefficients, 2)
+        return linear + absolute - TYPICAL_DISTANCE * np.split(self.feature_coefficients, 2)[1]
+
+    def term_occurrences(
         self, design: Design, paper: int, text: HashedText, vocabulary: Vocabulary
-    ) -> np.ndarray:
-        """Split the text's contribution to a paper's score by section. Title and abstract are the first.
-
-        A term's contribution is shared equally among its occurrences. `paper` is a row of `design`.
-        """
+    ) -> TermOccurrences:
+        """Split the text's contribution to a paper's score among its words. `paper` is a row of `design`."""
         entries = slice(design.text.indptr[paper], design.text.indptr[paper + 1])
         columns = design.text.indices[entries]
         values = design.text.data[entries].astype(float)
 
         # Two parts of the text make a section: the title and the abstract, or a heading and what is under it.
-        n_parts = len(text.bounds) - 1
-        n_sections = n_parts // 2
-        word_sections = np.repeat(np.arange(n_parts) // 2, np.diff(text.bounds))
-
-        # Each occurrence of a term has a section, and an entry in the paper's TF-IDF vector if it is known.
+        word_sections = np.repeat(np.arange(len(text.bounds) - 1) // 2, np.diff(text.bounds))
         terms_by_length = text.terms(NGRAMS)
-        sections = np.concatenate([word_sections[: len(terms)] for terms in terms_by_length])
-        term_columns = vocabulary.columns[np.concatenate(terms_by_length)]
-        term_entries = np.searchsorted(columns, term_columns)
-        is_known = np.append(columns, -1)[term_entries] == term_columns
-        term_entries = term_entries[is_known]
-        sections = sections[is_known]
-        shares = values[term_entries] / np.bincount(term_entries)[term_entries]
-        totals = np.bincount(sections, shares * self.text_coefficients[columns[term_entries]], n_sections)
+        terms = np.concatenate(terms_by_length)
+        starts = np.concatenate([np.arange(len(of_length)) for of_length in terms_by_length])
+        lengths = np.repeat(np.arange(1, NGRAMS + 1), list(map(len, terms_by_length)))
 
+        # A term is known if it has an entry in the paper's TF-IDF vector.
+        entry_of_column = np.full(design.text.shape[1], -1, np.int32)
+        entry_of_column[columns] = np.arange(len(columns))
+        term_entries = entry_of_column[vocabulary.columns[terms]]
+        is_known = term_entries >= 0
+        term_entries, starts = term_entries[is_known], starts[is_known]
+        shares = values[term_entries] / np.bincount(term_entries)[term_entries]
+        return TermOccurrences(
+            term=terms[is_known],
+            start=starts,
+            length=lengths[is_known],
+            section=word_sections[starts],
+            contribution=shares * self.text_coefficients[columns[term_entries]],
+            weight=shares * values[term_entries],
+        )
+
+    def section_contributions(self, terms: TermOccurrences, n_sections: int) -> np.ndarray:
+        """Return the text's contribution to a paper's score by section. Title and abstract are the first."""
+        totals = np.bincount(terms.section, terms.contribution, n_sections)
         # The text's baseline is split by each section's share of the vector's squared length.
-        if len(term_entries):
-            section_weights = np.bincount(sections, shares * values[term_entries], n_sections)
+        if len(terms.section):
+            section_weights = np.bincount(terms.section, terms.weight, n_sections)
         else:
             section_weights = np.eye(n_sections)[0]
         return totals - self.baseline[-1] * section_weights

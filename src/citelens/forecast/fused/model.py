@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 from citelens.forecast.fused.design import Design
+from citelens.forecast.fused.details import Details
+from citelens.forecast.fused.history import AUTHORS
 from citelens.forecast.fused.linear import CONTRIBUTION_NAMES, LinearModel
 from citelens.forecast.fused.negative_binomial import NegativeBinomial
 from citelens.forecast.terms import HashedText
@@ -54,6 +56,7 @@ class _Reason(NamedTuple):
     name: str
     section: int | None  # 0 is the title and abstract
     contribution: float
+    details: list[str]  # the authors, works or words behind it
 
 
 class Model(NamedTuple):
@@ -94,42 +97,57 @@ class Model(NamedTuple):
         headings: Sequence[Sequence[str]],
         vocabulary: Vocabulary,
         encoder_predictions: np.ndarray | float = np.nan,
+        details: Details | None = None,
     ) -> pd.DataFrame:
         """Return a forecast for each paper, given its inputs, its text and its sections' headings.
 
         The columns are those of `NegativeBinomial.forecast` (prediction, expected, low, high, top_chance),
         the `percentile` among the last year's papers, and the `reasons`, largest first. A reason's effect is
-        the log of the factor by which it moves the expected count, so effects add up.
+        the log of the factor by which it moves the expected count, so effects add up. With `details`, each
+        reason names what is behind it. The columns `..._without_authors` are those of the same paper by
+        authors whose record is average.
         """
         contributions = self.linear.contributions(design)
         linear_scores = contributions.sum(1)
         corrections = self.blend.correction(linear_scores, encoder_predictions)
-        scores = linear_scores + corrections
         all_reasons = []
         for paper, (text, paper_headings) in enumerate(zip(texts, headings, strict=True)):
-            reasons = [
-                _Reason("feature", name, None, contributions[paper, index])
-                for index, name in enumerate(CONTRIBUTION_NAMES)
-            ]
-            reasons.append(_Reason("feature", "the encoder's reading", None, corrections[paper]))
-            by_section = self.linear.section_contributions(design, paper, text, vocabulary)
+            reasons = [_Reason("feature", "the encoder's reading", None, corrections[paper], [])]
+            for name, contribution in zip(CONTRIBUTION_NAMES, contributions[paper], strict=False):
+                named = details.of_feature(paper, name, np.sign(contribution)) if details else []
+                reasons.append(_Reason("feature", name, None, contribution, named))
+            terms = self.linear.term_occurrences(design, paper, text, vocabulary)
+            by_section = self.linear.section_contributions(terms, 1 + len(paper_headings))
+            words = details.of_sections(text, terms, by_section) if details else [[] for _ in by_section]
             for section, heading in enumerate([TITLE_AND_ABSTRACT, *paper_headings]):
-                reasons.append(_Reason("section", heading, section, by_section[section]))
+                reasons.append(_Reason("section", heading, section, by_section[section], words[section]))
             all_reasons.append(self._reason_records(reasons))
+
+        without_authors = linear_scores - contributions[:, CONTRIBUTION_NAMES.index(AUTHORS)]
+        without_authors = without_authors + self.blend.correction(without_authors, encoder_predictions)
+        anonymous = self._figures(without_authors)
+        return self._figures(linear_scores + corrections).assign(
+            reasons=all_reasons,
+            score_without_authors=anonymous.prediction,
+            expected_without_authors=anonymous.expected,
+            percentile_without_authors=anonymous.percentile,
+        )
+
+    def _figures(self, scores: np.ndarray) -> pd.DataFrame:
+        """Return the distribution's forecast for each score, and its percentile among the recent scores."""
         percentiles = 100 * np.searchsorted(self.recent_scores, scores) / len(self.recent_scores)
-        return self.distribution.forecast(scores).assign(percentile=percentiles, reasons=all_reasons)
+        return self.distribution.forecast(scores).assign(percentile=percentiles)
 
     def _reason_records(self, reasons: list[_Reason]) -> list[dict[str, Any]]:
         """Return the reasons that have any effect, largest first, as the forecasts' table holds them."""
         return [
             {
-                "kind": kind,
-                "name": name,
-                "section": section,
-                "effect": float(self.distribution.slope * contribution),
+                "kind": reason.kind,
+                "name": reason.name,
+                "section": reason.section,
+                "effect": float(self.distribution.slope * reason.contribution),
+                "details": reason.details,
             }
-            for kind, name, section, contribution in sorted(
-                reasons, key=lambda reason: -abs(reason.contribution)
-            )
-            if contribution
+            for reason in sorted(reasons, key=lambda reason: -abs(reason.contribution))
+            if reason.contribution
         ]

@@ -18,18 +18,22 @@ import pandas as pd
 
 from citelens.config.forecast import Forecast
 from citelens.corpus.view import Corpus
+from citelens.corpus.works import WORK_COLUMNS
 from citelens.forecast.fused.attributes import extract_attributes
 from citelens.forecast.fused.calibration import calibrate, calibration_months
 from citelens.forecast.fused.design import MIN_TERM_PAPERS, NGRAMS, Design, build_design
+from citelens.forecast.fused.details import Details, Names
 from citelens.forecast.fused.fitting import fit
 from citelens.forecast.fused.history import AUTHORS, THEMES, HistoryFeatures
 from citelens.forecast.fused.linear import LinearModel
 from citelens.forecast.fused.model import EncoderBlend, Model
+from citelens.forecast.fused.references import original_references
 from citelens.forecast.fused.variants import VARIANTS
 from citelens.forecast.horizon import label_month
 from citelens.forecast.imputation import YEAR
 from citelens.forecast.subsets import make_subset
-from citelens.forecast.terms import StoredTexts
+from citelens.forecast.terms import StoredTexts, words_by_hash
+from citelens.forecast.usable_references import marked_references
 from citelens.forecast.vocabulary import Vocabulary
 from citelens.io.cache import Cache
 from citelens.io.fingerprints import fingerprint
@@ -73,11 +77,12 @@ class WalkForward:
         self._settings = settings
         self._cache = cache
         self._training_corpus = corpus  # Its citations make the features and the training labels.
-        trusted = None  # This marks the papers whose references count, where not all do.
+        self._trusted = None  # This marks the papers whose references count, where not all do.
         if not variant.revised_links:
-            trusted = (corpus.details("version").version <= 1).to_numpy()  # An unknown version may be later.
+            # An unknown version may be a later one.
+            self._trusted = (corpus.details("version").version <= 1).to_numpy()
             # A citing paper from outside the corpus has the row -1, which selects the appended True.
-            is_counted = np.append(trusted, True)[corpus.citations.citing]
+            is_counted = np.append(self._trusted, True)[corpus.citations.citing]
             self._training_corpus = replace(corpus, citations=corpus.citations[is_counted])
 
         view = corpus.as_of(last_month)
@@ -86,13 +91,22 @@ class WalkForward:
         self._labelled_months = np.where(view.papers.labelled, view.papers.month, UNKNOWN)
         self._headings = view.headings()
         self.texts = StoredTexts(RaggedArrays(terms_folder), len(view))
-        papers = view.details("title", "abstract", "authors").assign(known=view.papers.known)
-        self.attributes = extract_attributes(papers, view.bibliographies(), self.texts, view, None)
+        papers = view.details("title", "abstract", "authors")
+        references = original_references(self._known_months, marked_references(view, *WORK_COLUMNS), view)
+        self.attributes = extract_attributes(papers, references, self.texts, None)
+        # Every reference is evidence on the work that it names, but only the usable ones describe its paper.
+        self._usable_attributes = self.attributes._replace(
+            references=self.attributes.references[references.usable]
+        )
+        words = words_by_hash([*papers.title, *papers.abstract])  # Reasons name no other words.
+        self._names = Names(
+            papers.authors.tolist(), references.label[references.usable], papers.title.tolist(), words
+        )
         self.vocabulary = Vocabulary.from_texts(self.texts if variant.text else [], NGRAMS, MIN_TERM_PAPERS)
 
         self._document_frequencies: dict[int, np.ndarray] = {}  # by month, over the papers before it
         self._design_fingerprints: dict[int, str] = {}  # by month, of its papers' inputs
-        self.design = self._describe_papers(trusted, saved_from, last_month)
+        self.design = self._describe_papers(saved_from, last_month)
         self._feature_mask = np.ones(len(self.design.themes), bool)
         if not variant.authors:
             self._feature_mask[self.design.themes == THEMES.index(AUTHORS)] = False
@@ -103,11 +117,12 @@ class WalkForward:
         self._encoder_predictions = encoder_predictions.reindex(range(len(view))).to_numpy()  # NaN if none
 
     def forecasts(
-        self, months: Sequence[int], horizon: int = UNKNOWN
+        self, months: Sequence[int], horizon: int = UNKNOWN, with_details: bool = True
     ) -> Iterator[tuple[int, Model, pd.DataFrame]]:
         """Yield each of the months with its model and its papers' forecasts. Citations end with `horizon`.
 
         The months before the first are fitted and scored too, as far back as its calibration reaches.
+        `with_details`, the reasons name the authors, works and words behind them.
         """
         first_label_month = label_month(self._corpus, min(months[0], horizon))
         first_month = calibration_months(self._labelled_months, first_label_month).min(initial=months[0])
@@ -129,6 +144,7 @@ class WalkForward:
                 self._headings[start:end],
                 self.vocabulary,
                 self._encoder_predictions[start:end],
+                self._details(linear, month) if with_details else None,
             )
             # Papers that are dated only by year are among December's rows, but get no forecast.
             has_month = self._corpus.papers.month.to_numpy()[start:end] == month
@@ -165,21 +181,24 @@ class WalkForward:
         design_fingerprint = self._training_fingerprint(subset.train)
         return fit(self.design, subset, settings.fused, self._feature_mask, self._cache, design_fingerprint)
 
-    def _describe_papers(self, trusted: np.ndarray | None, saved_from: int, last_month: int) -> Design:
+    def _describe_papers(self, saved_from: int, last_month: int) -> Design:
         """Return all papers' inputs, and record the months' fingerprints and document frequencies."""
         features = []
         works = RowStack(len(self.attributes.works) + 1)
         text = RowStack(len(self.vocabulary.terms) + 1)
+        neighbours = RowStack(len(self._known_months))
         frequency = np.zeros(len(self.vocabulary.terms) + 1, np.int32)
         months = np.unique(self._known_months).tolist()
         for month in track(months, "months described", len(months)):
             start, end = self._row_range(month)
             term_counts = self.vocabulary.count(self.texts[start:end], NGRAMS)
-            history = HistoryFeatures(self._training_corpus, self.attributes, month, trusted)
-            inputs = build_design(history, self.attributes.slice(start, end), term_counts, frequency)
+            inputs = build_design(
+                self._history(month), self._usable_attributes.slice(start, end), term_counts, frequency
+            )
             features.append(inputs.features)
             works.extend(inputs.works)
             text.extend(inputs.text)
+            neighbours.extend(inputs.neighbours)
             self._design_fingerprints[month] = (
                 fingerprint(inputs.features)
                 + _matrix_fingerprint(inputs.works, self.attributes.works)
@@ -189,7 +208,20 @@ class WalkForward:
                 self._document_frequencies[month] = frequency
             frequency = frequency + document_frequency(term_counts).astype(np.int32)
         self._document_frequencies[last_month + 1] = frequency
-        return Design(np.vstack(features), works.matrix(), text.matrix(), inputs.themes)
+        return Design(np.vstack(features), works.matrix(), text.matrix(), inputs.themes, neighbours.matrix())
+
+    def _history(self, month: int) -> HistoryFeatures:
+        return HistoryFeatures(self._training_corpus, self.attributes, month, self._trusted)
+
+    def _details(self, linear: LinearModel, month: int) -> Details:
+        """Return what is behind the reasons of the month's papers."""
+        start, end = self._row_range(month)
+        first, last = np.searchsorted(self._usable_attributes.reference_columns.citing, [start, end])
+        names = self._names._replace(
+            authors=self._names.authors[start:end], works=self._names.works.iloc[first:last]
+        )
+        papers = self._usable_attributes.slice(start, end)
+        return Details(self._history(month), linear, papers, self.design.slice(start, end), names)
 
     def _row_range(self, month: int) -> tuple[int, int]:
         """Return the start and the exclusive end of the rows that became known in this month."""

@@ -70,10 +70,9 @@ class _Table:
         rows = [row.cells for row in sheet.rows]
         self._orders = day_orders(cell for cells in rows for cell in _every(cells, DATE_COLUMNS))
         self._authors = read_author_cells({self._author_cell(cells) for cells in rows})
-        self._is_openalex = (
-            "citedbycount" in self._columns
-            or ("publicationyear" in self._columns
-            and any("openalex.org" in cells.get("id", "") for cells in rows[:10]))
+        self._is_openalex = "citedbycount" in self._columns or (
+            "publicationyear" in self._columns
+            and any("openalex.org" in cells.get("id", "") for cells in rows[:10])
         )
         self._is_scopus = "citedby" in self._columns and (
             "eid" in self._columns or any(cells.get("source") == "Scopus" for cells in rows[:10])
