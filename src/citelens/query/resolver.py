@@ -1,4 +1,4 @@
-"""Find the corpus paper that a person means by an id, a URL, a DOI or a rough title, or that a file copies.
+"""Find the corpus paper that a person means by an id, a URL, a title or a name, or that a file copies.
 
 A paper is returned as its row, which is its position in the corpus's table of papers. Similarities between
 texts are RapidFuzz scores, in percent.
@@ -6,46 +6,33 @@ texts are RapidFuzz scores, in percent.
 
 import re
 from functools import cache, cached_property, partial
-from typing import NamedTuple
-from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from rapidfuzz import fuzz, process, utils
 
+from citelens.corpus.schema import read_columns
 from citelens.errors import CitelensError
 from citelens.io.escapes import printable
 from citelens.query.results_store import ResultsStore
-from citelens.query.title_match import is_spelling_of
-from citelens.text.identifiers import canonical_id, is_arxiv_id
+from citelens.query.title_match import MAX_CHECKED_TITLES, MIN_MARGIN, TitleMatch
+from citelens.text.identifiers import DOI, canonical_id, looks_like_id, possible_ids
 from citelens.text.names import normalize_text
 
 POSSIBLE_MATCH = 62  # Below this similarity, in percent, two texts are unrelated.
-SURE_MATCH = 82  # From this similarity on, a typed title may name a paper without a question back.
 NEARLY_SAME = 88  # Two parses of one title or abstract are at least this similar.
 SHORT_NAME_MATCH = 97  # This is the similarity of "BERT" to a title that starts with "BERT:".
-MIN_MARGIN = 4  # The best title must lead the second by this many percentage points.
 PARTIAL_MATCH_WEIGHT = 0.92  # Matching a part of a title counts for this share of matching all of it.
 MAX_SCORED_TITLES = 1500  # This many titles get a fuzzy score.
-MAX_CHECKED_TITLES = 100  # This many of the best are then compared exactly, or word by word.
-MAX_LISTED = 8  # An error message lists this many papers, and as many abstracts are compared in full.
+MAX_COMPARED_ABSTRACTS = 8  # This many of the nearest abstracts are compared in full.
 MAX_NAME_CHARS = 300
 MIN_TITLE_LETTERS = 20  # A shorter title, such as "Editorial", does not identify a file.
 MIN_ABSTRACT_LETTERS = 80  # A shorter abstract does not identify a file.
 OPENING_CHARS = 250  # Abstracts are shortlisted by this many of their first characters.
 MAX_ABSTRACT_CHARS = 5000
-_DOI = re.compile(r"10\.\d{4,9}/[^\s?#]+")
-# A site adds endings such as "v2.full" to an id in its URLs.
-_URL_ENDING = re.compile(r"(?:v\d+)?(?:\.(?:full|abstract|pdf|full-text|html))*/?$")
 _FILE_ENDING = re.compile(r"(?i)\.(?:pdf|x?html?|n?xml|txt|jsonl|meca|gz|xz|docx?|tex)$")
-
-
-class TitleMatch(NamedTuple):
-    """A match is a corpus paper, with the similarity of its title to a typed one."""
-
-    percent: float
-    row: int
 
 
 class PaperResolver:
@@ -57,32 +44,49 @@ class PaperResolver:
         self._papers = results_store.papers
 
     def resolve(self, name: str) -> int:
-        """Return the row of the one paper that an id, URL, DOI or title names, or raise CitelensError."""
+        """Return the row of the one paper that an id, URL, title or name means, or raise CitelensError."""
         if (row := self.by_id(name)) is not None:
             return row
         typed = printable(name[:MAX_NAME_CHARS])
-        if is_arxiv_id(canonical_id(name)) or "://" in name or _DOI.search(name):
+        if looks_like_id(name):
             corpus = self._results_store.name
             raise CitelensError(
                 f"{typed} is not in the corpus {corpus}. Download the paper, and give its file."
             )
         if _FILE_ENDING.search(name):
             raise CitelensError(f"There is no file {typed}. Check the path, or give an id or a title.")
-        return self._by_title(typed)
+        return self._by_name(typed)
 
     def by_id(self, name: str) -> int | None:
-        """Return the row of the paper with this id, arXiv id or DOI, which may be inside a URL, or None."""
+        """Return the row of the paper with this id of any kind, which may be inside a URL, or None."""
         exact = np.flatnonzero(self._papers.paper_id == printable(name))
         if len(exact):
             return int(exact[0])
-        for wanted in _possible_ids(name):
+        for wanted in possible_ids(printable(name)):
             for column in ("paper_id", "arxiv", "doi"):
                 ids = self._papers[column]
                 # A substring search over the column spares computing the canonical form of every id.
                 for row in np.flatnonzero(ids.str.lower().str.contains(wanted, regex=False).fillna(False)):
                     if canonical_id(ids.iloc[row]) == wanted:
                         return int(row)
+            if ":" in wanted:  # It may be a database's id, such as "pmid:123".
+                position = pc.index(pc.list_flatten(self._database_ids), wanted).as_py()
+                if position >= 0:
+                    return pc.list_parent_indices(self._database_ids)[position].as_py()
         return None
+
+    @cached_property
+    def _database_ids(self) -> pa.Array:
+        file = pq.ParquetFile(self._results_store.snapshot.tables / "papers.parquet")
+        return read_columns(file, "papers", ["ids"])["ids"].combine_chunks()
+
+    def close_titles(self, name: str, min_percent: float) -> list[TitleMatch]:
+        """Return the papers whose whole title is nearly the typed one, the most similar first."""
+        titles = self._papers.title.fillna("").tolist()
+        matches = process.extract(
+            name, titles, scorer=fuzz.QRatio, processor=utils.default_process, score_cutoff=min_percent
+        )
+        return [TitleMatch(percent, row) for _, percent, row in matches]
 
     def similar_titles(self, name: str) -> list[TitleMatch]:
         """Return the papers whose titles may be the typed one, the most similar first."""
@@ -133,31 +137,12 @@ class PaperResolver:
         plausible = [row for row in same_title if similarity(row) >= POSSIBLE_MATCH]
         return max(plausible, key=similarity) if plausible else self._by_abstract(abstract)
 
-    def _by_title(self, typed: str) -> int:
-        """Return the row of the paper with this title, or raise an error that lists the candidates."""
-        corpus = self._results_store.name
+    def _by_name(self, typed: str) -> int:
+        """Return the row of the paper with this title, short name or first author, or list the candidates."""
+        from citelens.query.naming import resolve_name
+
         matches = self.similar_titles(typed)
-        if not matches:
-            raise CitelensError(
-                f"No paper in {corpus} has an id or a title like '{typed}'. Try other words of its title, or "
-                "give its file."
-            )
-        count_titles = cache(self._count_titles)
-        confirmed = [
-            match
-            for match in matches[:MAX_CHECKED_TITLES]
-            if is_spelling_of(typed, self._papers.title.iloc[match.row], count_titles)
-        ]
-        if not confirmed:
-            raise CitelensError(
-                f"No paper in {corpus} has the title '{typed}'. Give its file, or the id of one of these "
-                f"near titles:{self._listing(matches)}"
-            )
-        best, *others = confirmed
-        if best.percent >= SURE_MATCH and (not others or best.percent - others[0].percent >= MIN_MARGIN):
-            return best.row
-        listing = self._listing(list(dict.fromkeys(confirmed + matches)))
-        raise CitelensError(f"'{typed}' names no single paper. Give the id of the one you mean:{listing}")
+        return resolve_name(self._results_store, typed, matches, cache(self._count_titles))
 
     @cached_property
     def _lowercase_titles(self) -> pa.Array:
@@ -188,7 +173,7 @@ class PaperResolver:
         titles = (normalize_text(title), normalize_text(self._papers.title.iloc[row]))
         same_title = all(titles) and fuzz.ratio(*titles) >= NEARLY_SAME
         similarity = self._abstract_similarity(abstract, row)
-        if _DOI.search(name):
+        if DOI.search(name):
             return same_title or similarity >= POSSIBLE_MATCH
         return (same_title and similarity >= POSSIBLE_MATCH) or similarity >= NEARLY_SAME
 
@@ -204,29 +189,12 @@ class PaperResolver:
         if len(letters) < MIN_ABSTRACT_LETTERS:
             return None
         opening = abstract[:OPENING_CHARS].lower()
-        nearest = process.extract(opening, self._abstract_openings, scorer=fuzz.ratio, limit=MAX_LISTED)
+        nearest = process.extract(
+            opening, self._abstract_openings, scorer=fuzz.ratio, limit=MAX_COMPARED_ABSTRACTS
+        )
         rows = []
         for _, _, row in nearest:
             stored = normalize_text(self._results_store.abstract(row)[:MAX_ABSTRACT_CHARS])
             if fuzz.ratio(letters, stored) >= NEARLY_SAME:
                 rows.append(row)
         return rows[0] if len(rows) == 1 else None
-
-    def _listing(self, matches: list[TitleMatch]) -> str:
-        """Return the ids and titles of the first matches, one to a line, for an error message."""
-        papers = self._papers.iloc[[match.row for match in matches[:MAX_LISTED]]]
-        return "".join(
-            f"\n  {printable(paper.paper_id)}  {printable(paper.title)}" for paper in papers.itertuples()
-        )
-
-
-def _possible_ids(name: str) -> list[str]:
-    """Return the canonical ids that a name may stand for: itself, a DOI in it, or the end of its URL."""
-    name = unquote(printable(name))
-    if name.lower().startswith(("http://", "https://", "www.", "arxiv.org/")):
-        path = re.split("[?#]", name)[0].rstrip("/")
-        ids = [path, *_DOI.findall(path), path.rpartition("/")[2]]
-        ids += [_URL_ENDING.sub("", text) for text in ids]
-    else:
-        ids = [name, *_DOI.findall(name)]
-    return [text for text in dict.fromkeys(map(canonical_id, ids)) if text]

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
@@ -16,6 +17,8 @@ from citelens.text.names import normalize_text
 from citelens.text.tokenizer import tokenize
 
 _PLUSES = re.compile(r"(?<=\w)\++(?!\w)")  # PointNet++ is not PointNet.
+# A title may start after a colon, or after a page's header, which ends in a number or before a name.
+_TITLE_START = re.compile(r"^|:| \d+ | (?=[A-Z]+:)")
 _ARTICLES = {"a", "an", "the"}
 _FUNCTION_WORDS = {"and", "as", "at", "by", "for", "from", "in", "is", "of", "on", "to", "via", "with"}
 _NEGATIONS = {"no", "non", "not", "never", "without", "cannot", "t"}  # The "t" ends "don't".
@@ -28,13 +31,25 @@ MAX_JOINED = 3  # This many words may be written as one, as "word 2 vec" is in "
 WORDS_BEFORE_A_CUT = 3  # After this many words, the last may be cut short even to another real word.
 MIN_LETTERS_FOR_TWO_TYPOS = 9
 MAX_ACRONYM_LETTERS = 3
+MAX_CHECKED_TITLES = 100  # This many of the most similar titles are compared exactly, or word by word.
+MIN_MARGIN = 4  # The best title must lead the second by this many percentage points.
 
 
-def is_spelling_of(typed: str, title: str, count_titles: Callable[[str], int]) -> bool:
+class TitleMatch(NamedTuple):
+    """A match is a corpus paper, with the similarity of its title to a typed one."""
+
+    percent: float
+    row: int
+
+
+def is_spelling_of(typed: str, title: str, count_titles: Callable[[str], int], strict: bool) -> bool:
     """Return whether every typed word is in the title, in order, apart from typos.
 
     The title's start and end may be left out, and one word between, but no negation or number.
     `count_titles` says how many of the corpus's titles use a word. A typed word that is in use is no typo.
+
+    A text that may be another paper's whole title is matched `strict`ly: from the start of the title or its
+    subtitle, and with no word left out between. So "Objects as Points" is not "Tracking Objects as Points".
     """
     typed_words = [word for word in map(normalize_text, _words(typed)) if word not in _ARTICLES]
     cased_title_words = [word for word in _words(title) if normalize_text(word) not in _ARTICLES]
@@ -71,9 +86,21 @@ def is_spelling_of(typed: str, title: str, count_titles: Callable[[str], int]) -
 
     # The name before a colon identifies the paper, so any words of the rest may follow it.
     is_named = ":" in title and typed_words[:1] == [normalize_text(title.partition(":")[0])]
-    may_skip = len(title_words) if is_named else MAX_SKIPPED
-    starts = (j for j in range(len(title_words)) if j == 0 or title_words[j - 1] not in _NEGATIONS)
-    return any(matches_from(0, j, may_skip) for j in starts)
+    if is_named:
+        return matches_from(0, 0, len(title_words))
+    if len(typed_words) == 1:  # One word names a paper only as its short title does: "Swin Transformer: ...".
+        short_title = _words(title.partition(":")[0])
+        return len(short_title) <= MAX_JOINED and matches_from(0, 0, 0)
+    if strict:
+        starts = {_count_words(title[: boundary.end()]) for boundary in _TITLE_START.finditer(title)}
+        return any(matches_from(0, j, 0) for j in starts)
+    starts = {j for j in range(len(title_words)) if j == 0 or title_words[j - 1] not in _NEGATIONS}
+    return any(matches_from(0, j, MAX_SKIPPED) for j in starts)
+
+
+def _count_words(text: str) -> int:
+    """Return the number of words that are not articles."""
+    return sum(normalize_text(word) not in _ARTICLES for word in _words(text))
 
 
 def _words(text: str) -> list[str]:

@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from urllib.parse import unquote
 
 from citelens.errors import CitelensError
 
@@ -24,6 +25,27 @@ _DOI_PREFIX = re.compile(r"^(?:doi:\s*|(?:https?://)?(?:dx\.)?doi\.org/)")
 _NEW_ARXIV = re.compile(r"(\d\d)(0[1-9]|1[0-2])\.\d{4,5}")
 # This matches what a spreadsheet leaves of an arXiv id, such as "704.1" or "2004,0718".
 _NUMBER = re.compile(r"(\d{3,4})[.,](\d{1,5})")
+DOI = re.compile(r"10\.\d{4,9}/[^\s?#]+")
+# This matches an arXiv id as references print it: "arXiv preprint arXiv:1708.02002 [cs.CV] (2017)".
+_PRINTED_ARXIV = re.compile(
+    r"(?:(?:arxiv|corr|preprint|e-?prints?|abs|id)[\s:,/]*)*(\S+?)(?:\s*\[[\w.-]+\])?(?:,? \(?\d{4}\)?)?\.?"
+)
+# A site adds endings such as "v2.full" to an id in its URLs.
+_URL_ENDING = re.compile(r"(?:v\d+)?(?:\.(?:full|abstract|pdf|full-text|html))*/?$")
+LENS_ID = re.compile(r"(?<![\w-])((?:\d{3}-){4}\d\d[\dX])\b")
+# Each database's ids are found by a pattern whose group is the id. A record's id comes from the first.
+_DATABASE_IDS = {
+    "pmid": re.compile(
+        r"(?i)(?:\bpmid:? ?|\bmedline:|\bpubmed |pubmed(?:\.ncbi\.nlm\.nih\.gov)?/)([1-9]\d{0,8})\b"
+    ),
+    "openalex": re.compile(r"(?i)openalex(?:\.org/(?:works/)?|:)(w\d+)"),
+    "wos": re.compile(r"(?i)\b(?:wos|isi):([a-z\d]{15})\b"),
+    "scopus": re.compile(r"(?i)(?:2-s2\.0-|scopus(?:_id)?:|scopus\.com/pages/publications/)(\d+)"),
+    "lens": LENS_ID,
+    "dimensions": re.compile(r"(?<![\w./])(pub\.\d{10})\b"),
+}
+# People also type these without their database's name. A shorter number is likelier a year or a quantity.
+_BARE_DATABASE_IDS = {"pmid": re.compile(r"\d{6,9}"), "openalex": re.compile(r"w\d{6,}")}
 
 
 def canonical_id(identifier: str) -> str:
@@ -36,6 +58,36 @@ def canonical_id(identifier: str) -> str:
 def is_arxiv_id(identifier: str) -> bool:
     """Return whether a lower-case id is an arXiv id, with or without a prefix and a version."""
     return bool(_ARXIV.fullmatch(identifier))
+
+
+def database_ids(text: str) -> list[str]:
+    """Return the first id of each known database in the text, such as "pmid:123"."""
+    matches = ((database, pattern.search(text)) for database, pattern in _DATABASE_IDS.items())
+    return [f"{database}:{match[1].lower()}" for database, match in matches if match]
+
+
+def possible_ids(typed: str) -> list[str]:
+    """Return the canonical ids that a name may stand for: itself, an id in it, or the end of its URL."""
+    name = unquote(typed).strip()
+    if name.lower().startswith(("http://", "https://", "www.", "arxiv.org/")):
+        path = re.split("[?#]", name)[0].rstrip("/")
+        ids = [path, *DOI.findall(path), path.rpartition("/")[2]]
+        ids += [_URL_ENDING.sub("", text) for text in ids]
+    else:
+        ids = [name, *DOI.findall(name)]
+    printed = _PRINTED_ARXIV.fullmatch(name.lower())
+    if printed and is_arxiv_id(printed[1]):
+        ids.append(printed[1])
+    ids += database_ids(name)
+    ids += [f"{key}:{name}" for key, bare in _BARE_DATABASE_IDS.items() if bare.fullmatch(name.lower())]
+    return [text for text in dict.fromkeys(map(canonical_id, ids)) if text]
+
+
+def looks_like_id(typed: str) -> bool:
+    """Return whether a typed name is a link or an id of a known kind, and so no title or topic."""
+    is_link = re.fullmatch(r"\S+://\S+", typed.strip())
+    is_arxiv = any(map(is_arxiv_id, possible_ids(typed)))
+    return is_arxiv or bool(is_link or DOI.search(typed) or database_ids(typed))
 
 
 def restore_zeros(identifier: str) -> str:

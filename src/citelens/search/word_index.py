@@ -1,0 +1,149 @@
+"""Index the words of each paper's fields, and score texts against them with BM25F.
+
+BM25F is BM25 over a weighted sum of the fields' term frequencies, each normalised by that field's length
+(Robertson, Zaragoza and Taylor, 2004). The index holds plain counts, so each question can choose its fields.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from citelens.search.terms import (
+    STOP_WORDS,
+    content_pairs,
+    find_hashes,
+    hash_terms,
+    pair_terms,
+    stem,
+    words_of,
+)
+
+
+class Field(NamedTuple):
+    """The settings of one field. They were chosen on the development month of benchmarks/search.py."""
+
+    weight: float  # One occurrence counts as this many in the abstract.
+    length_normalization: float  # BM25's b
+
+
+FIELDS = {
+    "title": Field(3, 0.5),
+    "abstract": Field(1, 0.75),  # This includes the keywords.
+    "citations": Field(0.8, 0.5),  # These are the sentences in which other papers cite the paper.
+    "anchors": Field(0.7, 0.5),  # These are the few words before those sentences' markers.
+    "body": Field(0.2, 0.75),
+}
+FRONT_FIELDS = ("title", "abstract")
+SATURATION = 3  # BM25's k1
+PAIR_WEIGHT = 0.3  # Two adjacent words add this share of what one equally rare word would.
+MAX_QUERY_WORDS = 300  # Later words of a query are ignored, which bounds its time and memory.
+
+WeightedTerms = tuple[list[str], Sequence[float]]  # These are terms, which may recur, and a count for each.
+
+
+def index_field(name: str, papers: Iterable[tuple[int, WeightedTerms]], n_papers: int) -> dict[str, Any]:
+    """Return one field's inverted index as named arrays, given the terms of each row that has any.
+
+    The papers that hold the term with hash `terms[i]` are `rows[starts[i] : starts[i + 1]]`.
+    """
+    lengths = np.zeros(n_papers, np.float32)
+    all_hashes, all_rows, all_counts = bytearray(), bytearray(), bytearray()
+    for row, (terms, counts) in papers:
+        distinct, inverse = np.unique(hash_terms(terms), return_inverse=True)
+        totals = np.bincount(inverse, counts)
+        lengths[row] = totals.sum()
+        all_hashes += distinct.data
+        all_rows += np.full(len(distinct), row, np.int32).data
+        all_counts += totals.clip(max=np.finfo(np.float16).max).astype(np.float16).tobytes()
+    hashes = np.frombuffer(all_hashes, np.uint64)
+    order = np.argsort(hashes, kind="stable")
+    hashes.sort()
+    starts = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)])
+    return {
+        f"{name}_terms": hashes[starts],
+        # The end is there twice, so that a term that was not found has an empty range.
+        f"{name}_starts": np.append(starts, [len(hashes)] * 2).astype(np.min_scalar_type(len(hashes))),
+        f"{name}_rows": np.frombuffer(all_rows, np.int32)[order].astype(np.min_scalar_type(n_papers)),
+        f"{name}_counts": np.frombuffer(all_counts, np.float16)[order],
+        f"{name}_lengths": lengths,
+    }
+
+
+class WordMatch(NamedTuple):
+    """How each paper matches the words of one text."""
+
+    scores: np.ndarray  # [paper], BM25F
+    coverage: np.ndarray  # [paper], the share of the text's words that it holds, weighted by their IDF
+    words: list[str]  # the text's distinct words, without stop words
+    idf: np.ndarray  # [word]
+    frequencies: dict[str, np.ndarray]  # [word, paper] by field, weighted and normalised
+
+    def in_title(self) -> np.ndarray:
+        """Return the share of the words that each paper's title holds, weighted by their IDF."""
+        return self.idf @ (self.frequencies["title"] > 0) / max(self.idf.sum(), 1e-9)
+
+
+class WordIndex:
+    """The inverted indexes of a corpus's fields, from the arrays of `index_field`."""
+
+    def __init__(self, contents: Mapping[str, Any]) -> None:
+        self._contents = contents
+        self.fields = [name for name in FIELDS if f"{name}_terms" in contents]
+        self.n_papers = len(contents["title_lengths"])
+
+    def scores(self, texts: Sequence[str], fields: Sequence[str] | None = None) -> np.ndarray:
+        """Return the [text, paper] BM25F scores of many texts, such as the sentences of a draft."""
+        scores = np.zeros((len(texts), self.n_papers), np.float32)
+        for position, text in enumerate(texts):
+            scores[position] = self.match(text, fields).scores
+        return scores
+
+    def match(self, text: str, fields: Sequence[str] | None = None, n_papers: int | None = None) -> WordMatch:
+        """Match a text against some fields, or all. With `n_papers`, later rows have no part in it."""
+        n_papers = self.n_papers if n_papers is None else n_papers
+        all_words = words_of(text)[:MAX_QUERY_WORDS]
+        word_by_term = {stem(word): word for word in reversed(all_words) if word not in STOP_WORDS}
+        terms = list(reversed(word_by_term))
+        pairs = list(dict.fromkeys(content_pairs(all_words)))
+        n_words = len(terms)
+        words_of_pairs = [[terms.index(stem(word)) for word in pair] for pair in pairs]
+        all_terms = terms + pair_terms(pairs)
+
+        by_field = {}
+        total = np.zeros((len(all_terms), n_papers), np.float32)
+        is_in_front = np.zeros(total.shape, bool)
+        for name in self.fields if fields is None else fields:
+            frequencies = self._frequencies(name, all_terms, n_papers)
+            # A paper that writes two words as one, as in "pretraining", holds both of them.
+            for pair_frequencies, positions in zip(frequencies[n_words:], words_of_pairs, strict=True):
+                for position in positions:
+                    np.maximum(frequencies[position], pair_frequencies, out=frequencies[position])
+            total += frequencies
+            if name in FRONT_FIELDS:
+                is_in_front |= frequencies > 0
+            by_field[name] = frequencies[:n_words]
+
+        # A passing mention in the body or in a citing sentence counts as only a part of an occurrence.
+        presence = np.maximum(np.minimum(total, 1), is_in_front)
+        document_frequency = presence.sum(1)
+        idf = np.log1p((n_papers - document_frequency + 0.5) / (document_frequency + 0.5))
+        weights = np.append(idf[:n_words], PAIR_WEIGHT * idf[n_words:])
+        scores = (SATURATION + 1) * weights @ (total / (total + SATURATION))
+        coverage = idf[:n_words] @ presence[:n_words] / max(idf[:n_words].sum(), 1e-9)
+        return WordMatch(scores, coverage, [word_by_term[term] for term in terms], idf[:n_words], by_field)
+
+    def _frequencies(self, name: str, terms: list[str], n_papers: int) -> np.ndarray:
+        """Return the [term, paper] counts in a field, times its weight and normalised for its length."""
+        hashes, starts, rows, counts, lengths = (
+            self._contents[f"{name}_{part}"] for part in ("terms", "starts", "rows", "counts", "lengths")
+        )
+        lengths = lengths[:n_papers]
+        mean_length = lengths[lengths > 0].mean() if lengths.any() else 1
+        weight, b = FIELDS[name]
+        factors = weight / (1 - b + b * lengths / mean_length)
+        frequencies = np.zeros((len(terms), self.n_papers), np.float32)
+        for position, term in enumerate(find_hashes(hashes, terms)):
+            postings = slice(starts[term], starts[term + 1])
+            frequencies[position, rows[postings]] = counts[postings]
+        return frequencies[:, :n_papers] * factors
