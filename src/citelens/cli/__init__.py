@@ -8,7 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from citelens.cli import digest, explore, export, index, parse, run, score, similar, suggest
+from citelens.cli import digest, explore, export, index, parse, run, score, search, similar, suggest
 from citelens.workflow.interrupts import interruptible
 
 
@@ -31,6 +31,7 @@ def main() -> None:
 app.command(cls=run.PassThroughCommand)(index.index)
 app.command(cls=run.PassThroughCommand)(run.run)
 app.command()(parse.parse)
+app.command()(search.search)
 app.command()(score.score)
 app.command()(digest.digest)
 app.command()(similar.similar)

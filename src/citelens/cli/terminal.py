@@ -53,6 +53,8 @@ def _paper_table(papers: list[Record], header: bool) -> Table:
     for paper in papers:
         lines = [plain_text(paper["title"], "bold" if header else "")]
         note = "; ".join(format_reasons(paper["reasons"], 2)) if "reasons" in paper else paper.get("passage")
+        if paper.get("why"):
+            lines.append(plain_text(f"> {paper['why']}", "dim"))
         if note:
             lines.append(plain_text(f"> {note}", "dim"))
         table.add_row(plain_text(paper["paper_id"]), *_numbers(paper).values(), Text("\n").join(lines))

@@ -102,6 +102,7 @@ function paperItem(paper) {
     element("a", { href: viewHash("paper", { id: paper.paper_id }) }, paper.title || paper.paper_id),
     element("div.soft", {}, byline(paper)),
     element("div.soft.reasons", {}, reasons, cosines),
+    paper.why && element("div.soft", {}, paper.why),
     paper.passage && element("blockquote", {}, paper.passage),
   ));
 }

@@ -25,8 +25,9 @@ const views = {
   },
 
   async search({ q }) {
-    const { papers } = await fetchJson("search", { q });
-    return [element("h1", {}, `Papers for “${q}”`), paperList(papers)];
+    const { papers, notes } = await fetchJson("search", { q });
+    const limits = notes.map((note) => element("p.soft", {}, `${note}.`));
+    return [element("h1", {}, `Papers for “${q}”`), ...limits, paperList(papers)];
   },
 
   paper: async ({ id }) => paperPage(await fetchJson("paper", { id }), true),

@@ -75,8 +75,9 @@ class Views:
         }
 
     def search(self, q: str) -> dict[str, Any]:
-        """Return the papers that match an id, a title or a topic."""
-        return {"papers": records(self._lens.find(q, PAPERS_PER_LIST))}
+        """Return the papers that match a query, and any notes on the search."""
+        table = self._lens.find(q, PAPERS_PER_LIST)
+        return {"papers": records(table), "notes": table.attrs["notes"]}
 
     def digest(self, month: str | None = None, topic: str | None = None) -> dict[str, Any]:
         """Return a month's papers with the highest forecast citations, and a heading for them."""

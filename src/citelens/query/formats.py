@@ -74,7 +74,8 @@ def _details(paper: Record) -> list[str]:
     """Return the lines under a title: the forecast with its reasons, or the score with a quoted sentence."""
     if "reasons" in paper:
         return forecast_lines(paper)
-    return [f"Score {paper['score']:.3f}: {paper.get('passage') or paper.get('sentence', '')}"]
+    note = paper.get("passage") or paper.get("sentence") or paper.get("why", "")
+    return [f"Score {paper['score']:.3f}: {note}"]
 
 
 def as_atom(table: pd.DataFrame) -> str:

@@ -15,6 +15,7 @@ import pandas as pd
 
 from citelens.errors import CitelensError
 from citelens.query.answers import DEFAULT_TOP, NOT_IN_CORPUS, QueryPaper, with_about
+from citelens.query.periods import TypedDate, parse_period
 from citelens.query.results_store import ResultsStore
 from citelens.similarity.facets import FACETS
 from citelens.text.months import format_month, parse_month
@@ -62,13 +63,26 @@ class Lens:
 
         return SearchIndex(self.results_store)
 
-    def find(self, text: str, top: int = DEFAULT_TOP) -> pd.DataFrame:
-        """Return the paper with this id, or else those with a title like the text and those on its topic."""
+    def find(
+        self,
+        text: str = "",
+        top: int = DEFAULT_TOP,
+        *,
+        author: str | None = None,
+        since: TypedDate = None,
+        until: TypedDate = None,
+    ) -> pd.DataFrame:
+        """Return the papers that match an id, a title, a short name, authors, words or a meaning.
+
+        The column `why` says what matched, and the answer is empty if nothing fits. `author`, `since` and
+        `until` narrow the search. With no text, the papers that they leave are listed, the newest first.
+        """
         from citelens.query.find import find
 
         self.refresh()
         _check_limits(top, text)
-        return find(self, text, top)
+        _check_limits(top, author)
+        return find(self, text, top, author, parse_period(since, until))
 
     def score(self, *papers: Name, month: str | None = None) -> pd.DataFrame:
         """Forecast the first-year citations of files, folders, arXiv ids and corpus papers, as ordered.

@@ -18,7 +18,7 @@ import pandas as pd
 from citelens.parsing.markers import MASK, mask_author_years
 from citelens.query.results_store import ResultsStore
 from citelens.search.reranker_choice import kinds_trusted_untested, kinds_won
-from citelens.search.text_ranking import shares_words, text_scores, word_cosines
+from citelens.search.text_ranking import shares_words, text_scores
 from citelens.similarity.facets import FACETS
 from citelens.similarity.learned.cocitation_stats import Cocitations
 from citelens.similarity.learned.facet_encoder import FacetEncoder
@@ -98,12 +98,6 @@ class SearchIndex:
         scores = weights @ _facet_cosines(self.paper_features.facets, given)
         scores = np.where(shares_words(given, self._candidates)[0], scores, -np.inf)
         return _best(scores, top, [excluded_row])
-
-    def search_words(self, words: str, top: int) -> Ranking:
-        """Return the papers that best match some words by TF-IDF, without those that hold none of them."""
-        query = self.encoder.tfidf([self.encoder.word_ids(words)])
-        rows, scores = _best(word_cosines(query, self._candidates)[0], top, [])
-        return rows[scores > 0], scores[scores > 0]
 
     def knows_a_word(self, sentence: str) -> bool:
         """Return whether the index knows any word of the sentence."""

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 from citelens.parsing.exports.source import Fields
 from citelens.parsing.limits import UnreadableError
-from citelens.text.identifiers import arxiv_month, canonical_id, is_arxiv_id
+from citelens.text.identifiers import arxiv_month, canonical_id, database_ids, is_arxiv_id
 from citelens.text.months import DateRange
 from citelens.text.names import normalize_text, surname
 
@@ -43,18 +43,6 @@ _ARXIV = re.compile(
     r"(?i)(?:arxiv(?:\.org/(?:abs|pdf)/|[:.]? ?)|\babs/(?=\d{4}\.\d{4,5}(?:v\d+)?\s*$))"
     r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})(?!\d)"
 )
-LENS_ID = re.compile(r"(?<![\w-])((?:\d{3}-){4}\d\d[\dX])\b")
-# Each database's ids are found by a pattern whose group is the id. A record's id comes from the first.
-_DATABASE_IDS = {
-    "pmid": re.compile(
-        r"(?i)(?:\bpmid:? ?|\bmedline:|\bpubmed |pubmed(?:\.ncbi\.nlm\.nih\.gov)?/)([1-9]\d{0,8})\b"
-    ),
-    "openalex": re.compile(r"(?i)openalex(?:\.org/(?:works/)?|:)(w\d+)"),
-    "wos": re.compile(r"(?i)\b(?:wos|isi):([a-z\d]{15})\b"),
-    "scopus": re.compile(r"(?i)(?:2-s2\.0-|scopus(?:_id)?:|scopus\.com/pages/publications/)(\d+)"),
-    "lens": LENS_ID,
-    "dimensions": re.compile(r"(?<![\w./])(pub\.\d{10})\b"),
-}
 # The first pattern that is found in a document's type, as an export names it, gives the record's `kind`.
 _KINDS = {
     "book review": r"book.?review",
@@ -169,12 +157,6 @@ def find_arxiv(text: str) -> str | None:
     """Return the first id in the text that is marked as arXiv's, without its version, or None."""
     match = _ARXIV.search(text)
     return canonical_id(match[1]) if match and is_arxiv_id(match[1].lower()) else None
-
-
-def database_ids(text: str) -> list[str]:
-    """Return the first id of each known database in the text, such as "pmid:123"."""
-    matches = ((database, pattern.search(text)) for database, pattern in _DATABASE_IDS.items())
-    return [f"{database}:{match[1].lower()}" for database, match in matches if match]
 
 
 def labelled(database: str, identifier: object) -> str:

@@ -7,8 +7,9 @@ therefore built as plain dicts, which `reference_fields` keeps in the form that 
 import re
 from collections.abc import Iterator, Sequence
 
-from citelens.parsing.exports.fields import LENS_ID, database_ids, find_arxiv, find_doi, first_page
+from citelens.parsing.exports.fields import find_arxiv, find_doi, first_page
 from citelens.parsing.exports.source import Fields
+from citelens.text.identifiers import LENS_ID, database_ids
 
 # This matches "Okoro A, 2010, J TREES, V46, P623". Any part may be missing.
 _WOS_REFERENCE = re.compile(
