@@ -5,20 +5,21 @@ XML). A MECA archive is the zip in which bioRxiv ships a JATS article. Each read
 paper record as a dict. No DTD, external entity or network address is ever loaded.
 """
 
-import zipfile
-import zlib
 from html.entities import html5
 from itertools import groupby
 from typing import IO, Any
+from zipfile import ZipFile
 
 from lxml import etree, html
 
-from citelens.parsing.limits import MAX_DEPTH, MAX_TEXT_BYTES, UnreadableError, check_size
+from citelens.parsing.limits import MAX_DEPTH, MAX_TEXT_BYTES, UnreadableError
 from citelens.parsing.markup.highwire import read_highwire
 from citelens.parsing.markup.jats import read_jats
 from citelens.parsing.markup.latexml import read_latexml
 from citelens.parsing.markup.tei import read_tei
 from citelens.parsing.markup.walk import Element
+from citelens.parsing.unsupported import describe_archive
+from citelens.parsing.zips import open_zip, read_member
 
 _PARSER_OPTIONS = {"remove_comments": True, "remove_pis": True, "no_network": True}
 _TOO_DEEP = f"elements are nested more than {MAX_DEPTH} deep, which no paper needs"
@@ -44,8 +45,8 @@ def read_html(content: bytes) -> dict[str, Any]:
     )
 
 
-def read_xml(content: bytes) -> dict[str, Any]:
-    """Return the record's fields for a JATS or TEI document. Any other XML raises an UnreadableError."""
+def parse_xml(content: bytes) -> Element:
+    """Return the root of an XML document, with no namespaces in its tags and no entities left."""
     try:
         root = etree.fromstring(
             content,
@@ -57,6 +58,12 @@ def read_xml(content: bytes) -> dict[str, Any]:
     _replace_entities(root)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]  # Drop the namespace.
+    return root
+
+
+def read_xml(content: bytes) -> dict[str, Any]:
+    """Return the record's fields for a JATS or TEI document. Any other XML raises an UnreadableError."""
+    root = parse_xml(content)
     if root.tag == "TEI":
         return read_tei(root)
     article = next(root.iter("article"), None)
@@ -81,16 +88,18 @@ def _replace_entities(root: Element) -> None:
 
 
 def meca_article(package: IO[bytes]) -> bytes:
-    """Return the article's XML from a MECA archive. It is read in memory, and nothing is unpacked to disk."""
-    try:
-        with zipfile.ZipFile(package) as archive:
-            for name in archive.namelist():
-                if name.lower().startswith("content/") and name.lower().endswith(".xml"):
-                    with archive.open(name) as file:
-                        xml = file.read(MAX_TEXT_BYTES + 1)
-                    check_size(len(xml), MAX_TEXT_BYTES)
-                    if b"<article" in xml[:5000]:
-                        return xml
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise UnreadableError(f"the archive cannot be opened ({error}); download it again") from None
-    raise UnreadableError("the archive is no MECA package: it has no article in content/; unpack it")
+    """Return the article's XML from a MECA archive. Any other archive raises an UnreadableError."""
+    with open_zip(package) as archive:
+        if article := find_meca_article(archive):
+            return article
+        raise UnreadableError(describe_archive(archive))
+
+
+def find_meca_article(archive: ZipFile) -> bytes | None:
+    """Return the XML of the article in the archive's folder content/, or None if there is none."""
+    for name in archive.namelist():
+        if name.lower().startswith("content/") and name.lower().endswith(".xml"):
+            xml = read_member(archive, name, MAX_TEXT_BYTES)
+            if xml and b"<article" in xml[:5000]:
+                return xml
+    return None
