@@ -12,7 +12,7 @@ def parse(
     files: Annotated[
         list[Path],
         typer.Argument(
-            help="Papers (PDF, HTML, XML, MECA, text), exports such as BibTeX, RIS or CSV, or folders."
+            help="Papers (PDF, .tex, .docx, HTML, XML, MECA, text), exports such as RIS or CSV, or folders."
         ),
     ],
     pdf_library: Annotated[PdfLibrary, typer.Option(help="What reads the lines of a PDF.")] = "pdfium",

@@ -38,7 +38,7 @@ const views = {
   upload: async () => [
     element("h1", {}, "Your paper"),
     element("p.soft", {}, "Get its forecast and its neighbours. The file stays on this computer, and is not kept."),
-    element("label.drop", {}, "Drop a PDF, HTML or XML file anywhere on the page, or choose one.",
+    element("label.drop", {}, "Drop a PDF, Word, LaTeX (zipped), HTML or XML file anywhere on the page, or choose one.",
       element("input", { type: "file", onchange: (event) => openFile(event.target.files[0]) })),
   ],
 

@@ -132,8 +132,11 @@ class Views:
         """
         self._lens.refresh()
         name = re.sub(r"[^A-Za-z0-9.-]+", "_", name)[-100:].lstrip(".") or "paper"
-        with TemporaryDirectory() as folder:
-            file = Path(folder, name)
+        with TemporaryDirectory() as private:
+            # A LaTeX file can name files under the folder above its own, so that one must be empty too.
+            folder = Path(private, "upload")
+            folder.mkdir()
+            file = folder / name
             file.write_bytes(content)
             try:
                 parsed = ExternalPapers(self._results_store, self._lens.resolver, [file])

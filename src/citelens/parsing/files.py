@@ -1,8 +1,8 @@
 """Read one paper's file into a paper record, which holds its metadata, sections and references.
 
-The reader is chosen by the file's content: PDF, HTML, XML, a MECA archive (the zip in which bioRxiv ships an
-article), or plain text. Only plain text is also judged by its name. Each reader returns the record's fields
-as a dict, which is validated here.
+The reader is chosen by the file's content: PDF, HTML, XML, LaTeX, a zip archive (a Word document, a LaTeX
+project, or bioRxiv's MECA package), or plain text. Only plain text and LaTeX are also judged by their names.
+Each reader returns the record's fields as a dict, which is validated here.
 """
 
 import re
@@ -14,6 +14,8 @@ from pydantic import ValidationError
 from citelens.config.parsing import PdfLibrary
 from citelens.errors import format_validation_error
 from citelens.io.files import READ_ERRORS, open_bytes, path_as_text, uncompressed_name
+from citelens.parsing.archives import read_archive
+from citelens.parsing.drafts.tex_project import FolderProject, is_latex
 from citelens.parsing.exports.detection import HEAD_BYTES, ExportFoundError, export_format
 from citelens.parsing.limits import (
     MAX_FILE_BYTES,
@@ -22,14 +24,17 @@ from citelens.parsing.limits import (
     UnreadableError,
     check_size,
 )
-from citelens.parsing.markup.documents import meca_article, read_html, read_xml
+from citelens.parsing.markup.documents import read_html, read_xml
 from citelens.parsing.pdf.reader import read_pdf
 from citelens.parsing.record import Paper
 from citelens.parsing.screening import check_is_paper
 from citelens.parsing.text import read_text
+from citelens.parsing.unsupported import describe_other_text, refuse_by_content, refuse_by_name
 
 # This matches all the extensions at the end of a file's name, such as ".tei.xml.gz".
-_EXTENSIONS = re.compile(r"(?i)(?:\.(?:pdf|x?html?|n?xml|tei|grobid|full|source|meca|zip|txt|gz|bz2|xz))+$")
+_EXTENSIONS = re.compile(
+    r"(?i)(?:\.(?:pdf|x?html?|n?xml|tei|grobid|full|source|meca|zip|txt|(?:la)?tex|ltx|doc[xm]|gz|bz2|xz))+$"
+)
 # This splits a name such as "2004.07180v2" into the id and the version.
 _VERSIONED = re.compile(r"(.*\d)v(\d{1,2})")
 # This matches a tag of a web page, such as "<html>", or a LaTeXML class, such as class="ltx_page".
@@ -47,18 +52,20 @@ def read_file(path: Path, pdf_library: PdfLibrary = "pdfium") -> Paper:
 
     The paper's id is the file's name, without its extensions and a version such as v2.
     """
+    refuse_by_name(uncompressed_name(path))
     fields: dict[str, Any]
     try:
         with open_bytes(path) as file:
             head = file.read(HEAD_BYTES)
-            _check_is_no_export(head)
+            if not is_latex(head, path):  # A document may hold its own .bib.
+                _check_is_no_export(head)
             is_archive = head.startswith(_ZIP_SIGNATURE)
             file.seek(0)
             if is_archive:
                 # An archive may be far larger than its article, so it is not read whole.
-                fields = read_xml(meca_article(file)) | {"format": "xml"}
+                fields = read_archive(file)
             else:
-                fields = _read_fields(file.read(MAX_FILE_BYTES + 1), uncompressed_name(path), pdf_library)
+                fields = _read_fields(file.read(MAX_FILE_BYTES + 1), path, pdf_library)
     except READ_ERRORS as error:
         raise UnreadableError(
             f"the file cannot be read: {getattr(error, 'strerror', None) or error}"
@@ -81,7 +88,7 @@ def _check_is_no_export(head: bytes) -> None:
         raise ExportFoundError(kind)
 
 
-def _read_fields(content: bytes, name: Path, pdf_library: PdfLibrary) -> dict[str, Any]:
+def _read_fields(content: bytes, path: Path, pdf_library: PdfLibrary) -> dict[str, Any]:
     """Detect the format of the content, and return the fields that its reader finds."""
     check_size(len(content), MAX_FILE_BYTES)
     head = content[:8192].lstrip(b"\xef\xbb\xbf \t\r\n")  # A byte-order mark and white space may come first.
@@ -89,19 +96,24 @@ def _read_fields(content: bytes, name: Path, pdf_library: PdfLibrary) -> dict[st
         raise UnreadableError("the file is empty; download it again")
     if b"%PDF-" in head[:1024]:
         return read_pdf(content, pdf_library) | {"format": "pdf"}
+    refuse_by_content(content)
+    if is_latex(head, path):
+        from citelens.parsing.drafts.latex import read_latex  # This import is slow, and seldom needed.
+
+        return read_latex(content, FolderProject(path)) | {"format": "latex"}
     if head.startswith(b"<"):
         check_size(len(content), MAX_TEXT_BYTES)
         if _HTML.search(head) and not _XML.search(head):
             return read_html(content) | {"format": "html"}
         return read_xml(content.lstrip()) | {"format": "xml"}
-    return _read_plain_text(content, name) | {"format": "text"}
+    return _read_plain_text(content, uncompressed_name(path)) | {"format": "text"}
 
 
 def _read_plain_text(content: bytes, name: Path) -> dict[str, Any]:
     """Return the fields of a paper in plain text, after checking that it is one."""
     # Plain text alone has no signature, so a folder's notes and tables must be told from papers by name.
     if _OTHER_EXTENSION.fullmatch(name.suffix) or name.stem in ("readme", "license"):
-        raise UnreadableError("not a paper: neither PDF, HTML, XML nor MECA, and not named as text (.txt)")
+        raise UnreadableError(describe_other_text(name))
     check_size(len(content), MAX_PLAIN_BYTES)
     text = content.decode("utf-8-sig", "replace")
     if text.count("\0") + text.count("\ufffd") > len(text) / 20:

@@ -14,6 +14,7 @@ from pebble import ProcessExpired
 
 from citelens.config.parsing import PdfLibrary
 from citelens.io.progress import track
+from citelens.parsing.drafts.tex_project import names_other_files
 from citelens.parsing.exports.detection import ExportFoundError
 from citelens.parsing.exports.reading import read_export
 from citelens.parsing.files import read_file
@@ -42,17 +43,20 @@ def parse_files(
 
 def _parse(name: str, path: Path, pdf_library: PdfLibrary) -> ParseResult | None:
     """Parse one file in a worker, and turn any exception into an error message. An export gives None."""
+    cacheable = not names_other_files(path)  # The cache would not notice a change to those files.
     try:
-        return ParseResult(name, dump_record(read_file(path, pdf_library)))
+        return ParseResult(name, dump_record(read_file(path, pdf_library)), cacheable=cacheable)
     except ExportFoundError:
         return None
     except UnreadableError as error:
         # An error of the operating system, such as a missing permission, may be gone at the next try.
         is_transient = isinstance(error.__context__, OSError)
-        return ParseResult(name, error=str(error), cacheable=not is_transient)
+        return ParseResult(name, error=str(error), cacheable=cacheable and not is_transient)
     except Exception as error:
         return ParseResult(
-            name, error=f"the reader failed on it ({error!r}); try another format of the paper"
+            name,
+            error=f"the reader failed on it ({error!r}); try another format of the paper",
+            cacheable=cacheable,
         )
 
 

@@ -54,11 +54,12 @@ class ExternalPapers:
         self.errors = [f"{outcome.place}: {outcome.error}." for outcome in outcomes if outcome.error]
         parsed = [outcome for outcome in outcomes if not outcome.error]
         if not parsed:
-            raise CitelensError(" ".join([*self.errors[:3], "Give a paper as PDF, HTML, XML or text."]))
+            raise CitelensError(" ".join([*self.errors[:3], "Give a paper as PDF, .tex, .docx or text."]))
 
         # In the tables of sections, references and mentions, a paper's id is its position, as a string.
         numbered = [ParseResult(str(position), outcome.record) for position, outcome in enumerate(parsed)]
         self._tables = records_to_tables(numbered)[0]
+        self.n_references: list[int] = self._tables["papers"]["n_references"].to_pylist()
         papers = self._tables["papers"].to_pylist()
         for paper, outcome in zip(papers, parsed, strict=True):
             paper |= (metadata or {}).get(outcome.place, {}) | {"file": outcome.place}

@@ -24,6 +24,7 @@ from citelens.forecast.vocabulary import Vocabulary
 from citelens.query.external_papers import ExternalPapers
 from citelens.query.forecast_table import stored_forecasts, with_forecasts
 from citelens.query.later_forecasts import with_later_forecasts
+from citelens.query.refusals import refusals
 from citelens.query.results_store import ResultsStore, paper_columns
 from citelens.query.score_warnings import (
     citation_gap_warnings,
@@ -106,10 +107,13 @@ def score_external_papers(
         raise CitelensError(
             f"There is no model of {format_month(month)}. Choose a month with papers, from {span}."
         )
-    tables, errors = [], []
+    refused = refusals(external_papers)
+    tables, errors = [], list(refused.values())
     to_predict: dict[int, int | None] = {}  # This maps a paper's position to its month, if that is known.
     rows = np.full(len(external_papers), OUTSIDE)  # These are the corpus papers whose citations are shown.
     for position, corpus_match in enumerate(external_papers.corpus_matches):
+        if position in refused:
+            continue
         if corpus_match is None:
             date = external_papers.papers.month[position]
         else:

@@ -14,10 +14,11 @@ from citelens.text.months import DateRange
 
 def read_csl(file: ExportFile) -> Iterator[Entry]:
     """Yield the entries of a CSL JSON file."""
-    return json_entries(file, _item_fields)
+    return json_entries(file, csl_fields)
 
 
-def _item_fields(item: Item) -> Fields:
+def csl_fields(item: Item) -> Fields:
+    """Return the record's fields for one item."""
     item = {key.lower(): value for key, value in item.items()}
     notes = [text_in(item, "note")]
     counts = note_fields(notes)

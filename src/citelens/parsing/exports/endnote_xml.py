@@ -36,10 +36,11 @@ _PATHS = {
 
 def read_endnote_xml(file: ExportFile) -> Iterator[Entry]:
     """Yield the entries of an EndNote XML file."""
-    return xml_entries(file, "record", partial(_record_fields, file))
+    return xml_entries(file, "record", partial(endnote_fields, file=file))
 
 
-def _record_fields(file: ExportFile, record: Element) -> Fields:
+def endnote_fields(record: Element, file: ExportFile | None = None) -> Fields:
+    """Return the fields of one <record>. Attachments are looked for only if it comes from a `file`."""
     tags = Tags({tag: texts for tag, path in _PATHS.items() if (texts := texts_at(record, path))})
     tags["TY"] = [str(name) for name in record.xpath("ref-type/@name")] or [""]
     # EndNote keeps attached files in the folder "NAME.Data/PDF", beside its library "NAME.enl".

@@ -50,7 +50,7 @@ def _renamed_fields(ris_tags: Mapping[str, str], file: ExportFile, tags: Tags) -
     return ris_fields(Tags({ris_tags[tag]: values for tag, values in tags.items() if tag in ris_tags}), file)
 
 
-def ris_fields(tags: Tags, file: ExportFile, omits_zero: bool = False) -> Fields:
+def ris_fields(tags: Tags, file: ExportFile | None, omits_zero: bool = False) -> Fields:
     """Return the record's fields from an entry's values by RIS tag."""
     tags.check_single("TI")
     notes = tags.every("N1", "M1")
@@ -75,7 +75,7 @@ def ris_fields(tags: Tags, file: ExportFile, omits_zero: bool = False) -> Fields
         pages=tags.first("SP", "C7"),
         kind=tags.first("M3" if is_type else "TY"),
         keywords=[word for text in tags.every("KW") for word in split_list(f"{text}\n")],
-        attachments=file.attachments(path for text in tags.every("L1", "L4") for path in text.splitlines()),
+        attachments=file.attachments("\n".join(tags.every("L1", "L4")).splitlines()) if file else [],
         **counts,
     )
 

@@ -11,10 +11,10 @@ from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 
 from citelens.io.files import open_bytes
+from citelens.parsing.encodings import find_encoding
 from citelens.parsing.limits import MAX_EXPORT_BYTES, UnreadableError
 
 Fields = dict[str, Any]  # These are the fields of a paper record, by name.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Databases, Excel and reference managers write these.
 
 
 class Entry(NamedTuple):
@@ -44,12 +44,10 @@ class ExportFile:
 
     @cached_property
     def _encoding(self) -> str:
-        from charset_normalizer import from_bytes
-
-        match = from_bytes(self.content, cp_isolation=_ENCODINGS, threshold=1.0).best()
-        if match is None:
+        encoding = find_encoding(self.content)
+        if encoding is None:
             raise UnreadableError("not UTF-8 text; save it as that")
-        return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
+        return encoding
 
     def text(self) -> IO[str]:
         """Open the file as text, with every kind of line break turned into "\\n"."""
