@@ -58,6 +58,7 @@ def build(root, *sources):
     ("first", "second"),
     [
         ({"doi": "10.1/a"}, {"doi": "https://doi.org/10.1/A", "title": f"{TITLE}: a survey", "year": 2021}),
+        ({"doi": "10.1/old", **PLACE}, {"doi": "10.2/new", **PLACE}),
         ({"ids": ["pmid:1"]}, {"ids": ["pmid:1"], "title": "Nachtfalter zählen"}),
         ({}, {"title": TITLE.upper(), "authors": ["A. Okoro", "B. Lind"]}),
         ({"title": "Editorial", **PLACE}, {"title": "Editorial", **PLACE}),
@@ -77,6 +78,10 @@ def test_entries_of_one_paper_merge_and_are_not_skipped(tmp_path, first, second)
         ({"doi": "10.1/book"}, {"doi": "10.1/book", "title": "Beetles of the southern oak forests"}),
         ({"doi": "10.1/book", "title": f"{TITLE} I"}, {"doi": "10.1/book", "title": f"{TITLE} II"}),
         ({"doi": "10.1/a"}, {"doi": "10.1/b"}),
+        (
+            {"doi": "10.1/book", "page": "1"},
+            {"doi": "10.1/book", "title": TITLE.replace("nor", "sou"), "page": "9"},
+        ),
         ({}, {"year": 2021}),
         ({}, {"authors": ["Lind, Bo"]}),
     ],

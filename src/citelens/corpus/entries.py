@@ -11,11 +11,11 @@ from collections.abc import Iterator
 
 from rapidfuzz import fuzz
 
-from citelens.corpus.identity import are_similar, has_guessed_title
+from citelens.corpus.identity import are_similar, are_unrelated_texts, has_guessed_title
 from citelens.corpus.schema import Row
 from citelens.corpus.titles import LONG_TITLE_CHARS, MIN_PART_LETTERS, TitleIndex
-from citelens.corpus.works import first_page, identifiers
-from citelens.text.identifiers import canonical_id, is_arxiv_id
+from citelens.corpus.works import first_page, identifiers, locator
+from citelens.text.identifiers import arxiv_month, canonical_id, is_arxiv_id
 from citelens.text.names import normalize_text, surname
 
 MAX_SAME_KEY = 50  # A record is compared with this many papers. Thousands may be called "Editorial".
@@ -55,6 +55,8 @@ def merge_entries(entries: list[Row]) -> list[Row]:
 def _merge_entry(paper: Row, other: Row) -> None:
     fill_missing(paper, other)
     paper["other_ids"].append(other["paper_id"])
+    if other["month"] and other["month"] == arxiv_month(paper["arxiv"] or ""):
+        paper.update(month=other["month"], year=other["year"])  # A paper is dated by its first version.
     for field in ("authors", "abstract"):  # Some databases cut these short.
         if len(other[field]) > len(paper[field]) and field not in paper.get("in_metadata", ()):
             paper[field] = other[field]
@@ -91,27 +93,49 @@ def _is_same_entry(entry: Row, other: Row) -> bool:
     """Return whether two entries that share an id or a title are of one paper."""
     if set(map(canonical_id, entry["ids"])) & set(map(canonical_id, other["ids"])):
         return True
-    pages = first_page(entry["page"] or ""), first_page(other["page"] or "")
-    is_long = len(normalize_text(entry["title"])) >= LONG_TITLE_CHARS
     if set(identifiers(entry)) & set(identifiers(other)):
-        # The chapters of a book may share its DOI, and so may the abstracts of a meeting.
-        if not (entry["title"] and other["title"]):
-            return True
-        is_distinct = not is_long and (_differ(*pages) or _authors_differ(entry, other))
-        return _titles_agree(entry["title"], other["title"]) and not is_distinct
+        return not _are_different_chapters(entry, other)
+    if not _has_same_title(entry, other):
+        return False
+    if locator(entry) and locator(entry) == locator(other):
+        return True  # Their DOIs may differ, if the journal has changed its publisher.
 
     volumes = normalize_text(entry["volume"] or ""), normalize_text(other["volume"] or "")
-    if _ids_conflict(entry, other) or _authors_differ(entry, other):
+    if _ids_conflict(entry, other) or _authors_differ(entry, other) or _pages_differ(entry, other):
         return False
-    if _differ(*pages) or _differ(*volumes) or _differ(entry["year"], other["year"]):
+    if _differ(*volumes) or _differ(entry["year"], other["year"]):
         return False
-    if is_long:
+    if _has_long_title(entry):
         return True
     # One editor may write an "Editorial" every month.
     if _differ(entry["month"], other["month"]):
         return False
-    is_same_key = entry["paper_id"] == other["paper_id"]
-    return all(pages + volumes) or is_same_key or are_similar(entry["abstract"], other["abstract"])
+    return entry["paper_id"] == other["paper_id"] or are_similar(entry["abstract"], other["abstract"])
+
+
+def _are_different_chapters(entry: Row, other: Row) -> bool:
+    """Return whether two entries only share a DOI, as a book's chapters or a meeting's abstracts may."""
+    if not (entry["title"] and other["title"]):
+        return False
+    if _has_same_title(entry, other):
+        return not _has_long_title(entry) and (_pages_differ(entry, other) or _authors_differ(entry, other))
+    if not _titles_agree(entry["title"], other["title"]) or _pages_differ(entry, other):
+        return True
+    # What looks like a typo may be all that tells "in Northern Europe" from "in Southern Europe".
+    abstracts = entry["abstract"], other["abstract"]
+    return all(abstracts) and are_unrelated_texts(*abstracts)
+
+
+def _has_same_title(record: Row, other: Row) -> bool:
+    return normalize_text(record["title"]) == normalize_text(other["title"])
+
+
+def _has_long_title(record: Row) -> bool:
+    return len(normalize_text(record["title"])) >= LONG_TITLE_CHARS
+
+
+def _pages_differ(entry: Row, other: Row) -> bool:
+    return _differ(first_page(entry["page"] or ""), first_page(other["page"] or ""))
 
 
 def _differ(one: object, other: object) -> bool:
@@ -140,14 +164,14 @@ def _has_surname_of(authors: list[str], others: list[str]) -> bool:
     return not words.isdisjoint(filter(None, map(surname, others)))
 
 
-def _titles_agree(title: str, other: str, allow_subtitle: bool = True) -> bool:
-    """Return whether two titles are the same but for typos or, if allowed, for what follows one of them."""
+def _titles_agree(title: str, other: str) -> bool:
+    """Return whether two titles are the same but for typos, or for a subtitle that one of them lacks."""
     shorter, longer = sorted(map(normalize_text, (title, other)), key=len)
     if shorter == longer:
         return bool(shorter)
     if _differ(_PART_NUMBER.findall(title), _PART_NUMBER.findall(other)):
         return False
-    if allow_subtitle and len(shorter) >= MIN_PART_LETTERS and longer.startswith(shorter):
+    if len(shorter) >= MIN_PART_LETTERS and longer.startswith(shorter):
         return True
     return fuzz.ratio(shorter, longer) >= MIN_TITLE_SIMILARITY
 
@@ -200,13 +224,11 @@ def _describes(entry: Row, document: Row) -> bool:
     """Return whether an entry has the document's title, and nothing shows that it is of another paper."""
     if _ids_conflict(entry, document):
         return False
-    if not _titles_agree(entry["title"], document["title"], allow_subtitle=False):
-        return False
     if are_similar(entry["abstract"], document["abstract"]):
-        return True
-    title = normalize_text(entry["title"])
-    is_long = len(title) >= LONG_TITLE_CHARS
+        return _titles_agree(entry["title"], document["title"])
+    if not _has_same_title(entry, document):
+        return False
     if _has_surname_of(document["authors"], entry["authors"]):
-        return is_long or not _differ(entry["year"], document["year"])
+        return _has_long_title(entry) or not _differ(entry["year"], document["year"])
     has_other_authors = entry["authors"] and document["authors"] and not has_guessed_title(document["format"])
-    return is_long and title == normalize_text(document["title"]) and not has_other_authors
+    return _has_long_title(entry) and not has_other_authors

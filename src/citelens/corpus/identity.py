@@ -64,12 +64,16 @@ def are_unrelated(one: Content, other: Content) -> bool:
         is_guessed = has_guessed_title(one.format) or has_guessed_title(other.format)
         if not is_guessed or (one.format == other.format and not same_title):
             return not same_title
+    texts = [f"{content.title} {content.abstract} {content.opening}" for content in (one, other)]
+    return are_unrelated_texts(*texts) if all(map(_trigrams, texts)) else not same_title
+
+
+def are_unrelated_texts(one: str, other: str) -> bool:
+    """Return whether two texts share too few word trigrams to be of one paper."""
     trigrams, other_trigrams = _trigrams(one), _trigrams(other)
-    if not (trigrams and other_trigrams):
-        return not same_title
     return len(trigrams & other_trigrams) < MIN_OVERLAP * min(len(trigrams), len(other_trigrams))
 
 
-def _trigrams(content: Content) -> set[tuple[str, str, str]]:
-    words = re.findall(r"\w+", f"{content.title} {content.abstract} {content.opening}".casefold())
+def _trigrams(text: str) -> set[tuple[str, str, str]]:
+    words = re.findall(r"\w+", text.casefold())
     return set(zip(words, words[1:], words[2:], strict=False))

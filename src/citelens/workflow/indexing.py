@@ -126,7 +126,7 @@ def _with_earlier(earlier: Origin, paths: list[Path]) -> list[Path]:
         )
     if others:
         _say(f"Keeping what was indexed before: {_listed(others)} (--replace would drop it)")
-    # The order stays, since the first entry of a paper gives its id, and since a new order would rerun jobs.
+    # The earlier order stays, since a new one would rerun the jobs.
     wanted = {*others, *paths}
     earlier_paths = (Path(part.get("folder") or "") for part in parts_of(earlier))
     return list(dict.fromkeys([*(path for path in earlier_paths if path in wanted), *paths]))

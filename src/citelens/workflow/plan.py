@@ -80,7 +80,10 @@ class Plan:
 
     def papers_state(self, corpus: str) -> str:
         """Return a digest of the sources' files, which may be too many to be a rule's inputs."""
-        return file_fingerprint(self.paper_files(corpus)) + self.attachments[corpus]
+        files = self.paper_files(corpus)
+        # While Zotero is open, its latest changes may be only in the database's write-ahead log.
+        database_logs = [Path(f"{file}-wal") for file in files if file.suffix == ".sqlite"]
+        return file_fingerprint(files + database_logs) + self.attachments[corpus]
 
     def tables_state(self, corpus: str) -> str:
         """Return a digest of the folders' metadata and citations tables."""
