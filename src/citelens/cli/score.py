@@ -20,9 +20,17 @@ if TYPE_CHECKING:
 
 
 def score(
-    papers: Annotated[list[str], typer.Argument(help="Files, folders or arXiv ids.")],
+    papers: Annotated[list[str], typer.Argument(help="Files, folders, or papers' ids or titles.")],
     month: Annotated[
         str | None, typer.Option(help="Score as if they appeared in this month, YYYY-MM.")
+    ] = None,
+    as_of: Annotated[
+        str | None,
+        typer.Option(
+            help="Update corpus papers' forecasts with their citations up to this year, month or day. "
+            "[default: the newest]",
+            metavar="DATE",
+        ),
     ] = None,
     top: Annotated[
         int | None, typer.Option(min=1, help="Only the best, in order. [default: all, as given]")
@@ -35,7 +43,10 @@ def score(
     """Forecast the first-year citations of papers, a draft too, with the reasons."""
 
     def ask(lens: "Lens") -> "DataFrame":
-        table = lens.score(*papers, month=month)
-        return table.nlargest(top, "score") if top else table
+        table = lens.score(*papers, month=month, as_of=as_of)
+        if not top:
+            return table
+        scores = table.updated_score.fillna(table.score) if as_of else table.score
+        return table.loc[scores.nlargest(top).index]
 
     print_answer(results, corpus, "json" if json else output_format, ask)

@@ -19,6 +19,7 @@ from citelens.query.answers import NOT_IN_CORPUS
 from citelens.query.external_papers import ExternalPapers
 from citelens.query.forecast_table import stored_forecasts
 from citelens.query.formats import as_bibtex, records
+from citelens.query.later_forecasts import with_later_forecasts
 from citelens.query.lens import Lens
 from citelens.query.results_store import ResultsStore, paper_columns
 from citelens.query.score import score_external_papers
@@ -93,6 +94,7 @@ class Views:
             forecasts = self._results_store.forecasts("row", row)
             if not forecasts.empty:
                 table = stored_forecasts(self._results_store, forecasts)
+                table = with_later_forecasts(self._results_store, table, [row])
         sections = [
             [TITLE_AND_ABSTRACT, self._results_store.abstract(row)],
             *self._results_store.excerpts(row)["sections"],

@@ -35,12 +35,19 @@ def score_all(
     resolver: PaperResolver,
     inputs: list[tuple[str | PathLike[str], bool]],
     month: int | None,
+    as_of: int | None = None,
 ) -> pd.DataFrame:
     """Return the forecasts in the order of the inputs, each of which comes with whether it is a path.
 
-    With `month`, the papers are scored as if they appeared then. `attrs["faults"]` holds a message for each
-    input that failed. If all of them fail, the messages are raised as one CitelensError.
+    With `month`, the papers are scored as if they appeared then. With `as_of`, the later forecasts are as of
+    that month, and the dated models answer. `attrs["faults"]` holds a message for each input that failed. If
+    all of them fail, the messages are raised as one CitelensError.
     """
+    if as_of is not None and results_store.has_totals_model and not results_store.has_dated_forecasts:
+        raise CitelensError(
+            f"A forecast as of a date needs dated citations, and {results_store.name} has too few. Leave the "
+            "date out to see today's forecast beside each paper's citation total."
+        )
     if not is_totals_model_known(results_store, month):
         _require_dated_models(results_store, month)  # This raises before any download.
     files: FilesByName = {}
@@ -56,7 +63,7 @@ def score_all(
             elif is_arxiv_id(canonical_id(str(name))) and resolver.by_id(str(name)) is None:
                 to_download[canonical_id(str(name))] = position
             else:
-                table = _score_corpus_paper(results_store, resolver.resolve(str(name)), month)
+                table = _score_corpus_paper(results_store, resolver.resolve(str(name)), month, as_of)
                 tables.append(table.assign(position=position))
         except CitelensError as error:
             errors.append(str(error))
@@ -74,7 +81,7 @@ def score_all(
         try:
             papers = ExternalPapers(results_store, resolver, [path for _, path in files.values()], metadata)
             errors += papers.errors
-            table = _score_external_papers(results_store, papers, month)
+            table = _score_external_papers(results_store, papers, month, as_of)
         except CitelensError as error:
             errors.append(str(error))
         else:
@@ -99,26 +106,27 @@ def _require_dated_models(results_store: ResultsStore, month: int | None) -> Non
     _ = results_store.forecast
 
 
-def _score_corpus_paper(results_store: ResultsStore, row: int, month: int | None) -> pd.DataFrame:
-    """Return a corpus paper's forecast, by the totals unless the month asks for its dated one."""
+def _score_corpus_paper(
+    results_store: ResultsStore, row: int, month: int | None, as_of: int | None
+) -> pd.DataFrame:
+    """Return a corpus paper's forecast, by the totals unless a month or a date asks for its dated one."""
     is_its_month = month is not None and results_store.papers.month.iloc[row] == format_month(month)
-    if is_totals_model_known(results_store, month) and not (
-        is_its_month and results_store.has_dated_forecasts
-    ):
+    is_dated = as_of is not None or (is_its_month and results_store.has_dated_forecasts)
+    if is_totals_model_known(results_store, month) and not is_dated:
         return score_corpus_paper_by_totals(results_store, row).assign(by_totals=True)
-    return score_corpus_paper(results_store, row, month).assign(by_totals=False)
+    return score_corpus_paper(results_store, row, month, as_of).assign(by_totals=False)
 
 
 def _score_external_papers(
-    results_store: ResultsStore, papers: ExternalPapers, month: int | None
+    results_store: ResultsStore, papers: ExternalPapers, month: int | None, as_of: int | None
 ) -> pd.DataFrame:
     """Return the forecasts of external papers, indexed by position, with their `attrs["faults"]`.
 
     A paper from outside the corpus that is dated within its time goes to the model of its month, if there are
     such models.
     """
-    if not is_totals_model_known(results_store, month):
-        return score_external_papers(results_store, papers, month).assign(by_totals=False)
+    if as_of is not None or not is_totals_model_known(results_store, month):
+        return score_external_papers(results_store, papers, month, as_of).assign(by_totals=False)
     is_past = np.zeros(len(papers), bool)
     if month is None and results_store.has_dated_forecasts:
         is_earlier = papers.papers.month < format_month(results_store.forecast["models"][-1])
@@ -156,7 +164,9 @@ def _join(results_store: ResultsStore, tables: list[pd.DataFrame], errors: list[
         counted.append(f"first-year {counted_citations(results_store, parse_month(dated.as_of.max()))}")
     about = f"Forecast of {' and, for earlier papers, of '.join(dict.fromkeys(counted))}"
     if dated.as_of.nunique() > 1:  # The percentiles of different months' models do not compare.
-        table.loc[dated.index, "percentile"] = common_percentiles(results_store, dated.score.to_numpy())
+        for suffix in ("", "_without_authors"):
+            scores = dated[f"score{suffix}"].to_numpy(float)
+            table.loc[dated.index, f"percentile{suffix}"] = common_percentiles(results_store, scores)
         last_month = format_month(results_store.forecast["months"][-1])
         scope = "The earlier papers'" if by_totals.any() else "All"
         about += f". {scope} percentiles are among the papers of the year to {last_month}"

@@ -84,17 +84,20 @@ class Lens:
         _check_limits(top, author)
         return find(self, text, top, author, parse_period(since, until))
 
-    def score(self, *papers: Name, month: str | None = None) -> pd.DataFrame:
+    def score(self, *papers: Name, month: str | None = None, as_of: TypedDate = None) -> pd.DataFrame:
         """Forecast the first-year citations of files, folders, arXiv ids and corpus papers, as ordered.
 
-        With `month` (YYYY-MM), files are scored as if they appeared then. Inputs that give no forecast are
-        listed in `attrs["faults"]`; if none gives one, that is an error.
+        With `month` (YYYY-MM), files are scored as if they appeared then. A corpus paper also gets its
+        citations so far and its updated forecast, as of the year, month or day `as_of`, or else of the newest
+        month. Inputs that give no forecast are listed in `attrs["faults"]`; if none gives one, that is an
+        error.
         """
         from citelens.query.batch import score_all
 
         self.refresh()
         inputs = [(paper, self.is_path(paper)) for paper in papers]
-        return score_all(self.results_store, self.resolver, inputs, _parse_month_option(month))
+        later_month = None if as_of is None else parse_period(None, as_of).latest
+        return score_all(self.results_store, self.resolver, inputs, _parse_month_option(month), later_month)
 
     def digest(
         self, month: str | None = None, *, topic: str | None = None, near: Name | None = None, top: int = 20
