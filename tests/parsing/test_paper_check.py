@@ -95,6 +95,10 @@ def test_what_is_no_paper_is_refused_with_the_cause(parts, n_references, reason)
         ["Fog and pines", ""],
         ["Shopping lists and impulse buying", ""],
         ["Fog and pines", ABSTRACT],
+        [
+            "Hosts",
+            ABSTRACT + " The in-host load, the $k$ of the in-host model and the $r$ in the on-site one.",
+        ],
         ["Fog and pines", ABSTRACT, "Summary", ABSTRACT],
         [
             "Primes",

@@ -27,6 +27,7 @@ from citelens.text.tokenizer import tokenize
 # This matches a formula, or a tag such as "<i>".
 _MARKUP = re.compile(r"\$(?![\d.,]+\s)[^$]{1,2000}\$|</?\w{1,12}>")
 _PHRASE_END = re.compile(r"[,;:.\n•·|、，。；]")
+_AFTER_THE = re.compile(r"\b[Tt]he (?=(\S+))")  # The whole next word counts, as in "the in-house".
 _ENGLISH_ENDING = re.compile(r"[a-z]{3,}(?:ing|ed|tions?|ly|ness|ity|ments?|ive|al|ics?)")
 # This matches a year, and a name with initials such as "Okoro, A.", "A. Okoro" or "Okoro AB,".
 _YEAR = re.compile(r"\b(?:19|20)\d\d[a-z]?\b")
@@ -63,7 +64,7 @@ def why_not_a_paper(parts: list[str], n_references: int, is_published: bool = Fa
     that it has a DOI, an arXiv id or a venue, and so need not be worded as research is.
     """
     title = parts[0].strip()
-    text = _MARKUP.sub(" ", "\n".join(parts[ABSTRACT:])[:MAX_CHARS])
+    text = _MARKUP.sub(" # ", "\n".join(parts[ABSTRACT:])[:MAX_CHARS])
     words = tokenize(text, keep_numbers=False)
     opening = tokenize(title) + words[:OPENING_WORDS]
     research = {match[0] for match in map(RESEARCH_WORD.match, opening) if match}
@@ -136,7 +137,7 @@ def _word_salad(content: _Text) -> str | None:
     if len(words) >= 150 and content.text.isascii() and len(counts) > 0.95 * len(words):
         return reason
     # In English, "the" is hardly ever followed by "of" or "and". In shuffled text it often is.
-    after_the = [word for before, word in pairwise(words) if before == "the"]
+    after_the = _AFTER_THE.findall(content.text)
     n_impossible = sum(word in ENGLISH_FUNCTION_WORDS and word != "a" for word in after_the)
     if n_impossible >= 3 and n_impossible > 0.18 * len(after_the):
         return reason
