@@ -79,6 +79,11 @@ def split_authors(text: str, family_first: bool = False) -> list[str]:
     return _tidy_names(names)
 
 
+def is_name_list(text: str) -> bool:
+    """Return whether text that should be one name has too many separators for that."""
+    return ";" in text or (text.count(",") > 2 and not is_institution(text))
+
+
 def names_in(value: Any) -> list[str]:
     """Return the names in parsed JSON: a name, an author as an object, or a list of either."""
     if isinstance(value, str):

@@ -9,12 +9,14 @@ from functools import lru_cache
 
 from pylatexenc.latex2text import LatexNodes2Text
 
+_FORMULA = r"(?:[^$\\]|\\.){1,200}(?<=\S)"
 _ACCENTED = r"(?:\{\s*(?:\\?\w|\{\\?\w\})?\s*\}|\\[ij]\b ?|\w)"  # the letter after an accent
+# Each alternative begins with a fixed character, which lets the search skip over plain text.
 _LATEX = re.compile(
-    r"\$(?=\S)(?:[^$\\]|\\.){1,200}(?<=\S)\$(?!\d)"  # a formula, but not "$5 to $10"
+    rf"\$(?![\s\d]){_FORMULA}\$|\$(?=\d){_FORMULA}\$(?!\d)"  # a formula, but not the prices in "$5-$10"
     rf"""|\\(?:["'`^~=.] ?|[cvuHkrdb](?:\s+|(?=\{{))){_ACCENTED}"""  # an accent, such as \"o or \c{c}
     r"|\\(?:href|textcolor)\{[^{}]*\}"  # a first argument that is no text
-    r"|\\[A-Za-z]+ ?|\\.|[{}]|-{2,3}|``|''|(?<=[\w.])~(?=[\w\\{$])"
+    r"|\\[A-Za-z]+ ?|\\.|\{|\}|---?|``|''|~(?<=[\w.]~)(?=[\w\\{$])"
 )
 # pylatexenc lacks these, or reads them otherwise when they stand alone.
 _SYMBOLS = {

@@ -89,6 +89,8 @@ def lists_papers(names: Iterable[str]) -> bool:
     def count(*groups: tuple[str, ...]) -> int:
         return sum(not present.isdisjoint(group) for group in groups)
 
+    if is_web_of_science(present):
+        return bool(count(TITLE))
     if not count(TITLE):
         return "abstract" in present and bool(count(DOI, PUBMED_ID, ("id", "paperid")))
     return (

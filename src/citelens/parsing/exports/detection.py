@@ -72,7 +72,7 @@ _LINES = {
     # "FN Clarivate" above "VR 1.0", or "PT J" above "AU Okoro, A"
     Format.WEB_OF_SCIENCE: r"^FN .*\n+VR \d|^PT [A-Z] *\n+[A-Z][A-Z\d] ",
     Format.MEDLINE: r"(?i)^PMID- ?\d|^OWN - [A-Z]+ *\n[A-Z ]{4}- ",  # "PMID- 123"
-    Format.RIS: r"(?i)^TY[ \t]{1,3}- *[A-Z]",  # "TY  - JOUR"
+    Format.RIS: r"(?i)^TY[ \t]{1,3}- *[A-Z]|^ER  - *$",  # "TY  - JOUR" or "ER  -"
     # "@article{okoro2010, title =" or "@string{trees ="
     Format.BIBTEX: r"(?i)^[ \t]{0,8}@(?:[a-z]+ *[{(]\s*[^,\n]{0,200}\s*,|string *[{(])"
     r"\s{0,80}[\w-]+\s{0,40}=",

@@ -9,6 +9,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -27,14 +28,17 @@ _BLOCK_TAG = re.compile(rf"(?i)</?(?:jats:[\w-]+|{_BLOCK_TAGS}){_ATTRIBUTES}")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _PLACEHOLDER = re.compile(
     r"(?i)\[?(?:no (?:abstract|title|author|authors|author name)(?: is)?(?: available| found| listed)?"
-    r"|(?:abstract )?not available|anonymous|n/a|null)\.?\]?\.?"
+    r"|(?:abstract )?not available|anonymous|n/a|(?-i:NA)|null)\.?\]?\.?"
 )
 _ABSTRACT_LABEL = re.compile(r"(?:Abstract|ABSTRACT)(?:\s*[:.—–]\s*|\s+(?=[A-Z]))")
 # This matches the start of a publisher's notice, such as "© 2019 Elsevier" or "Crown Copyright (C) 2019".
+# Each alternative begins with a fixed character, which lets the search skip over other text.
 _COPYRIGHT = re.compile(
-    r"(?:(?:Crown )?(?:Copyright|COPYRIGHT):? ?)?(?:(?<!\w)©|\([Cc]\) ?(?=(?:19|20)\d\d\b|The Author))"
-    r"|(?<=[.?!)] )(?:Copyright:? (?=(?:19|20)\d\d\b)|Published by [A-Z]|This article is protected by copyr"
-    r"|All [Rr]ights [Rr]eserved)|\(Psyc(?:INFO|Info) Database Record|\[ABSTRACT FROM (?:AUTHOR|PUBLISHER)"
+    r"©(?<!\w©)|\([Cc]\) ?(?=(?:19|20)\d\d\b|The Author|Copyright)|Crown [Cc]opyright"
+    r"|C(?:opyright|OPYRIGHT):? ?(?:©|\([Cc]\)|(?<=[.?!)] Copyright )(?:19|20)\d\d\b)"
+    r"|2(?<=\. 2)0\d\d (?:Elsevier|Springer|Wiley|IEEE|The Authors?)\b|P(?<=[.?!)] P)ublished by [A-Z]"
+    r"|This article is protected by copyright|All [Rr]ights [Rr]eserved|\(Psyc(?:INFO|Info) Database Record"
+    r"|\[ABSTRACT FROM (?:AUTHOR|PUBLISHER)"
 )
 COPYRIGHT_CHARS = 700  # A notice, with its licence, begins within this many characters of the abstract's end.
 _DOI = re.compile(r"10\.\d{4,9}/[^\s\"]+")
@@ -91,7 +95,8 @@ def paper_fields(
     links = [link for link in links if link]
     found_doi = find_doi(doi) or next(filter(None, map(_doi_in_link, links)), None)
     arxiv = find_arxiv(" ".join([found_doi or "", *links, venue]))
-    ids = database_ids(" ".join(links))
+    # A record's id comes from the first. Other databases give PubMed's in only some of their formats.
+    ids = sorted(database_ids(" ".join(links)), key=lambda found: found.startswith("pmid:"))
     first_posted = arxiv_month(arxiv or "")
     if first_posted and DateRange.of(first_posted).latest <= date.latest:
         date = DateRange.of(first_posted)
@@ -122,7 +127,10 @@ def clean_text(text: str) -> str:
             text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if "<" in text:
         text = _BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", text))
-    text = unicodedata.normalize("NFC", " ".join(text.split()))
+    text = text.strip()
+    if "  " in text or not text.isprintable():
+        text = " ".join(text.split())
+    text = unicodedata.normalize("NFC", text)
     return "" if _PLACEHOLDER.fullmatch(text) else text
 
 
@@ -155,7 +163,7 @@ def _doi_in_link(link: str) -> str | None:
 
 def find_arxiv(text: str) -> str | None:
     """Return the first id in the text that is marked as arXiv's, without its version, or None."""
-    match = _ARXIV.search(text)
+    match = _ARXIV.search(text) if "rxiv" in text.lower() or "abs/" in text else None
     return canonical_id(match[1]) if match and is_arxiv_id(match[1].lower()) else None
 
 
@@ -166,7 +174,7 @@ def labelled(database: str, identifier: object) -> str:
 
 def first_page(pages: str) -> str | None:
     """Return the first page of a range such as "pp. 12-19", or None."""
-    first = re.split(r"[-–—‐,;]", re.sub(r"^pp?\. ?", "", clean_text(pages)), maxsplit=1)[0].strip()
+    first = re.split(r"[-–—‐,;+]", re.sub(r"^pp?\. ?", "", clean_text(pages)), maxsplit=1)[0].strip()
     return first if re.search(r"\d|^[ivxlcIVXLC]+$", first) else None
 
 
@@ -183,6 +191,7 @@ def split_list(text: str) -> list[str]:
     return [item for item in map(str.strip, re.split(separator, text)) if item]
 
 
+@lru_cache(maxsize=2**10)
 def _document_kind(name: str) -> str | None:
     """Return the common name of a document's type, such as "article" for "JOUR" or "Journal Article"."""
     name = clean_text(name).lower()

@@ -11,12 +11,12 @@ from citelens.text.dates import entry_day
 
 _CITED_BY = (
     # Web of Science lists the count of its Core Collection before its total.
-    re.compile(r"(?i)(?<![a-z] )cited by ?:? *(\d+)(?![\d,]*\s[a-z]{2,} )|times cited[a-z ]*: *(\d+)"),
+    re.compile(r"(?i)(?<![a-z] )cited by ?:? *(\d+)|times cited[a-z ]*:\s*(\d+)"),
     # Zotero's plug-ins write "12 citations (Crossref) [2023-01-31]", and Publish or Perish "12 cites:".
     re.compile(r"(?m)^(\d+) (?:citations \(|cites:)"),
 )
 _COUNTED_ON = re.compile(r"(?i)(?:export|query) date: *([\w -]+)|citations \([^)]*\) \[([\d-]+)\]")
-_REFERENCE_COUNT = re.compile(r"(?i)cited references? count: *(\d+)")
+_REFERENCE_COUNT = re.compile(r"(?i)cited references? count:\s*(\d+)")
 _REFERENCES = re.compile(r"(?s)References: (.*\(\d{4}\).*)")
 # This matches a line that gives the paper's own id, such as "PMID: 123" or "arXiv:2004.07180 [cs]".
 _ID_LINE = re.compile(r"(?im)^(?:doi|pmid|arxiv|openalex|wos): ?\S+")

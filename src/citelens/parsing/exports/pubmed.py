@@ -50,7 +50,7 @@ def read_citation(text: str) -> Citation | None:
 
 def read_medline(file: ExportFile) -> Iterator[Entry]:
     """Yield the entries of a file in the MEDLINE format. Outside PubMed they begin with OWN."""
-    first = "PMID" if b"PMID-" in file.content[:4096].replace(b"\0", b"").upper() else "OWN"
+    first = "PMID" if "PMID-" in file.text().read(4096).upper() else "OWN"
     return tagged_entries(file, r"(?=[A-Za-z\d ]{4}-)([A-Za-z][A-Za-z\d]+) *-", _medline_fields, first)
 
 
@@ -79,7 +79,7 @@ def read_pubmed_xml(file: ExportFile) -> Iterator[Entry]:
 
 
 def _xml_fields(entry: Element) -> Fields:
-    article = next(entry.iter("Article", "BookDocument"))
+    article = next(entry.iter("Article", "BookDocument"), entry)
     # The authors of a book come before those of its chapter, so a path to them must not search at any depth.
     authors = [
         ", ".join(filter(None, [text_at(author, "LastName"), text_at(author, "ForeName", "Initials")]))

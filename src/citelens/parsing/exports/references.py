@@ -6,37 +6,34 @@ therefore built as plain dicts, which `reference_fields` keeps in the form that 
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from citelens.parsing.exports.fields import find_arxiv, find_doi, first_page
 from citelens.parsing.exports.source import Fields
 from citelens.text.identifiers import LENS_ID, database_ids
 
-# This matches "Okoro A, 2010, J TREES, V46, P623". Any part may be missing.
-_WOS_REFERENCE = re.compile(
-    r"(?:(?P<author>(?![12]\d{3}, ).+?), (?=[12]\d{3}(?:,|$))|(?P<undated>(?![12]\d{3}, )[^,]+), )?"
-    r"(?:(?P<year>[12]\d{3})(?:, |$))?"
-    r"(?P<venue>(?![VP]\d).*?)?(?:(?:^|, |(?<=, ))V(?P<volume>[A-Z]{0,3} ?\d[^,]*|[IVXL]+))?"
-    r"(?:(?:^|, |(?<=, ))[Pp](?P<page>[A-Za-z]{0,4}\d[^,]*))?(?:, (?:ARTN|UNSP) (?P<number>[^,]+))?"
-)
+CACHED_REFERENCES = 2**15  # The papers of one field cite the same works again and again.
+# This matches the end of "Okoro A, 2010, J TREES, V46, P623": a volume, a page or an article's number.
+_WOS_LOCATOR = re.compile(r"V([A-Z]{0,3} ?\d.*|[IVXL]+)|[Pp]([A-Za-z]{0,4}\d.*)|(?:ARTN|UNSP) (.+)")
+_WOS_YEAR = re.compile(r", ([12]\d{3})(?:, |$)")
 # This matches an arXiv id that has lost its point, such as "ARXIV160402598V1".
 _WOS_ARXIV = re.compile(r"(?i)arxiv(\d{4})(\d{4,5})(?!\d)")
 
 _YEAR = re.compile(r"\([12]\d{3}\)")
-_INITIALS = r"(?:[ -]{0,2}[^\W\d_a-z][a-z]?\.)+"  # "A.B." or "J.-P."
-_FAMILY_NAME = r"[^\s,;()][^,;()]{0,40}"
-# These match "Okoro, A.B., " and "Okoro A.B., ", and a run of them.
-_OLDER_AUTHOR = re.compile(rf"({_FAMILY_NAME}, {_INITIALS})(?:, (?:Jr\.|II+))?(?:, |$| (?=\())")
+_CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſ]"
+# This matches "A.B.", "J.-P." or "Yu.A.", and initials that lack points, such as "AB".
+_INITIALS = rf"(?:(?:[ -]{{0,2}}{_CAPITAL}[a-z]?\.){{1,6}}|{_CAPITAL}(?:-?{_CAPITAL}){{0,2}}\.?)"
+# These match "Okoro, A.B., " and a run of them.
+_OLDER_AUTHOR = re.compile(rf"([^\s,;()][^,;()]{{0,40}}, {_INITIALS})(?:, (?:Jr\.|II+))?(?:, |$| (?=\())")
 _OLDER_AUTHORS = re.compile(rf"(?:{_OLDER_AUTHOR.pattern})+(?:[Ee]t al\.,? ?)?")
-_NEWER_AUTHORS = re.compile(r"(?:(?:[^\s,;]+ ){1,4}?(?:-?[^\W\d_a-z][a-z]?\.)+(?: Jr\.)?[,;] |Et al\., )+")
-_FULL_NAME = re.compile(
-    r"([^\s,]+(?: [^\s,]+)?, [^\s,a-z][^\s,]*(?: [^\s,a-z][^\s,]*){0,2}), "
-)  # "Okoro, Ada B., "
+# These match a run of "Okoro A.B., ", and the one full name with which some lists begin: "Okoro, Ada B., ".
+_NEWER_AUTHORS = re.compile(rf"(?>(?:[^\s,;:]+ ){{1,4}}?{_INITIALS}(?: Jr\.?)?[,;] |Et al\., )+")
+_FULL_NAME = re.compile(rf"([^\s,]+(?: [^\s,]+)?,(?: {_CAPITAL}[^\s,]*){{1,3}}), ")
 NAME_CHARS = 40  # A longer text between two semicolons is no author's name.
 _VOLUME_OR_ISSUE = re.compile(r"(?i)(?:suppl\.? |part |[a-z])?\d[\d/-]*(?: ?[a-z]+\.?(?: \d+)?)?")
-# This matches "Title (2010) Journal, 46 (2), pp. 623-630", with anything after it.
-_OLDER_SOURCE = re.compile(
-    r"(.*?)\(([12]\d{3})\) ?(.*?)(?=, (?:\d|pp?\. |,|art\. )|$)"
-    r"(?:, (\d[\w-]*)(?: \([^()]*\))?)?(?:, (?:pp?\.|art\. no\.) (\w+))?.*"
+# This matches what follows the journal in "Title (2010) Journal, 46 (2), pp. 623-630", or a book's details.
+_OLDER_LOCATOR = re.compile(
+    r", (?=\d|pp?\. |,|art\. |http)(?:(\d[\w-]*)(?: \([^()]*\))?(?:, )?)?(?:(?:pp?\.|art\. no\.) (\w+))?"
 )
 
 
@@ -69,27 +66,29 @@ def reference_fields(
     }
 
 
+@lru_cache(maxsize=CACHED_REFERENCES)
 def wos_reference(text: str) -> Fields:
     """Read a reference such as "Okoro A, 2010, J TREES, V46, P623, DOI 10.1000/x"."""
     citation, _, dois = text.partition(", DOI ")
     if dois.startswith("["):  # Of several DOIs, some may be cut short.
         dois = max(dois.strip("[]").split(", "), key=lambda doi: len(find_doi(doi) or ""))
-    parts = _WOS_REFERENCE.fullmatch(citation)
-    if not parts:
-        return reference_fields(doi=find_doi(dois), text=text)
-    author, undated, year, venue, volume, page, number = parts.groups()
-    author = (author or undated or "").lstrip("*")
-    arxiv = None
-    if "arxiv" in text.lower():
-        arxiv = find_arxiv(_WOS_ARXIV.sub(r"arXiv:\1.\2", text))
+    if dated := _WOS_YEAR.search(f", {citation}"):
+        author, source = dated.string[2 : dated.start()], dated.string[dated.end() :]
+    else:
+        author, _, source = citation.partition(", ")
+    parts = source.split(", ")
+    volume = page = None
+    while parts and (locator := _WOS_LOCATOR.fullmatch(parts[-1])):
+        volume, page = locator[1] or volume, locator[2] or locator[3] or page
+        parts.pop()
     return reference_fields(
-        authors=[author] if author and author != "[Anonymous]" else [],
-        year=int(year) if year else None,
-        arxiv=arxiv,
+        authors=[author.lstrip("*")] if author and author != "[Anonymous]" else [],
+        year=int(dated[1]) if dated else None,
+        arxiv=find_arxiv(_WOS_ARXIV.sub(r"arXiv:\1.\2", text)) if "arxiv" in text.lower() else None,
         doi=find_doi(dois) if dois else None,
-        venue=venue.rstrip(", ") or None if venue else None,
+        venue=", ".join(parts) or None,
         volume=volume,
-        page=page or number,
+        page=page,
         text=text,
     )
 
@@ -101,13 +100,15 @@ def scopus_references(text: str) -> list[Fields]:
     "Okoro A., Lind B., Title, Journal, 46, 2, pp. 623-630, (2010)", whose authors may be separated by the
     same semicolon as the references.
     """
-    pieces = [piece for piece in " ".join(text.split()).rstrip(";").split("; ") if piece]
+    pieces = [piece for piece in map(str.strip, text.replace("\n", " ").rstrip("; ").split("; ")) if piece]
     n_ending_in_year = sum(map(_ends_in_year, pieces))
     if 2 * n_ending_in_year > len(_YEAR.findall(text)):
         return [_newer_reference(entry) for entry in _join_newer(pieces)]
     entries: list[str] = []
     for piece in pieces:
-        if entries and not _YEAR.search(piece) and not _OLDER_AUTHORS.match(piece):
+        # Only the start of a reference has authors, and only one of its pieces has the year.
+        continues = entries and not (_YEAR.search(piece) and _YEAR.search(entries[-1]))
+        if continues and not _OLDER_AUTHORS.match(piece) and not _YEAR.match(piece):
             entries[-1] += f"; {piece}"
         else:
             entries.append(piece)
@@ -136,6 +137,7 @@ def _join_newer(pieces: list[str]) -> Iterator[str]:
         yield entry
 
 
+@lru_cache(maxsize=CACHED_REFERENCES)
 def _newer_reference(text: str) -> Fields:
     year = int(text[-5:-1]) if _ends_in_year(text) else None
     rest = text[:-6].rstrip(", ") if year else text
@@ -145,7 +147,7 @@ def _newer_reference(text: str) -> Fields:
     elif names := _FULL_NAME.match(rest):
         authors = [names[1]]
     parts = rest[names.end() if names else 0 :].split(", ")
-    page = first_page(parts.pop()) if parts[-1].startswith(("pp. ", "p. ")) else None
+    page = parts.pop().partition(" ")[2].partition("-")[0] if parts[-1].startswith(("pp. ", "p. ")) else None
     volume = None
     while len(parts) > 1 and _VOLUME_OR_ISSUE.fullmatch(parts[-1]):
         volume = parts.pop()
@@ -153,17 +155,21 @@ def _newer_reference(text: str) -> Fields:
     return _scopus_reference(text, ", ".join(parts), authors, year, venue, volume, page)
 
 
+@lru_cache(maxsize=CACHED_REFERENCES)
 def _older_reference(text: str) -> Fields:
     names = _OLDER_AUTHORS.match(text)
     authors = _OLDER_AUTHOR.findall(names[0]) if names else []
     rest = text[names.end() :] if names else text
-    dated = _OLDER_SOURCE.fullmatch(rest)
-    if not dated:
+    year = _YEAR.search(rest)
+    if not year:
         return _scopus_reference(text, "", authors, None, None, None, None)
-    title, year, venue, volume, page = dated.groups()
+    title, source = rest[: year.start()], rest[year.end() :]
+    locator = _OLDER_LOCATOR.search(source)
+    venue = source[: locator.start() if locator else None].strip(", ")
+    volume, page = locator.groups() if locator else (None, None)
     if not title and not volume:  # A book's title stands where a journal's name would.
-        title, venue = venue, None
-    return _scopus_reference(text, title, authors, int(year), venue, volume, page)
+        title, venue = venue, ""
+    return _scopus_reference(text, title, authors, int(year[0][1:-1]), venue, volume, page)
 
 
 def _scopus_reference(
@@ -179,7 +185,7 @@ def _scopus_reference(
         title=title.strip(" ,"),
         authors=authors,
         year=year,
-        arxiv=find_arxiv(text) if "rxiv" in text.lower() else None,
+        arxiv=find_arxiv(text),
         doi=find_doi(text) if "10." in text else None,
         venue=venue or None,
         volume=volume,

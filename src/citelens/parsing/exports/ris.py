@@ -9,7 +9,7 @@ from citelens.parsing.exports.notes import note_fields, note_links
 from citelens.parsing.exports.references import wos_reference
 from citelens.parsing.exports.source import Entry, ExportFile, Fields
 from citelens.parsing.exports.tagged import Tags, tagged_entries
-from citelens.text.authors import split_authors
+from citelens.text.authors import is_name_list, split_authors
 from citelens.text.dates import earlier_date, entry_date, without_placeholder
 from citelens.text.months import DateRange
 
@@ -31,7 +31,8 @@ _TERMS_OF_USE = re.compile(r"Copyright of .* is the property of")
 def read_ris(file: ExportFile) -> Iterator[Entry]:
     """Yield the entries of a RIS file."""
     # Until 2023 Scopus wrote "Cited By :12", and nothing for a paper without citations.
-    convert = partial(ris_fields, file=file, omits_zero=b"- Cited By :" in file.content)
+    omits_zero = any(line.startswith("N1  - Cited By :") for line in file.text())
+    convert = partial(ris_fields, file=file, omits_zero=omits_zero)
     return tagged_entries(file, _RIS_TAG, convert, first="TY", last="ER")
 
 
@@ -83,7 +84,7 @@ def ris_fields(tags: Tags, file: ExportFile | None, omits_zero: bool = False) ->
 def _names(values: list[str]) -> list[str]:
     """Return the authors. Each has a line, but some programs put them all on one."""
     lines = [line.strip(" ,") for value in values for line in value.splitlines()]
-    if len(lines) == 1 and (re.search(";| and ", lines[0]) or lines[0].count(",") > 2):
+    if len(lines) == 1 and (" and " in lines[0] or is_name_list(lines[0])):
         return split_authors(lines[0])
     return [line for line in lines if line.lower().rstrip(".") not in ("et al", "others")]
 
@@ -95,6 +96,8 @@ def _date(tags: Tags) -> DateRange:
     # OpenAlex is the source that writes RIS dates with hyphens.
     dates = [entry_date(without_placeholder(text), year) for text in texts]
     issued = min(dates, key=lambda date: date.latest - date.earliest, default=entry_date("", year))
+    if "WOS:" in tags.first("AN"):
+        return earlier_date(issued, entry_date(tags.first("C6")))  # This is the date of early access.
     # EndNote keeps the date of electronic publication where a book has its edition.
     online = tags.first("ET") if re.fullmatch(r"\d{4}/\d\d/\d\d|\d{8}", tags.first("ET")) else ""
     return earlier_date(issued, entry_date(online))
@@ -114,5 +117,6 @@ def _pubmed_ids(tags: Tags) -> list[str]:
         places.append("C5")
     elif re.search("pubmed|medline|nlm", source):
         places += ["AN", "ID"]
-    ids = [labelled("pmid", value) for value in tags.every(*places) if value.isdigit()]
+    values = [*tags.every(*places), *(text.split()[0] for text in tags.every("U1") if "[PMID]" in text)]
+    ids = [labelled("pmid", value) for value in values if value.isdigit()]
     return [*ids, *(text for text in tags.every("C3") if text.startswith("PUBMED"))]

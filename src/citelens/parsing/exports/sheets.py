@@ -15,11 +15,11 @@ from citelens.io.delimited import (
     split_line,
     unwrap_formula,
 )
-from citelens.parsing.exports.columns import column_names, lists_papers
+from citelens.parsing.exports.columns import ABSTRACT, TITLE, column_names, lists_papers
 from citelens.parsing.exports.source import ExportFile
 from citelens.parsing.limits import MAX_TEXT_BYTES, UnreadableError
 
-WIDE_TABLE = 8  # With this many columns, a row that has under half of them is a fragment of a row.
+WIDE_TABLE = 8  # With fewer columns, a line of prose may have one delimiter for each by chance.
 _NO_HEADER = (
     f"not a table of papers: none of its first {HEADER_LINES} rows names a column 'title' beside 'authors', "
     "'abstract' or 'doi'"
@@ -39,23 +39,29 @@ class Sheet(NamedTuple):
 
     columns: list[str]
     rows: list[Row]
+    preamble: str  # the text above the header, in which Dimensions gives the date of the export
 
 
 def read_delimited(file: ExportFile) -> Sheet:
     """Return the table in a CSV or TSV file."""
     csv.field_size_limit(MAX_TEXT_BYTES)  # A review's references are longer than the default limit.
     lines = file.text()
+    preamble = ""
     for number, line in enumerate(islice(lines, HEADER_LINES), 1):
         delimiter, header = split_header(line)
         columns = column_names(header)
         if lists_papers(columns):
             rows = _delimited_rows(lines, number + 1, delimiter, columns)
-            return Sheet(columns, [row for row in rows if _is_entry(row)])
+            return Sheet(columns, [row for row in rows if _is_entry(row)], preamble)
+        preamble += line
     raise UnreadableError(_NO_HEADER)
 
 
 def _delimited_rows(lines: Iterator[str], number: int, delimiter: str, columns: list[str]) -> Iterator[Row]:
     """Yield the rows from line `number` on. A quote that is never closed costs only its own line."""
+    # Some programs leave out a row's last empty cells. A row that lacks much more is a fragment.
+    n_main = max(n for n, name in enumerate(columns, 1) if name in (*TITLE, *ABSTRACT))
+    min_cells = min(n_main, len(columns) // 2)
     records = csv_records(lines, delimiter)
     while record := next(records, None):
         record_lines, cells = record
@@ -72,7 +78,9 @@ def _delimited_rows(lines: Iterator[str], number: int, delimiter: str, columns: 
             yield Row(where, {}, "a quote opens a cell and is not closed where the cell ends")
         elif any(cell.strip() for cell in cells[len(columns) :]):
             yield Row(where, {}, f"the row has more cells than the header; quote those with {delimiter!r}")
-        elif len(columns) >= WIDE_TABLE and 2 * len(cells) < len(columns) and any(map(str.strip, cells)):
+        elif len(cells) == 1 and columns[0] not in TITLE and not any(map(str.isdigit, cells[0])):
+            continue  # It is a caption between the rows.
+        elif len(cells) < min_cells and any(map(str.strip, cells)):
             yield Row(where, {}, f"the row has only {len(cells)} of the header's {len(columns)} cells")
         else:
             yield Row(where, _filled_cells(columns, cells))
@@ -98,12 +106,15 @@ def read_workbook(file: ExportFile) -> list[Sheet]:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         for name in workbook.sheet_names:
-            values = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            values = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             rows = enumerate(([_cell_text(value) for value in row] for row in values), 1)
             headers = (column_names(cells) for _, cells in islice(rows, HEADER_LINES))
             if columns := next(filter(lists_papers, headers), None):
                 below = (Row(f"row {n} of '{name}'", _filled_cells(columns, cells)) for n, cells in rows)
-                sheets.append(Sheet(columns, [row for row in below if _is_entry(row)]))
+                preamble = " ".join(map(str, values[0]))
+                sheets.append(Sheet(columns, [row for row in below if _is_entry(row)], preamble))
     except CalamineError as error:
         raise UnreadableError(f"the workbook cannot be read ({error}); save it as 'CSV UTF-8'") from None
     if not sheets:

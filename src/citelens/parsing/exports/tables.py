@@ -67,6 +67,7 @@ class _Table:
     def __init__(self, sheet: Sheet, file: ExportFile) -> None:
         self._file = file
         self._columns = set(sheet.columns)
+        self._exported_on = "".join(re.findall(r"Exported on ([^.]*)", sheet.preamble)[:1])
         rows = [row.cells for row in sheet.rows]
         self._orders = day_orders(cell for cells in rows for cell in _every(cells, DATE_COLUMNS))
         self._authors = read_author_cells({self._author_cell(cells) for cells in rows})
@@ -119,6 +120,7 @@ class _Table:
         if self._is_openalex or self._columns & {"lensid", "publicationid"}:
             issued, online = without_placeholder(issued), without_placeholder(online)
         year = _first(cells, YEAR_COLUMNS)
+        issued = issued or cells.get("source", "").partition("Date of Publication:")[2]  # as Embase writes it
         return earlier_date(entry_date(issued, year, self._orders), entry_date(online, "", self._orders))
 
     def _counts(self, cells: Cells) -> Fields:
@@ -131,7 +133,7 @@ class _Table:
         by_year = zip(map(read_count, years), map(read_count, counts), strict=False)
         found = {
             "cited_by": cited_by,
-            "cited_by_date": entry_day(counted_on),
+            "cited_by_date": entry_day(counted_on or self._exported_on),
             "cited_by_year": [{"year": year, "count": count} for year, count in sorted(by_year) if year],
             "reference_count": read_count(_first(cells, columns.REFERENCE_COUNT)) or None,
             "references": listed_references(_first(cells, columns.REFERENCES)),

@@ -11,7 +11,7 @@ from citelens.parsing.exports.source import Entry, ExportFile, Fields
 from citelens.parsing.limits import UnreadableError
 
 CHUNK_CHARS = 2**20  # The file is decoded and split in parts of this size.
-_FILE_TAGS = {"FN", "VR", "EF"}  # Web of Science begins and ends its files with these.
+_BETWEEN_ENTRIES = {"FN", "VR", "EF", "NL"}  # Web of Science and Ovid write these outside of any entry.
 
 
 class Tags(dict[str, list[str]]):
@@ -48,7 +48,7 @@ def tagged_entries(
                 yield Entry(partial(convert, tags), f"line {start}")
             tags, has_first = Tags(), False
         has_first = has_first or tag == first
-        if value and tag != last and (tags or tag not in _FILE_TAGS):
+        if value and tag != last and (tags or tag not in _BETWEEN_ENTRIES):
             if not tags:
                 start = line
             tags.setdefault(tag, []).append(value)

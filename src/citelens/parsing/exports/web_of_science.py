@@ -11,6 +11,7 @@ from citelens.text.dates import earlier_date, entry_date, entry_day
 
 # This matches what separates the items of a list. The semicolon within a DOI has no space after it.
 _SEMICOLON = re.compile(r";\s")
+_ADDRESS = re.compile(r" \(\S+@\S+\)")  # Some of its databases write an email address after a name.
 
 
 def read_plain_text(file: ExportFile) -> Iterator[Entry]:
@@ -40,14 +41,14 @@ def wos_fields(row: Mapping[str, str]) -> Fields:
     cited_by = read_count(first("TC", "Z9"))
     return paper_fields(
         title=first("TI"),
-        authors=items("AF", "AU", "CA", "GP"),
+        authors=[_ADDRESS.sub("", name) for name in items("AF", "AU", "CA", "GP")],
         date=earlier_date(issued, early_access),
         abstract=first("AB"),
         doi=first("DI"),
         links=[first("UT"), labelled("wos", first("UT")), labelled("pmid", first("PM")), first("DL")],
         venue=first("SO", "SE", "CT"),
         volume=first("VL"),
-        pages=first("BP", "AR"),
+        pages=first("BP", "PS", "AR"),
         kind=first("DT").split(";")[0],
         keywords=[*items("DE"), *items("ID")],
         cited_by=cited_by,
