@@ -1,7 +1,7 @@
 """Turn papers' inputs into the design matrix of the model of citation totals.
 
-Its columns are the dense features, as `expand_features` gives them, and then each block's TF-IDF. Which
-columns there are, and how they are scaled, is taken from the corpus's papers without regard to their totals.
+Its columns are the dense features' z-scores, and then each block's TF-IDF. Which columns there are,
+and how they are scaled, is taken from the corpus's papers without regard to their totals.
 """
 
 from collections.abc import Collection
@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from citelens.forecast.fused.attributes import select_terms
-from citelens.forecast.fused.linear import expand_features
+from citelens.forecast.fused.linear import MAX_Z_SCORE
 from citelens.forecast.totals.inputs import BLOCKS, Inputs
 from citelens.text.matrices import Matrix, row_indices
 from citelens.text.tfidf import idf, tfidf_sharing_indices
 
-FEATURE_KERNEL_WEIGHT = 0.005  # The penalty on each feature's columns is divided by this.
+FEATURE_KERNEL_WEIGHT = 0.005  # The penalty on each feature is divided by this.
 MIN_STD = 1e-6  # A feature that varies less is taken as constant.
 MIN_JUDGED_TERMS = 60  # A shorter text, such as a title alone, does not show whether it is in the field.
 
@@ -70,10 +70,11 @@ class Columns(NamedTuple):
         parts = {}
         for index, (theme, name) in enumerate(inputs.features.columns):
             if self.feature_inverse_std[index]:
-                values = inputs.features.to_numpy()[:, [index]]
-                expanded = expand_features(values, self.feature_mean[index], self.feature_inverse_std[index])
-                matrix = Matrix(expanded, dtype=np.float32)
-                parts[name] = Part(theme, FEATURE_KERNEL_WEIGHT, matrix, ~np.isnan(values[:, 0]), None)
+                values = inputs.features[theme, name].to_numpy()
+                z_scores = (values - self.feature_mean[index]) * self.feature_inverse_std[index]
+                column = np.nan_to_num(z_scores).clip(-MAX_Z_SCORE, MAX_Z_SCORE)[:, None]
+                matrix = Matrix(column, dtype=np.float32)
+                parts[name] = Part(theme, FEATURE_KERNEL_WEIGHT, matrix, ~np.isnan(values), None)
         for name, terms in self.terms.items():
             counts, names = inputs.blocks[name]
             matrix = tfidf_sharing_indices(select_terms(counts, terms), self.idf[name])

@@ -53,5 +53,4 @@ class Regression:
 
 def reference_baseline(rho: float) -> LinearModel:
     """Return the regression on the number of references alone, whose correlation is `rho`."""
-    # The feature's columns are its z-score and that score's absolute value.
-    return LinearModel({LOG_REFERENCES: np.array([rho, 0], np.float32)}, {LOG_REFERENCES: 0.0})
+    return LinearModel({LOG_REFERENCES: np.array([rho], np.float32)}, {LOG_REFERENCES: 0.0})

@@ -39,7 +39,17 @@ VENUE = "its venue"
 THEMES = (TITLE_AND_ABSTRACT, FULL_TEXT, FORM, KIND, REFERENCES, WORKS, CITED_VENUES, VENUE, AUTHORS)
 
 # These columns of the papers table are all that the model reads.
-PAPER_COLUMNS = ("title", "abstract", "keywords", "authors", "venue", "kind", "doi", "reference_count")
+PAPER_COLUMNS = (
+    "title",
+    "abstract",
+    "keywords",
+    "authors",
+    "venue",
+    "kind",
+    "doi",
+    "format",
+    "reference_count",
+)
 LOG_REFERENCES = "log_references"  # This feature alone is the plain baseline.
 N_NAME_TERMS = 2**31 - 1  # A name's hash is below this, so that even millions of works seldom collide.
 _VENUE_STOP_WORDS = frozenset({"and", "for", "in", "of", "on", "the"})
@@ -54,7 +64,7 @@ class BlockSettings(NamedTuple):
     min_papers: int  # A term counts only if this many corpus papers have it.
 
 
-# The weights were chosen on Web of Science records of 2011 to 2013. Doubling any changes rho by under 0.3.
+# The weights were chosen on Web of Science records of 2011 to 2013. Doubling any changes rho by under 0.5.
 BLOCKS = {
     "words": BlockSettings(TITLE_AND_ABSTRACT, 0.3, 2),
     "word_pairs": BlockSettings(TITLE_AND_ABSTRACT, 0.8, 2),
@@ -67,7 +77,7 @@ BLOCKS = {
     "venue": BlockSettings(VENUE, 0.2, 1),
     "venue_words": BlockSettings(VENUE, 0.2, 1),
     "publisher": BlockSettings(VENUE, 0.15, 1),
-    "authors": BlockSettings(AUTHORS, 0.25, 1),
+    "authors": BlockSettings(AUTHORS, 0.4, 1),
 }
 
 
@@ -190,11 +200,13 @@ def _reference_blocks(references: pd.DataFrame, n_papers: int) -> dict[str, Term
 
 
 def _form_features(papers: pd.DataFrame, texts: Sequence[HashedText]) -> dict[tuple[str, str], np.ndarray]:
-    """Return the features of the papers' length, their titles' form and their teams' size."""
+    """Return the features of the papers' length, their titles' form, their DOIs and their teams' size."""
     n_words = np.array([np.diff(text.bounds[: BODY + 1]) for text in texts])  # [paper, title or abstract]
     has_abstract = n_words[:, ABSTRACT] > 0
     n_numbers = np.array([len(re.findall(r"\d+", abstract)) for abstract in papers.abstract])
     n_authors = np.array(list(map(len, papers.authors)))
+    # In a database's record, a missing DOI tells of the venue. A draft has none yet.
+    is_published = (papers.format == "export") & (papers.venue != "")
     return {
         (FORM, "log_title_words"): np.log1p(n_words[:, TITLE]),
         (FORM, "title_has_colon"): np.array([":" in title for title in papers.title], float),
@@ -202,6 +214,7 @@ def _form_features(papers: pd.DataFrame, texts: Sequence[HashedText]) -> dict[tu
         (FORM, "has_abstract"): has_abstract.astype(float),
         (FORM, "log_abstract_words"): np.where(has_abstract, np.log1p(n_words[:, ABSTRACT]), np.nan),
         (FORM, "log_abstract_numbers"): np.where(has_abstract, np.log1p(n_numbers), np.nan),
+        (VENUE, "has_doi"): np.where(is_published, papers.doi != "", np.nan),
         (AUTHORS, "log_authors"): np.where(n_authors > 0, np.log1p(n_authors), np.nan),
     }
 
@@ -218,7 +231,6 @@ def _reference_features(
     n_dated = by_paper.sum(~np.isnan(ages))
     age_features = {
         "mean_log_reference_age": by_paper.sum(np.nan_to_num(np.log1p(ages))) / np.maximum(n_dated, 1),
-        "share_references_2y": by_paper.sum(ages <= 2) / (n_dated + 1),
         "log_references_2y": np.log1p(by_paper.sum(ages <= 2)),
         "log_references_5y": np.log1p(by_paper.sum(ages <= 5)),
     }
