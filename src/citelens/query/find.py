@@ -149,7 +149,7 @@ def _by_author(retriever: Retriever, papers: pd.DataFrame, text: str) -> Iterato
         fits = fits if query.rest else is_of_year
     relevance = retriever.relevance(query.rest) if query.rest else None
     if relevance:
-        in_title = relevance.words.in_title()[rows]
+        in_title = relevance.words.share_in("title")[rows]
         scores += relevance.words.scores[rows] + IN_TITLE_WEIGHT * in_title
         fits = relevance.words.coverage[rows] >= MIN_AUTHOR_COVERAGE
         if relevance.meaning is not None:

@@ -16,11 +16,12 @@ from citelens.query.results_store import ResultsStore
 from citelens.query.retriever import retriever_of
 from citelens.query.title_match import MAX_CHECKED_TITLES, MIN_MARGIN, TitleMatch, is_spelling_of
 from citelens.search.aliases import Alias
-from citelens.text.names import normalize_text
 
 SURE_MATCH = 82  # From this similarity on, a typed title may name a paper without a question back.
 EXACT_MATCH = 100  # Only a title that is typed in full is more similar than this.
 MAX_LISTED = 8  # An error message lists this many papers.
+MIN_TITLE_WORDS = 3  # Fewer words are seldom a whole title.
+WELL_CITED = 5
 # A short name means a paper if that has this many votes, this share of all, and this many times any rival's.
 SURE_ALIAS_VOTES = 2
 SURE_ALIAS_SHARE = 0.5
@@ -93,15 +94,21 @@ def _confirmed_titles(
     results_store: ResultsStore, typed: str, matches: list[TitleMatch], count_titles: Callable[[str], int]
 ) -> list[TitleMatch]:
     """Return the matches whose titles the typed text spells, in whole or in part."""
-    # A work that the corpus cites under the typed title is not a paper whose title merely begins with it.
-    is_whole_title = retriever_of(results_store).is_cited_outside(typed)
-    strict = is_whole_title or typed[:1].isupper()
+    retriever = retriever_of(results_store)
+    is_cited_outside = retriever.is_cited_outside(typed)
+    is_capitalised = typed[
+        :1
+    ].isupper()  # A pasted title starts with a capital, and a few keywords seldom do.
+    may_be_whole = is_capitalised and len(typed.split()) >= MIN_TITLE_WORDS
     confirmed = []
     for match in matches[:MAX_CHECKED_TITLES]:
+        # If a paper is well cited, a work whose title is the start of its own would be cited too.
+        is_well_cited = retriever.is_stored and retriever.n_citations[match.row] >= WELL_CITED
+        to_end = is_cited_outside or (may_be_whole and not is_well_cited)
         title = results_store.papers.title.iloc[match.row]
-        parts = (title, title.partition(":")[0])
-        reaches_an_end = any(normalize_text(part).endswith(normalize_text(typed)) for part in parts)
-        if (reaches_an_end or not is_whole_title) and is_spelling_of(typed, title, count_titles, strict):
+        if is_spelling_of(
+            typed, title, count_titles, from_start=is_cited_outside or is_capitalised, to_end=to_end
+        ):
             confirmed.append(match)
     return confirmed
 
@@ -123,7 +130,7 @@ def _by_first_author(results_store: ResultsStore, typed: str) -> list[int]:
         return []  # "Long video understanding" is likelier a title than Long's paper on that.
     rows = np.array([row for row, authorship in query.papers.items() if authorship.is_first], int)
     if query.rest:
-        rows = rows[np.isclose(retriever.words.match(query.rest, ["title"]).in_title()[rows], 1)]
+        rows = rows[retriever.words.match(query.rest, ["title"]).all_in("title")[rows]]
     if query.year:
         rows = rows[in_year(results_store.papers.year.to_numpy(float, na_value=np.nan)[rows], query.year)]
     return rows[np.argsort(-retriever.n_citations[rows], kind="stable")].tolist()

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from citelens.corpus.view import OUTSIDE
 from citelens.query.results_store import ResultsStore
 from citelens.query.vectors import PaperVectors
-from citelens.search.aliases import Alias, index_aliases, look_up_alias
+from citelens.search.aliases import Alias, index_aliases, look_up_alias, names_in_prose
 from citelens.search.authors import AuthorIndex
 from citelens.search.terms import find_hashes, fold
-from citelens.search.word_index import FRONT_FIELDS, WordIndex, WordMatch
+from citelens.search.word_index import FRONT_FIELDS, MAX_QUERY_WORDS, WordIndex, WordMatch
 from citelens.text.matrices import normalize_rows
 from citelens.text.names import normalize_text
 
@@ -32,8 +33,9 @@ FEEDBACK_WEIGHTS = (60, 0)
 FEEDBACK_PAPERS = 20  # The best papers' mean vector is a second query (pseudo-relevance feedback).
 FEEDBACK_RANK_OFFSET = 3  # The paper of rank r counts 1 / (r + this) in that mean.
 CITATION_WEIGHT = 0.5  # for the logarithm of a paper's citations
-TITLE_WEIGHT = 30  # for the only title that holds all the words
-ALL_WORDS_WEIGHT = 20  # for the only paper that does
+TITLE_WEIGHT = 50  # for the only title that holds all the words
+ALL_WORDS_WEIGHT = 30  # for the only paper whose title and abstract do
+ALIAS_WEIGHT = 10  # for the paper that a short name in the text means
 
 # A paper's fit is its similarity in meaning plus this times the share of the words that it holds.
 COVERAGE_WEIGHT = 0.2
@@ -44,6 +46,9 @@ MIN_LISTED_FIT = 0.3
 MIN_TOPIC_FIT = 0.45
 FULL_COVERAGE = 0.85  # A paper with this share of the words fits, whatever its meaning.
 MIN_COVERAGE = 0.5  # Without sentence vectors, some paper must hold this share of the words.
+# A text of this many words also fits if the best score by words is this multiple of the sum of their IDFs.
+MIN_SENTENCE_WORDS = 5
+MIN_SENTENCE_SCORE = 1
 MIN_SHARE_OF_BEST = 0.5  # Once some paper fits, so does any with this share of the best score by words.
 # Some encoders give high cosines to any two texts. Texts that no corpus is all about show how high.
 UNRELATED_TEXTS = ("a recipe for apple pie", "the rules of cricket", "a medieval cathedral")
@@ -119,10 +124,11 @@ class Retriever:
         """Match a text against some fields, or all. With `n_papers`, later rows have no part in it."""
         words = self.words.match(text, fields, n_papers)
         n_papers = len(words.scores)
-        scores = words.scores + TITLE_WEIGHT * _rarity_bonus(np.isclose(words.in_title(), 1))
-        scores += ALL_WORDS_WEIGHT * _rarity_bonus(np.isclose(words.coverage, 1))
+        scores = words.scores + TITLE_WEIGHT * _rarity_bonus(words.all_in("title"))
+        scores += ALL_WORDS_WEIGHT * _rarity_bonus(words.all_in(*FRONT_FIELDS))
         if fields is None:
             scores += CITATION_WEIGHT * np.log1p(self.n_citations[:n_papers])
+            scores += ALIAS_WEIGHT * self._alias_shares(text)[:n_papers]
         if self.vectors is None or not words.words or not n_papers:
             return Relevance(scores, _fits_by_words(text, words), words, None)
 
@@ -136,6 +142,15 @@ class Retriever:
         if feedback_weight and fits.sum() > FEEDBACK_PAPERS:
             scores += feedback_weight * _feedback(papers, np.where(fits, scores, -np.inf))
         return Relevance(scores, fits, words, meaning)
+
+    def _alias_shares(self, text: str) -> np.ndarray:
+        """Return each paper's largest share of the votes for a short name in the text."""
+        shares = np.zeros(self.words.n_papers)
+        for name in names_in_prose(text)[:MAX_QUERY_WORDS]:
+            for alias in self.aliases(name):
+                if alias.row != OUTSIDE:
+                    shares[alias.row] = max(shares[alias.row], alias.share)
+        return shares
 
 
 @lru_cache(maxsize=1)
@@ -168,19 +183,28 @@ def _fits(words: WordMatch, meaning: np.ndarray) -> np.ndarray:
     """Return a mask of the papers that fit a text by meaning or by words."""
     fit = meaning + COVERAGE_WEIGHT * words.coverage
     has_all_words = words.coverage >= FULL_COVERAGE
-    if fit.max() < MIN_BEST_FIT[0] + MIN_BEST_FIT[1] * np.log10(len(fit)):
-        return has_all_words
-    return has_all_words | (fit >= MIN_LISTED_FIT) | _is_near_best(words)
+    if fit.max() >= MIN_BEST_FIT[0] + MIN_BEST_FIT[1] * np.log10(len(fit)) or _is_matched_sentence(words):
+        return has_all_words | (fit >= MIN_LISTED_FIT) | _is_near_best(words)
+    return has_all_words
 
 
 def _fits_by_words(text: str, words: WordMatch) -> np.ndarray:
     """Return a mask of the papers that fit a text by its words alone."""
     if not _is_latin(text):  # Other scripts have no stems or stop words here, so fewer of their words match.
         return words.scores > 0
-    return _is_near_best(words) & (words.coverage.max(initial=0) >= MIN_COVERAGE)
+    return _is_near_best(words) & (
+        words.coverage.max(initial=0) >= MIN_COVERAGE or _is_matched_sentence(words)
+    )
+
+
+def _is_matched_sentence(words: WordMatch) -> bool:
+    """Return whether a text is long, and some paper matches its words strongly."""
+    is_strong = words.scores.max(initial=0) >= MIN_SENTENCE_SCORE * words.idf.sum()
+    return len(words.words) >= MIN_SENTENCE_WORDS and bool(is_strong)
 
 
 def _is_near_best(words: WordMatch) -> np.ndarray:
+    """Return a mask of the papers whose score by words is near the best."""
     return words.scores > MIN_SHARE_OF_BEST * words.scores.max(initial=0)
 
 

@@ -19,6 +19,7 @@ from citelens.text.tokenizer import tokenize
 _PLUSES = re.compile(r"(?<=\w)\++(?!\w)")  # PointNet++ is not PointNet.
 # A title may start after a colon, or after a page's header, which ends in a number or before a name.
 _TITLE_START = re.compile(r"^|:| \d+ | (?=[A-Z]+:)")
+_TITLE_END = re.compile(r"$|[:?(]| [-–—]|\. ")
 _ARTICLES = {"a", "an", "the"}
 _FUNCTION_WORDS = {"and", "as", "at", "by", "for", "from", "in", "is", "of", "on", "to", "via", "with"}
 _NEGATIONS = {"no", "non", "not", "never", "without", "cannot", "t"}  # The "t" ends "don't".
@@ -42,14 +43,17 @@ class TitleMatch(NamedTuple):
     row: int
 
 
-def is_spelling_of(typed: str, title: str, count_titles: Callable[[str], int], strict: bool) -> bool:
+def is_spelling_of(
+    typed: str, title: str, count_titles: Callable[[str], int], *, from_start: bool, to_end: bool
+) -> bool:
     """Return whether every typed word is in the title, in order, apart from typos.
 
     The title's start and end may be left out, and one word between, but no negation or number.
     `count_titles` says how many of the corpus's titles use a word. A typed word that is in use is no typo.
 
-    A text that may be another paper's whole title is matched `strict`ly: from the start of the title or its
-    subtitle, and with no word left out between. So "Objects as Points" is not "Tracking Objects as Points".
+    A text may be another paper's whole title, as "Objects as Points" is beside "Tracking Objects as Points".
+    So `from_start` wants the start of the title or its subtitle, and no word left out between, and `to_end`
+    wants the end of either, unless the text is evidently cut off.
     """
     typed_words = [word for word in map(normalize_text, _words(typed)) if word not in _ARTICLES]
     cased_title_words = [word for word in _words(title) if normalize_text(word) not in _ARTICLES]
@@ -71,7 +75,7 @@ def is_spelling_of(typed: str, title: str, count_titles: Callable[[str], int], s
     def matches_from(i: int, j: int, may_skip: int) -> bool:
         """Return whether the typed words from i on can be aligned with the title's words from j on."""
         if i == len(typed_words):
-            return True
+            return not to_end or is_named or j in ends or _is_cut_off(typed_words, title_words[j - 1])
         if j == len(title_words) or may_skip < 0:
             return False
         for end_i, end_j in product(_join_ends(i, len(typed_words)), _join_ends(j, len(title_words))):
@@ -86,16 +90,24 @@ def is_spelling_of(typed: str, title: str, count_titles: Callable[[str], int], s
 
     # The name before a colon identifies the paper, so any words of the rest may follow it.
     is_named = ":" in title and typed_words[:1] == [normalize_text(title.partition(":")[0])]
+    ends = {_count_words(title[: end.start()]) for end in _TITLE_END.finditer(title)}
     if is_named:
         return matches_from(0, 0, len(title_words))
     if len(typed_words) == 1:  # One word names a paper only as its short title does: "Swin Transformer: ...".
         short_title = _words(title.partition(":")[0])
         return len(short_title) <= MAX_JOINED and matches_from(0, 0, 0)
-    if strict:
+    if from_start:
         starts = {_count_words(title[: boundary.end()]) for boundary in _TITLE_START.finditer(title)}
         return any(matches_from(0, j, 0) for j in starts)
     starts = {j for j in range(len(title_words)) if j == 0 or title_words[j - 1] not in _NEGATIONS}
     return any(matches_from(0, j, MAX_SKIPPED) for j in starts)
+
+
+def _is_cut_off(typed_words: list[str], title_word: str) -> bool:
+    """Return whether a text ends as no title does: in a function word, or inside the title's word."""
+    last = "".join(typed_words[-1:])
+    is_part = title_word.startswith(last) and title_word not in (last, f"{last}s")
+    return is_part or last in _FUNCTION_WORDS
 
 
 def _count_words(text: str) -> int:

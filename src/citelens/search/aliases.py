@@ -8,6 +8,7 @@ mostly means one of those is not taken for a corpus paper that shares it.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -117,6 +118,15 @@ def look_up_alias(contents: Mapping[str, Any], name: str) -> list[Alias]:
         if aliases:
             return sorted(aliases, key=lambda alias: -alias.votes)
     return []
+
+
+def names_in_prose(text: str) -> list[str]:
+    """Return the words of a sentence that are written as names are, and each two of them side by side."""
+    words = [word.strip(_PUNCTUATION) for word in text.split()]
+    # The first word has a capital in any case.
+    names = [word if (_is_name_like(word) if i else _is_coined(word)) else "" for i, word in enumerate(words)]
+    pairs = [f"{first} {second}" for first, second in pairwise(names) if first and second]
+    return list(dict.fromkeys([*filter(None, names), *pairs]))
 
 
 def name_before_marker(anchor: str) -> str:

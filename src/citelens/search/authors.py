@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,7 +43,7 @@ class AuthorIndex:
 
     @cached_property
     def _folded_names(self) -> Any:
-        """Return each name as `split_name` gives it, between spaces, and also with "ue" for "ü"."""
+        """Return each name's words as `split_name` gives them, and also with "ue" for "ü"."""
         is_plain = pc.string_is_ascii(self._names)
         accented = self._names.filter(pc.invert(is_plain)).to_pylist()
         folded = pa.array(
@@ -106,37 +106,35 @@ def _spelled_out(name: str) -> list[str]:
 
 def _typed_words(typed: str) -> list[str]:
     """Split a typed name into words, and initials such as the "TY" of "Lin TY" into letters."""
-    words = []
-    for part in typed.split():
-        is_run_of_initials = is_initials(part) and not typed.isupper()
-        words += list("".join(split_name(part))) if is_run_of_initials else split_name(part)
-    return words
+    return [word for part in typed.split() for word in _split_part(part, not typed.isupper())]
+
+
+def _split_part(part: str, has_lower_case: bool) -> list[str]:
+    """Split a part of a name. In a name without lower case, "ADA" is a word and not three initials."""
+    words = split_name(part)
+    return list("".join(words)) if has_lower_case and is_initials(part) else words
+
+
+@lru_cache(maxsize=2**16)
+def _name_parts(name: str) -> tuple[list[str], list[str]]:
+    """Return the words of a stored name's given names, and each way to type a part of its family name."""
+    given_parts, family_parts = given_and_family(name)
+    given = [word for part in given_parts for word in _split_part(part, not name.isupper())]
+    family = " ".join(family_parts)
+    words = split_name(family)
+    return given, [word for word in (*words, "".join(words), *_spelled_out(family)) if len(word) > 1]
 
 
 def _is_person(typed: list[str], name: str) -> bool:
     """Return whether typed words are a person's family name, with or without given names that agree."""
-    given_parts, family_parts = given_and_family(name)
-    given = _typed_words(" ".join([*given_parts, "x"]))[:-1]  # The "x" keeps "AB" from passing for a name.
-    for spell in (split_name, _spelled_out):
-        family = spell(" ".join(family_parts))
-        for word in [*family, "".join(family)]:
-            position = next((i for i, other in enumerate(typed) if _is_same(other, word)), None)
-            if position is None or len(word) < 2:
-                continue
-            rest = [other for other in typed[:position] + typed[position + 1 :] if other not in family]
-            # The words before a family name may belong to it, as "van der" does.
-            while rest and len(given) > 1 and (shared := _particle(rest, given)):
-                rest.remove(shared)
-            if _given_names_agree(rest, given):
-                return True
-    return False
-
-
-def _particle(typed: list[str], given: list[str]) -> str | None:
-    """Return a typed word that the stored name has between its first given name and its family name."""
-    if "".join(typed) == "".join(given):
-        return None
-    return next((word for word in typed if len(word) > 1 and word in given[1:]), None)
+    given, family = _name_parts(name)
+    position = next((i for i, word in enumerate(typed) if any(_is_same(word, part) for part in family)), None)
+    if position is None:
+        return False
+    rest = [word for word in typed[:position] + typed[position + 1 :] if word not in family]
+    # What stands between the first and the last word may belong to the family name, as "van der" does.
+    outer = [word for word in rest if len(word) == 1 or word not in given[1:] or word == given[0]]
+    return _given_names_agree(rest, given) or _given_names_agree(outer, given)
 
 
 def _given_names_agree(typed: Sequence[str], given: Sequence[str]) -> bool:

@@ -25,19 +25,17 @@ class CitingSentence(NamedTuple):
 
     citing: int
     cited: int  # This is OUTSIDE for a work that is not in the corpus.
-    text: str  # This is the sentence without its markers. It is empty for a caption or a table.
+    text: str  # This is the sentence without its markers, if it is prose and cites a corpus paper.
     anchor: str  # This is empty if it is unknown which of the sentence's markers is this citation's.
     n_in_marker: int  # The marker cites this many works, as "[3, 7]" cites two.
     n_in_sentence: int
 
 
-def without_masks(text: str) -> str:
-    """Return a sentence without the masks that stand for its citation markers."""
-    return _MASKS.sub(" ", text)
-
-
 def citing_sentences(corpus: Corpus) -> Iterator[CitingSentence]:
-    """Yield every citation in the texts that were known in this view of the corpus."""
+    """Yield the citations in the texts that were known in this view of the corpus.
+
+    Those of works outside the corpus serve only to learn names, so they are kept only if they stand alone.
+    """
     is_known = np.append(corpus.papers.text_known.to_numpy() <= corpus.until, False)  # OUTSIDE is the last.
     file = pq.ParquetFile(corpus.folder / "mentions.parquet")
     for group in range(file.num_row_groups):
@@ -65,10 +63,12 @@ def _citations(
     is_cut_short = is_aside and len(context) == MAX_ASIDE_CHARS and len(before_masks) < len(markers)
     if len(before_masks) != len(markers) and not is_cut_short:
         before_masks = []
-    text = "" if is_aside else without_masks(context)
+    cites_corpus = any(cited != OUTSIDE for rows in markers for cited in rows)
+    text = _MASKS.sub(" ", context) if cites_corpus and not is_aside else ""
     n_in_sentence = sum(map(len, markers))
     for position, rows in enumerate(markers):
         words = before_masks[position].split() if position < len(before_masks) else []
         anchor = " ".join(words[-ANCHOR_WORDS:])
         for cited in rows:
-            yield CitingSentence(citing, cited, text, anchor, len(rows), n_in_sentence)
+            if cited != OUTSIDE or len(rows) == 1:
+                yield CitingSentence(citing, cited, text, anchor, len(rows), n_in_sentence)

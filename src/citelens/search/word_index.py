@@ -79,9 +79,14 @@ class WordMatch(NamedTuple):
     idf: np.ndarray  # [word]
     frequencies: dict[str, np.ndarray]  # [word, paper] by field, weighted and normalised
 
-    def in_title(self) -> np.ndarray:
-        """Return the share of the words that each paper's title holds, weighted by their IDF."""
-        return self.idf @ (self.frequencies["title"] > 0) / max(self.idf.sum(), 1e-9)
+    def share_in(self, *fields: str) -> np.ndarray:
+        """Return the share of the words that each paper has in any of these fields, weighted by their IDF."""
+        is_held = np.any([self.frequencies[field] > 0 for field in fields], axis=0)
+        return self.idf @ is_held / max(self.idf.sum(), 1e-9)
+
+    def all_in(self, *fields: str) -> np.ndarray:
+        """Return a mask of the papers that have every word in one of these fields."""
+        return np.isclose(self.share_in(*fields), 1)
 
 
 class WordIndex:
