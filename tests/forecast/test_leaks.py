@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import forecast_job, forecaster, make_corpus, synthetic_records
+from builders import forecast_job, forecaster, make_corpus, make_results, synthetic_records
 
+from citelens import Lens
 from citelens.config.forecast import Forecast, TrainConfig
 from citelens.forecast.neural.frozen import freeze_features
 from citelens.forecast.neural.tokens import tokenize
@@ -98,3 +99,31 @@ def test_citations_that_month_t_papers_get_in_month_t_change_nothing(
     kept = citations[~(citations.cited_id.isin(new) & (citations.month == T))].to_csv(index=False)
     added = "".join(f"outside-{i},{cited},{T}\n" for n, cited in enumerate(new) for i in range(3 * n))
     assert month_t(tmp_path, records, checkpoint, citations_csv=kept + added) == original
+
+
+def test_only_citations_known_by_a_date_shape_the_forecast_as_of_then(tmp_path, records):
+    as_of = "2020-02"
+    past = [record for record in records if record["month"] <= as_of]
+    young = past[-18::2]
+    future = records[len(past) : len(past) + 12]
+
+    def score_with(name, others):
+        results = make_results(tmp_path / name / "field", past + others, search=False)
+        table = Lens(results).score(*(record["id"] for record in young), as_of=as_of)
+        # An answer of several months ranks its papers among the corpus's newest, as its heading says.
+        return table.drop(columns=["percentile", "percentile_without_authors"])
+
+    original = score_with("original", [])
+    assert original.expected_to_come.nunique() == len(young)
+
+    # Later papers cite the young ones, and the older ones that are learned from. So do papers of that month
+    # whose texts were revised afterwards: their citations carry that month, but were not known in it.
+    cites = {"references": [{"title": record["title"]} for record in past[-36:]]}
+    revised = {"month": as_of, "version": 2, "version_month": "2020-03"}
+    unknown_then = [record | cites for record in future[3:]] + [r | cites | revised for r in future[:3]]
+    pd.testing.assert_frame_equal(score_with("later", unknown_then), original, check_exact=True)
+
+    # This is the positive control: the same citations count if they are known in time.
+    in_time = score_with("in_time", [record | cites | {"month": as_of} for record in future[:3]])
+    assert (in_time.citations_so_far == original.citations_so_far + 3).all()
+    assert (in_time.updated_expected > original.updated_expected).all()
