@@ -131,6 +131,8 @@ def test_a_reader_goes_from_the_digest_to_a_paper_and_its_neighbours(explorer, p
     page.get_by_role("link", name="onerror").click()
     expect(page.locator("h1")).to_have_text(HOSTILE)
     expect(page.locator("#forecast")).to_contain_text("citations from inside the corpus")
+    for text in ("citations so far", "still to come", "Without the authors", "The factors multiply"):
+        expect(page.locator("#forecast")).to_contain_text(text)
     shades = page.locator(".section").evaluate_all(
         "all => all.map(one => getComputedStyle(one).backgroundColor)"
     )
