@@ -130,6 +130,10 @@ class ExternalPapers:
         mentions = self._tables["mentions"].select(["paper_id", "key"]).to_pandas()
         return pd.DataFrame({"citing": mentions.paper_id.astype(np.int64), "key": mentions.key})
 
+    def lines_of_first(self, name: str) -> list[Row]:
+        """Return the first paper's lines of the table "sections", "references" or "mentions"."""
+        return [line for line in self._tables[name].to_pylist() if line["paper_id"] == "0"]
+
     def mentions(self) -> pd.DataFrame:
         """Return the citation markers in the first paper's sentences.
 

@@ -8,7 +8,6 @@ is untrusted, so each format escapes it.
 
 import io
 import json
-import re
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
@@ -18,8 +17,8 @@ import pandas as pd
 
 from citelens.io import escapes
 from citelens.io.spreadsheet import write_rows
+from citelens.query.bibtex import bibtex_entries
 from citelens.query.forecast_text import forecast_lines, format_reasons
-from citelens.text.names import given_and_family, is_initials, is_institution, normalize_text, surname
 
 Record = dict[str, Any]
 
@@ -105,44 +104,8 @@ def _add_children(parent: ElementTree.Element, **texts: str) -> None:
 
 
 def as_bibtex(table: pd.DataFrame) -> str:
-    """Return one `@misc` entry for each distinct paper."""
-    entries: dict[str, str] = {}
-    for paper in records(table.drop_duplicates("paper_id")):
-        key = _bibtex_key(paper)
-        if not key or key in entries:
-            key += f"-{len(entries) + 1}"
-        fields = {
-            "title": f"{{{escapes.latex(paper['title'])}}}",
-            "author": " and ".join(map(_bibtex_name, paper["authors"])),
-            "year": paper["year"],
-            "eprint": paper["arxiv"] and quote(paper["arxiv"]),
-            "archiveprefix": paper["arxiv"] and "arXiv",
-            "doi": paper["doi"] and quote(paper["doi"], safe="/():;<>"),
-            "url": paper["url"],
-        }
-        lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-        entries[key] = f"@misc{{{key},\n{lines}}}\n"
-    return "\n".join(entries.values())
-
-
-def _bibtex_key(paper: Record) -> str:
-    """Join the first author's surname, the year and the title's first long word: "lin2017focal"."""
-    author = surname(paper["authors"][0]) if paper["authors"] else ""
-    title_words = map(normalize_text, paper["title"].split())
-    first_long_word = next((word for word in title_words if len(word) > 3), "")
-    return re.sub("[^a-z0-9]", "", f"{author}{paper['year'] or ''}{first_long_word}")
-
-
-def _bibtex_name(name: str) -> str:
-    """Format a name so that BibTeX takes it for one author, and finds the family name."""
-    if is_institution(name) or re.search(r"(?i)\band\b|,.*,", name):
-        return f"{{{escapes.latex(name)}}}"
-    given, family = given_and_family(name)
-    # Trailing initials, as in "Okoro AB", would be taken for the family name.
-    if "," not in name and given and name.endswith(given[-1]) and is_initials(given[-1]):
-        initials = " ".join(f"{letter}." for letter in "".join(given) if letter.isalpha())
-        name = f"{' '.join(family)}, {initials}"
-    return escapes.latex(name)
+    """Return a BibTeX entry for each distinct paper."""
+    return "\n".join(bibtex_entries(records(table.drop_duplicates("paper_id"))))
 
 
 FORMATTERS: dict[str, Callable[[pd.DataFrame], str]] = {

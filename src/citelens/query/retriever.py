@@ -133,9 +133,7 @@ class Retriever:
             return Relevance(scores, _fits_by_words(text, words), words, None)
 
         papers = self.vectors.papers[:n_papers]
-        cosines = self.vectors.encode([text, *UNRELATED_TEXTS]) @ papers.T
-        unrelated = max(0, cosines[1:].mean(1).min())
-        meaning = (cosines[0] - unrelated) / max(1 - unrelated, 1e-6)
+        meaning = similarity_in_meaning(self.vectors, text, n_papers)
         scores += np.interp(len(words.words), SHORT_AND_LONG, MEANING_WEIGHTS) * meaning
         fits = _fits(words, meaning) if _is_latin(text) else _fits_by_words(text, words)
         feedback_weight = np.interp(len(words.words), SHORT_AND_LONG, FEEDBACK_WEIGHTS)
@@ -172,6 +170,13 @@ def topic_relevance(lens: "Lens", text: str, n_papers: int | None = None) -> tup
     else:
         is_about = relevance.meaning + COVERAGE_WEIGHT * coverage >= MIN_TOPIC_FIT
     return relevance.scores, relevance.fits & is_about
+
+
+def similarity_in_meaning(vectors: PaperVectors, text: str, n_papers: int | None = None) -> np.ndarray:
+    """Return a text's cosine with each paper, rescaled so that it is 0 for an unrelated text."""
+    cosines = vectors.encode([text, *UNRELATED_TEXTS]) @ vectors.papers[:n_papers].T
+    unrelated = max(0, cosines[1:].mean(1).min())
+    return (cosines[0] - unrelated) / max(1 - unrelated, 1e-6)
 
 
 def _rarity_bonus(mask: np.ndarray) -> np.ndarray:

@@ -4,12 +4,13 @@ Those words are the citation's anchor text. They often name the cited paper, as 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from citelens.corpus.view import OUTSIDE, Corpus
@@ -31,20 +32,24 @@ class CitingSentence(NamedTuple):
     n_in_sentence: int
 
 
-def citing_sentences(corpus: Corpus) -> Iterator[CitingSentence]:
+def citing_sentences(
+    corpus: Corpus, number_cited: Callable[[pa.Table], np.ndarray] | None = None
+) -> Iterator[CitingSentence]:
     """Yield the citations in the texts that were known in this view of the corpus.
 
     Those of works outside the corpus serve only to learn names, so they are kept only if they stand alone.
+    `number_cited` may give other numbers than rows to what some lines of the table of mentions cite.
     """
     is_known = np.append(corpus.papers.text_known.to_numpy() <= corpus.until, False)  # OUTSIDE is the last.
     file = pq.ParquetFile(corpus.folder / "mentions.parquet")
     for group in range(file.num_row_groups):
         table = file.read_row_group(group, use_threads=False)
         table = table.filter(is_known[corpus.rows(table["paper_id"])])
+        all_cited = number_cited(table) if number_cited else corpus.rows(table["cited_id"])
         mentions = zip(
             corpus.rows(table["paper_id"]).tolist(),
             *(table[column].to_pylist() for column in ("sentence", "context", "enumeration", "start")),
-            corpus.rows(table["cited_id"]).tolist(),
+            all_cited.tolist(),
             strict=True,
         )
         for (citing, sentence, context), in_sentence in groupby(mentions, itemgetter(0, 1, 2)):
