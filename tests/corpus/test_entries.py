@@ -13,6 +13,9 @@ from citelens.corpus.view import Corpus, read_summary
 from citelens.text.months import parse_month
 
 TITLE = "Counting moths by night in northern beech forests"
+ABSTRACT = (
+    "We count the moths that come to our lamps in twelve beech forests, and find fewer of them every year."
+)
 PLACE = {"venue": "Journal of Moth Research", "volume": "12", "page": "345"}
 
 # A file's reader is chosen by its content, so this serves under any name.
@@ -98,11 +101,15 @@ def test_the_newest_citation_total_wins_with_its_date(tmp_path):
     assert (paper.cited_by, paper.cited_by_date) == (7, "2023-01-05")
 
 
-@pytest.mark.parametrize("found", [{}, {"title": "Journal of Moth Research", "doi": "10.1/a"}])
+@pytest.mark.parametrize(
+    "found", [{}, {"title": "Moths", "doi": "10.1/a"}, {"title": "Moths", "abstract": ABSTRACT}]
+)
 def test_an_entry_takes_the_text_and_references_of_its_file(tmp_path, found):
     earlier = entry("earlier", title="An earlier study of how moths fly by night", year=2018)
     listed = [{"doi": "10.1/other"}]
-    corpus = make_corpus(tmp_path, [document(**found), entry(doi="10.1/a", references=listed), earlier])
+    corpus = make_corpus(
+        tmp_path, [document(**found), entry(doi="10.1/a", abstract=ABSTRACT, references=listed), earlier]
+    )
     assert table(corpus)[["paper_id", "title", "year"]].to_numpy().tolist()[1:] == [
         ["okoro2020", TITLE, 2020]
     ]

@@ -28,8 +28,8 @@ def origin(settings):
 
 def pretend_to_index(out, *sources, corpus=None, replace=False):
     """Leave what a run would leave to tell the next one its sources, and return the name and the sources."""
-    name, settings, _ = choose_sources(list(sources), out, corpus, replace)
-    if not replace:
+    name, settings, _, drops_sources = choose_sources(list(sources), out, corpus, replace)
+    if not drops_sources:
         refuse_other_origin(out / name, origin(settings))
     leave_results(out / name, origin(settings))
     return name, Source(**settings).paths
@@ -78,6 +78,14 @@ def test_a_source_that_is_gone_stops_the_command_unless_it_was_moved(tmp_path):
     with pytest.raises(CitelensError, match=r"a\.jsonl, which cannot be found"):
         pretend_to_index(out, second)
     assert pretend_to_index(out, moved, second) == ("library", [moved, second])
+
+
+def test_a_file_that_gave_no_paper_may_be_deleted(tmp_path):
+    out, good, bad = tmp_path / "out", *(write_papers(tmp_path / f"{name}.jsonl", name) for name in "ab")
+    pretend_to_index(out, good, bad)
+    (out / "library/corpus/skipped.csv").write_text("file,reason\nb.jsonl,the file is empty\n")
+    bad.unlink()
+    assert pretend_to_index(out, good) == ("library", [good])
 
 
 def test_the_demo_is_left_alone_and_several_corpora_need_a_name(tmp_path):

@@ -72,7 +72,7 @@ def attachments_state(file: Path) -> str:
 
 
 def _files_fingerprint(paths: list[Path]) -> str:
-    return file_fingerprint(filter(_is_file, paths))
+    return file_fingerprint(path for path in paths if _is_file(path))
 
 
 def _is_file(path: Path) -> bool:

@@ -17,13 +17,11 @@ from collections.abc import Iterable
 from itertools import count
 from pathlib import PurePosixPath
 
+from citelens.corpus.documents import EntryFinder, fitness, merge_document
 from citelens.corpus.entries import (
     MAX_SAME_KEY,
-    EntryFinder,
-    fill_missing,
     is_entry,
     merge_entries,
-    take_references,
 )
 from citelens.corpus.identity import Content, are_similar, are_unrelated
 from citelens.corpus.metadata import apply_metadata
@@ -37,8 +35,6 @@ from citelens.text.names import normalize_text
 
 # The most exact format comes first. None stands for a record that was given as JSON, and needed no parsing.
 _FORMAT_RANKS = {None: 0, "xml": 1, "html": 2, "pdf": 3, "text": 4}
-# A paper takes these from its document, even where the entry has them.
-_TEXT_FIELDS = ("file", "format", "source", "version", "version_month")
 
 
 class Catalogue:
@@ -133,8 +129,8 @@ class Catalogue:
         replacements: dict[int, Row] = {}  # This maps each matched document, by `id`, to its entry.
         for entry in entries:
             if matched := matches.get(id(entry)):
-                best, *others = sorted(matched, key=lambda document: _fitness(document, entry), reverse=True)
-                _merge_document(entry, best)
+                best, *others = sorted(matched, key=lambda document: fitness(document, entry), reverse=True)
+                merge_document(entry, best)
                 self._duplicates += [(other["file"], entry) for other in others]
                 replacements |= {id(document): entry for document in matched}
                 self.merged_documents += 1
@@ -176,33 +172,6 @@ def _month_from_arxiv_id(record: Row) -> str | None:
     if month and (not record["year"] or (is_entry(record) and record["year"] == int(month[:4]))):
         return month
     return None
-
-
-def _fitness(document: Row, entry: Row) -> tuple[bool, bool, bool, int]:
-    """Return a key that is greatest for the document from which an entry's paper should take its text."""
-    has_title = are_similar(entry["title"], document["title"])
-    return not is_supplement(document), bool(document["body_digest"]), has_title, completeness(document)
-
-
-def _merge_document(entry: Row, document: Row) -> None:
-    """Give the entry the document's text and references, and whatever metadata it lacks.
-
-    What the user wrote by hand counts for more than an export: a metadata table's cells, and the id and the
-    date in a JSON record.
-    """
-    if is_arxiv_id(document["paper_id"]):
-        document["arxiv"] = document["arxiv"] or document["paper_id"]
-    fill_missing(entry, document)
-    fields = {*_TEXT_FIELDS, *document.get("in_metadata", ())}
-    if document.get("in_metadata") or not document["format"]:
-        entry["other_ids"].append(entry["paper_id"])
-        fields.add("paper_id")
-    if not document["format"] and document["month"]:
-        fields |= {"month", "year"}
-    entry.update({field: document[field] for field in fields})
-    entry["completeness"] = max(completeness(entry), completeness(document))
-    if document["n_references"]:
-        take_references(entry, document)
 
 
 def _merge(used: Row, other: Row) -> str:

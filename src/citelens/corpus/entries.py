@@ -1,25 +1,24 @@
-"""Merge the entries that several exports have for one paper, and find the document of each entry.
+"""Merge the entries that several exports have for one paper.
 
-An *entry* is a record from a library or a database export, which has metadata but no text. A *document* is
-any other record, such as a parsed PDF. Both are dicts with the columns of the papers table. Two papers that
-are wrongly merged lose one of them, so every match needs a title that agrees and no detail that conflicts.
+An *entry* is a record from a library or a database export, which has metadata but no text. It is a dict with
+the columns of the papers table. Merging two different papers would lose one of them, so a match needs strong
+evidence and no detail that conflicts.
 """
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterator
 
 from rapidfuzz import fuzz
 
-from citelens.corpus.identity import are_similar, are_unrelated_texts, has_guessed_title
+from citelens.corpus.identity import are_similar, are_unrelated_texts
 from citelens.corpus.schema import Row
-from citelens.corpus.titles import LONG_TITLE_CHARS, MIN_PART_LETTERS, TitleIndex
+from citelens.corpus.titles import LONG_TITLE_CHARS, MIN_PART_LETTERS
 from citelens.corpus.works import first_page, identifiers, locator
 from citelens.text.identifiers import arxiv_month, canonical_id, is_arxiv_id
 from citelens.text.names import normalize_text, surname
 
 MAX_SAME_KEY = 50  # A record is compared with this many papers. Thousands may be called "Editorial".
-MIN_TITLE_SIMILARITY = 93  # This is RapidFuzz's ratio. It allows for a few typos, but not for another word.
+MIN_TITLE_SIMILARITY = 93  # This is RapidFuzz's ratio. It allows for a few typos.
 # This matches what tells the parts of a series apart, such as "2" or "II".
 _PART_NUMBER = re.compile(r"(?<![\w.])(?:\d+|[IVX]+)\b")
 _FILLED_FIELDS = ("title", "abstract", "authors", "arxiv", "doi", "venue", "volume", "page", "kind")
@@ -95,20 +94,20 @@ def _is_same_entry(entry: Row, other: Row) -> bool:
         return True
     if set(identifiers(entry)) & set(identifiers(other)):
         return not _are_different_chapters(entry, other)
-    if not _has_same_title(entry, other):
+    if not has_same_title(entry, other):
         return False
     if locator(entry) and locator(entry) == locator(other):
         return True  # Their DOIs may differ, if the journal has changed its publisher.
 
     volumes = normalize_text(entry["volume"] or ""), normalize_text(other["volume"] or "")
-    if _ids_conflict(entry, other) or _authors_differ(entry, other) or _pages_differ(entry, other):
+    if ids_conflict(entry, other) or _authors_differ(entry, other) or _pages_differ(entry, other):
         return False
-    if _differ(*volumes) or _differ(entry["year"], other["year"]):
+    if differ(*volumes) or differ(entry["year"], other["year"]):
         return False
-    if _has_long_title(entry):
+    if has_long_title(entry):
         return True
     # One editor may write an "Editorial" every month.
-    if _differ(entry["month"], other["month"]):
+    if differ(entry["month"], other["month"]):
         return False
     return entry["paper_id"] == other["paper_id"] or are_similar(entry["abstract"], other["abstract"])
 
@@ -117,37 +116,39 @@ def _are_different_chapters(entry: Row, other: Row) -> bool:
     """Return whether two entries only share a DOI, as a book's chapters or a meeting's abstracts may."""
     if not (entry["title"] and other["title"]):
         return False
-    if _has_same_title(entry, other):
-        return not _has_long_title(entry) and (_pages_differ(entry, other) or _authors_differ(entry, other))
-    if not _titles_agree(entry["title"], other["title"]) or _pages_differ(entry, other):
+    if has_same_title(entry, other):
+        return not has_long_title(entry) and (_pages_differ(entry, other) or _authors_differ(entry, other))
+    if not titles_agree(entry["title"], other["title"]) or _pages_differ(entry, other):
         return True
     # What looks like a typo may be all that tells "in Northern Europe" from "in Southern Europe".
     abstracts = entry["abstract"], other["abstract"]
     return all(abstracts) and are_unrelated_texts(*abstracts)
 
 
-def _has_same_title(record: Row, other: Row) -> bool:
+def has_same_title(record: Row, other: Row) -> bool:
+    """Return whether the titles differ at most in case, accents and punctuation."""
     return normalize_text(record["title"]) == normalize_text(other["title"])
 
 
-def _has_long_title(record: Row) -> bool:
+def has_long_title(record: Row) -> bool:
+    """Return whether the title is so long that another paper is unlikely to have it."""
     return len(normalize_text(record["title"])) >= LONG_TITLE_CHARS
 
 
 def _pages_differ(entry: Row, other: Row) -> bool:
-    return _differ(first_page(entry["page"] or ""), first_page(other["page"] or ""))
+    return differ(first_page(entry["page"] or ""), first_page(other["page"] or ""))
 
 
-def _differ(one: object, other: object) -> bool:
+def differ(one: object, other: object) -> bool:
     """Return whether two values are both known and not the same."""
     return bool(one and other and one != other)
 
 
-def _ids_conflict(record: Row, other: Row) -> bool:
+def ids_conflict(record: Row, other: Row) -> bool:
     """Return whether the records have two arXiv ids, or two DOIs from publishers."""
     arxiv_ids = [canonical_id(paper["arxiv"] or "") for paper in (record, other)]
     dois = [canonical_id(paper["doi"] or "") for paper in (record, other)]
-    return _differ(*arxiv_ids) or (_differ(*dois) and not any(map(is_arxiv_id, dois)))
+    return differ(*arxiv_ids) or (differ(*dois) and not any(map(is_arxiv_id, dois)))
 
 
 def _authors_differ(entry: Row, other: Row) -> bool:
@@ -155,80 +156,22 @@ def _authors_differ(entry: Row, other: Row) -> bool:
     if not (entry["authors"] and other["authors"]):
         return False
     firsts, other_firsts = entry["authors"][:1], other["authors"][:1]
-    return not (_has_surname_of(firsts, other_firsts) or _has_surname_of(other_firsts, firsts))
+    return not (has_surname_of(firsts, other_firsts) or has_surname_of(other_firsts, firsts))
 
 
-def _has_surname_of(authors: list[str], others: list[str]) -> bool:
+def has_surname_of(authors: list[str], others: list[str]) -> bool:
     """Return whether one of the others' surnames is a word of the authors' names, in any position."""
     words = {normalize_text(word) for author in authors for word in re.split(r"[\s,.]+", author)}
     return not words.isdisjoint(filter(None, map(surname, others)))
 
 
-def _titles_agree(title: str, other: str) -> bool:
+def titles_agree(title: str, other: str) -> bool:
     """Return whether two titles are the same but for typos, or for a subtitle that one of them lacks."""
     shorter, longer = sorted(map(normalize_text, (title, other)), key=len)
     if shorter == longer:
         return bool(shorter)
-    if _differ(_PART_NUMBER.findall(title), _PART_NUMBER.findall(other)):
+    if differ(_PART_NUMBER.findall(title), _PART_NUMBER.findall(other)):
         return False
     if len(shorter) >= MIN_PART_LETTERS and longer.startswith(shorter):
         return True
     return fuzz.ratio(shorter, longer) >= MIN_TITLE_SIMILARITY
-
-
-class EntryFinder:
-    """Finds the entry that describes a document."""
-
-    def __init__(self, entries: list[Row]) -> None:
-        self._titles = TitleIndex(entries)
-        self._by_id: dict[str, list[Row]] = defaultdict(list)
-        self._by_attachment: dict[str, list[Row]] = defaultdict(list)
-        for entry in entries:
-            for key in identifiers(entry):
-                self._by_id[key].append(entry)
-            for name in entry["attachments"]:
-                self._by_attachment[name].append(entry)
-
-    def find(self, document: Row, files: list[str]) -> Row | None:
-        """Return the entry of a document that was read from these files, or None if no single one fits."""
-        for entries in self._candidates(document, files):
-            distinct = {id(entry): entry for entry in entries}
-            if len(distinct) == 1:
-                return entries[0]
-        return None
-
-    def _candidates(self, document: Row, files: list[str]) -> Iterator[list[Row]]:
-        """Yield lists of entries, from the strongest evidence to the weakest."""
-        title = document["title"]
-        attaching = [entry for file in files for entry in self._by_attachment.get(file, [])]
-        yield attaching
-        keys = [*identifiers(document), canonical_id(document["paper_id"])]
-        same_id = [entry for key in keys for entry in self._by_id.get(key, [])]
-        yield [entry for entry in attaching + same_id if _titles_agree(title, entry["title"])]
-
-        text = normalize_text(title)
-        positions = self._titles.find_exact(text) + self._titles.find_by_ngrams(
-            text, len(self._titles.titles)
-        )
-        similar = (self._titles.titles[position].paper for position in positions)
-        same_title = [entry for entry in similar if _describes(entry, document)]
-        yield same_title
-        yield [entry for entry in same_title if entry["year"] == document["year"]]
-
-        # The title that was read from a PDF may be its journal's name, while its DOI is right.
-        if has_guessed_title(document["format"]) or not title:
-            yield same_id
-
-
-def _describes(entry: Row, document: Row) -> bool:
-    """Return whether an entry has the document's title, and nothing shows that it is of another paper."""
-    if _ids_conflict(entry, document):
-        return False
-    if are_similar(entry["abstract"], document["abstract"]):
-        return _titles_agree(entry["title"], document["title"])
-    if not _has_same_title(entry, document):
-        return False
-    if _has_surname_of(document["authors"], entry["authors"]):
-        return _has_long_title(entry) or not _differ(entry["year"], document["year"])
-    has_other_authors = entry["authors"] and document["authors"] and not has_guessed_title(document["format"])
-    return _has_long_title(entry) and not has_other_authors

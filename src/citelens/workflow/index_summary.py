@@ -16,6 +16,7 @@ from citelens.query.accuracy import accuracy_lines
 from citelens.query.results_store import ResultsStore
 from citelens.query.snapshots import latest_snapshot
 
+SKIPPED = Path("corpus/skipped.csv")  # This is the list's path within a corpus's results.
 MAX_REASONS = 5  # So many of the commonest reasons for skipping are shown.
 MAX_EXAMPLE_CHARS = 60  # A longer id would make an example command hard to read.
 # This matches the part of a reason that differs from file to file, such as a quotation or a paper's id.
@@ -39,7 +40,7 @@ def summary_lines(results: Path, corpus: str) -> list[str]:
     counts = _count(papers, results_store.snapshot.tables)
     return [
         *_content_lines(counts, results_store),
-        *_skipped_lines(results / corpus / "corpus/skipped.csv"),
+        *_skipped_lines(results / corpus),
         "",
         *_question_lines(results_store, papers),
         *_advice_lines(results_store, counts),
@@ -77,15 +78,20 @@ def _content_lines(counts: _Counts, results_store: ResultsStore) -> list[str]:
     return lines
 
 
-def _skipped_lines(file: Path) -> list[str]:
+def read_skipped(corpus: Path) -> list[tuple[str, str]]:
+    """Return each input that the corpus in this folder left out, with the reason."""
+    with (corpus / SKIPPED).open(newline="", encoding="utf-8-sig") as file:
+        return [(row["file"], row["reason"]) for row in csv.DictReader(file)]
+
+
+def _skipped_lines(corpus: Path) -> list[str]:
     """Return the number of skipped inputs, and the commonest reasons with an example of each."""
     groups: dict[str, list[str]] = defaultdict(list)
-    with file.open(newline="", encoding="utf-8-sig") as opened:
-        for row in csv.DictReader(opened):
-            groups[_PARTICULARS.sub("", row["reason"])].append(f"{row['file']}: {row['reason']}")
+    for file, reason in read_skipped(corpus):
+        groups[_PARTICULARS.sub("", reason)].append(f"{file}: {reason}")
     if not groups:
         return []
-    lines = [f"Skipped {sum(map(len, groups.values())):,}, all listed in {file}:"]
+    lines = [f"Skipped {sum(map(len, groups.values())):,}, all listed in {corpus / SKIPPED}:"]
     by_size = sorted(groups.values(), key=len, reverse=True)
     for first, *others in by_size[:MAX_REASONS]:
         lines.append(f"  {len(others) + 1:,} like {first}" if others else f"  {first}")
@@ -108,7 +114,7 @@ def _question_lines(results_store: ResultsStore, papers: pd.DataFrame) -> list[s
         options += ["--corpus", results_store.name]
         lines.append(f"{results} also holds {', '.join(others)}, so questions need --corpus to choose one.")
 
-    questions = [["explore"], ["search", "a few words"]]
+    questions = [["explore"], ["search", "WORDS"]]
     if len(papers) > 1:
         questions.append(["similar", _example_paper(papers)])
     questions.append(["suggest", "DRAFT"])

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from citelens.errors import CitelensError
 from citelens.io.escapes import printable
+from citelens.workflow.index_summary import SKIPPED, read_skipped, summary_lines
 from citelens.workflow.launch import (
     compose,
     corpus_name,
@@ -34,6 +35,7 @@ class CorpusChoice(NamedTuple):
     name: str
     settings: dict[str, Any]  # its entry in the config's `corpora`
     earlier: Origin  # where it came from until now, or {} if it is new
+    drops_sources: bool  # whether it is meant to lose some of those sources
 
 
 def index_sources(
@@ -44,8 +46,8 @@ def index_sources(
     `corpus` names the corpus, if the user did. With `replace`, its earlier sources are dropped. `arguments`
     are passed on to Snakemake.
     """
-    name, settings, earlier = choose_sources(sources, out, corpus, replace)
-    layer = {"corpora": {name: settings}, "replace_corpus": replace}
+    name, settings, earlier, drops_sources = choose_sources(sources, out, corpus, replace)
+    layer = {"corpora": {name: settings}, "replace_corpus": drops_sources}
     given, arguments = parse_options(arguments)
     config = compose(None, "laptop", [layer, *user_overrides(given), {"results": out}])
     arguments = [*arguments, "--", "index"]
@@ -59,8 +61,6 @@ def index_sources(
                 write_record(out / name, earlier)
             raise CitelensError(output.failure())
 
-    from citelens.workflow.index_summary import summary_lines  # It is slow to load.
-
     return summary_lines(out, name)
 
 
@@ -72,11 +72,15 @@ def choose_sources(sources: list[Path], out: Path, corpus: str | None, replace: 
     earlier = origins.get(name, {})
     if earlier and not parts_of(earlier):
         raise CitelensError(f"{out / name} was not made from your files. Give another --corpus or --out.")
-    paths = _without_earlier(earlier, paths) if replace else _with_earlier(earlier, paths)
+    others = _other_sources(earlier, paths)
+    dropped = others if replace else _gone_without_papers(others, out / name)
+    if dropped:
+        _say(f"Dropping what was indexed before: {_listed(dropped)}")
+    paths = _with_earlier(earlier, [path for path in others if path not in dropped], paths)
 
     # One folder is configured as `citelens run` does it, so that the two commands share their work.
     location = {"folder": paths[0]} if len(paths) == 1 and paths[0].is_dir() else {"sources": paths}
-    return CorpusChoice(name, earlier.get("settings", {}) | location, earlier)
+    return CorpusChoice(name, earlier.get("settings", {}) | location, earlier, replace or bool(dropped))
 
 
 def _existing(sources: list[Path], out: Path) -> list[Path]:
@@ -114,9 +118,17 @@ def _other_sources(earlier: Origin, paths: list[Path]) -> list[Path]:
     return [Path(part["folder"]) for part in others if part.get("folder")]
 
 
-def _with_earlier(earlier: Origin, paths: list[Path]) -> list[Path]:
-    """Return the corpus's earlier sources and then the new ones, or raise if an earlier one is gone."""
-    others = _other_sources(earlier, paths)
+def _gone_without_papers(sources: list[Path], corpus: Path) -> list[Path]:
+    """Return the files that are gone and were skipped as a whole, so that no paper is lost with them."""
+    gone = [path for path in sources if not path.exists()]
+    if not (gone and (corpus / SKIPPED).exists()):
+        return []
+    skipped = {file for file, _ in read_skipped(corpus)}
+    return [path for path in gone if path.name in skipped]
+
+
+def _with_earlier(earlier: Origin, others: list[Path], paths: list[Path]) -> list[Path]:
+    """Return the `others` of the corpus's earlier sources with the new ones, or raise if one is gone."""
     if gone := [path for path in others if not path.exists()]:
         remaining = [path for path in others if path not in gone] + paths
         raise CitelensError(
@@ -130,13 +142,6 @@ def _with_earlier(earlier: Origin, paths: list[Path]) -> list[Path]:
     wanted = {*others, *paths}
     earlier_paths = (Path(part.get("folder") or "") for part in parts_of(earlier))
     return list(dict.fromkeys([*(path for path in earlier_paths if path in wanted), *paths]))
-
-
-def _without_earlier(earlier: Origin, paths: list[Path]) -> list[Path]:
-    """Return the paths, and say which earlier sources that drops."""
-    if others := _other_sources(earlier, paths):
-        _say(f"Dropping what was indexed before: {_listed(others)}")
-    return paths
 
 
 def _listed(paths: list[Path]) -> str:

@@ -33,6 +33,7 @@ def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]
     gc.set_threshold(2000, 20, 1000)  # Rarer garbage collections make large imports faster.
     ledger.clear()
     show_on_terminal(f"[{' '.join([snakemake.rule, *snakemake.wildcards])}] ")
+    log.addFilter(_label_warning)
     logging.raiseExceptions = False  # A full disk is reported once, below, and not for each log line.
     os.environ["RAYON_NUM_THREADS"] = str(snakemake.threads)  # This limits Hugging Face's tokenizers.
     results = Path(snakemake.config.get("results", "results"))
@@ -53,6 +54,13 @@ def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]
         sys.exit(1)
     _log_usage()
     gc.freeze()  # The process exits sooner if the garbage collector skips all that is still alive.
+
+
+def _label_warning(record: logging.LogRecord) -> bool:
+    """Begin a warning with that word, by which readers and `citelens index` tell it from progress."""
+    if record.levelno == logging.WARNING:
+        record.msg = f"Warning: {record.msg}"
+    return True
 
 
 def _log_usage() -> None:

@@ -15,6 +15,8 @@ STEPS = {
     "read_papers": "Reading the sources",
     "fetch_citations": "Fetching citations",
     "link_papers": "Merging papers and linking references",
+    "fetch_sentence_encoder": "Getting the sentence encoder",
+    "encode_papers": "Encoding the abstracts",
     "train_current": "Fitting the citation forecast",
     "build_index": "Building the search index",
 }
@@ -22,7 +24,7 @@ LAST_LINES = 12  # If no job names the cause of a failure, this much of the outp
 _JOB_START = re.compile(r"(?:local)?(?:rule|checkpoint) (\w+):")
 # This matches a job's message, as in "[read_papers library] files parsed: 80 of 200, 0:00:20 left".
 _JOB_MESSAGE = re.compile(r"\[[a-z_]+(?: \S+)*\] (.*)")
-_PROGRESS = re.compile(r".*: \d+(?: of \d+, .* left)?|Waiting .*|Downloading .*|Warning: .*")
+_PROGRESS = re.compile(r".*: \d+(?: of \d+, .* left)?|waiting .*|downloading .*|Warning: .*")
 # This matches what Snakemake or a job prints after an error's message, which may have several lines.
 _AFTER_ERROR = re.compile(r"$|\[|\w*(?:Exception|Error)\b")
 
@@ -45,7 +47,7 @@ class QuietOutput:
         self._log.close()
 
     def read_line(self, line: str) -> None:
-        """Log a line of output, and show it if it is the start of a step or its progress."""
+        """Log a line of output, and show it if it is the start of a step, its progress or a warning."""
         self._log.write(line)
         line = line.rstrip()
         self._last_lines.append(line)
