@@ -322,6 +322,7 @@ def test_an_export_that_gives_no_papers_says_why(tmp_path, text, advice):
         ("2019-2020", "", 2019),
         ("2023-03-15", "2019", 2019),
         ("2019.1", "", 2019),
+        ("43549", "", "2019-03"),
         ("in press", "", None),
     ],
 )
@@ -348,6 +349,7 @@ def test_a_date_is_read_only_as_far_as_it_is_certain(text, year, expected):
         (find_doi, "(https://doi.org/10.1000%2FA(1)b).", "10.1000/a(1)b"),
         (read_count, "1,204", 1204),
         (read_count, "12.0", 12),
+        (read_count, "1.204E+03", 1204),
         (read_count, "2.5", None),
         (entry_day, "5 August 2019", "2019-08-05"),
         (entry_day, "8/25/2019", "2019-08-25"),

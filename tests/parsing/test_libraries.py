@@ -126,6 +126,7 @@ def test_the_table_as_a_whole_tells_whether_the_day_comes_first(tmp_path):
 def test_the_quirks_of_databases_tables_are_read(tmp_path):
     springer = "Item Title,Item DOI,Authors\nTrees,10.1000/t,Ada OkoroBo McLindÉva Wu\n"
     assert column(tmp_path, springer, "authors") == [["Ada Okoro", "Bo McLind", "Éva Wu"]]
+    assert column(tmp_path, "Title,DOI,Cited by\nTrees,,3\nTotal,,3\n", "title") == ["Trees"]
     ieee = '"Document Title","DOI"\n"The "new" trees, again","10.1000/t"\n'
     assert column(tmp_path, ieee, "title") == ['The "new" trees, again']
     pubmed = (

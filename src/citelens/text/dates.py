@@ -6,7 +6,7 @@ month that it may mean. A date that could mean two things is an error, and is ne
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -196,6 +196,8 @@ def entry_date(text: str, year: str = "", orders: Sequence[bool] = (True, False)
     the day may come first, and whether it may come second, in a date such as 04/03/2020.
     """
     text = " ".join(_unwrap(text.strip()).split()).strip("/ ")
+    if re.fullmatch(r"[1-5]\d{4}", text):  # A spreadsheet counts the days since its epoch.
+        text = f"{datetime(1899, 12, 30) + timedelta(int(text)):%Y-%m-%d}"
     stated = _YEAR.search(year)
     if stated and text and not _YEAR.search(text) and not _YEAR_LAST.fullmatch(text):
         is_month_number = text.isdigit() and len(text) <= 2

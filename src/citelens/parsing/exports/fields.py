@@ -179,8 +179,10 @@ def first_page(pages: str) -> str | None:
 
 
 def read_count(text: str) -> int | None:
-    """Return the whole number in a cell, which may be written "1,204" or "12.0", or None if it holds none."""
+    """Return the whole number in a cell, which may be written "1,204", "12.0" or "1.2E3", or None."""
     text = re.sub(r"[.,]0{1,2}$", "", text.strip())
+    if re.fullmatch(r"\d(?:[.,]\d+)?[Ee]\+?0?[0-7]", text):
+        return round(float(text.replace(",", ".")))
     is_count = re.fullmatch(r"\d{1,8}|\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,2}", text)
     return int(re.sub(r"\D", "", text)) if is_count else None
 

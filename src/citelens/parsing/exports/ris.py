@@ -13,7 +13,8 @@ from citelens.text.authors import is_name_list, split_authors
 from citelens.text.dates import earlier_date, entry_date, without_placeholder
 from citelens.text.months import DateRange
 
-_RIS_TAG = r"([A-Z][A-Z\d](?= -)|[A-Za-z][A-Za-z\d](?=(?:  |\t)-))[ \t]+-"  # "TI  - ", or with one space
+# This matches "TI  -". With only one space the tag must be in capitals, as "of - " may begin a line of text.
+_RIS_TAG = r"([A-Z][A-Z\d](?=[ \xa0][-–])|[A-Za-z][A-Za-z\d](?=(?:[ \xa0]{2}|\t)[-–]))[ \xa0\t]+[-–]"
 # These give the RIS tag for each tag of the other two formats.
 _ENDNOTE_TAGS = {
     **{"0": "TY", "T": "TI", "A": "AU", "E": "ED", "D": "PY", "8": "DA", "J": "JF", "B": "T2", "V": "VL"},

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from datetime import date
 from itertools import chain, islice
@@ -20,6 +21,7 @@ from citelens.parsing.exports.source import ExportFile
 from citelens.parsing.limits import MAX_TEXT_BYTES, UnreadableError
 
 WIDE_TABLE = 8  # With fewer columns, a line of prose may have one delimiter for each by chance.
+_TOTAL = re.compile(r"(?i)(?:grand |sub)?totals?:?|sum:?")
 _NO_HEADER = (
     f"not a table of papers: none of its first {HEADER_LINES} rows names a column 'title' beside 'authors', "
     "'abstract' or 'doi'"
@@ -139,5 +141,7 @@ def _filled_cells(columns: list[str], cells: list[str]) -> dict[str, str]:
 
 
 def _is_entry(row: Row) -> bool:
-    """Return whether the row is neither empty nor a repetition of the header."""
+    """Return whether the row is neither empty, a spreadsheet's total, nor a repetition of the header."""
+    if any(_TOTAL.fullmatch(cell) for cell in islice(row.cells.values(), 1)):
+        return False
     return bool(row.error) or any(column_names([cell[:80]]) != [name] for name, cell in row.cells.items())
