@@ -25,7 +25,7 @@ def read(folder, name, text):
     ("kind", "header", "record"),
     [
         ("Web of Science", "\ufeffFN Clarivate\r\nVR 1.0\r\n", f"PT J\r\nAU Lind, B\r\nAB {PROSE}\r\nER\r\n"),
-        ("Web of Science", "PT\tAU\tTI\tAB\n", f"J\tLind, B\tParsing\t{PROSE}\n"),
+        ("table of papers", "PT\tAU\tTI\tAB\n", f"J\tLind, B\tParsing\t{PROSE}\n"),
         ("RIS", "Provider: A Press\n\n", f"TY  - JOUR\nTI  - Parsing\nAB  - {PROSE}\nER  - \n"),
         ("MEDLINE", "\n", f"PMID- 123\nTI  - Parsing\nAB  - {PROSE}\n"),
         ("BibTeX", "% Encoding: UTF-8\n", BIBTEX),
