@@ -206,6 +206,8 @@ def saved_encoders(corpus):
 def vectors_of(task, ranker):
     """Return the vectors that the ranker's entry asks for."""
     vectors = PLAN.rankers[ranker].entry.vectors
+    if vectors == "sentence_vectors":  # A paper's vector depends on no other paper, so all tasks share them.
+        return RESULTS / "{corpus}" / "vectors"
     return ECCP / task / vectors if vectors else []
 
 

@@ -125,6 +125,9 @@ _RANKERS = {
     "rank.facet_text": _facet_ranker("facet_text"),
     "rank.facet_line": _facet_ranker("facet_line"),
     "rank.tfidf": Stage(_TASK, {"rankings": _rankings("tfidf", 0.005)}),
+    "rank.sentence_cosine": Stage(
+        [*_TASK, "encode_papers"], {"rankings": _rankings("sentence_cosine", 0.005)}
+    ),
     "rank.cocitation": Stage(_TASK, {"rankings": _rankings("cocitation", 0.005)}),
     # Many places in these three rankings depend on the CPU, so only their quality is compared.
     "rank.fasttext": Stage(["train_word_vectors"], {"gain": _gain("fasttext", 0.02)}),
@@ -193,6 +196,7 @@ VERSIONED_STAGES = {
             "facets": Output("demo/eccp/*/profiles/facets.npy", tolerance=0.15, read=_similarities),
         },
     ),
+    "encode_papers": Stage(["link_papers"], {"vectors": Output("demo/vectors/papers.npy", tolerance=0.005)}),
     **_RANKERS,
     # The map's layout, the reranker's trained layers and its scores amplify rounding errors. The network's
     # first two arrays are the mean and the scale of its features, and are compared.

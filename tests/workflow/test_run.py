@@ -11,6 +11,7 @@ from commands import call, jobs_in
 from known import extra_runs, record
 from known.stages import VERSIONED_STAGES, summarize_stage
 from snakemake.utils import update_config
+from tiny_encoder import save_tiny_encoder
 
 from citelens import Lens
 from citelens.corpus.view import Corpus
@@ -40,6 +41,7 @@ def demo(tmp_path_factory, checkpoint):
             "overrides": {"schubert": {"epochs": 1}},
         },
         "facets": {"queries": {"test": 40, "dev": 20}},
+        "embedding": {"model": str(save_tiny_encoder(root / "tiny_encoder"))},
     }
     config = read_config(WORKFLOW / "config/config.yaml")
     update_config(config, small)

@@ -40,6 +40,7 @@ VERSIONS = {
     "rank.facet_text": 1,
     "rank.facet_line": 1,
     "rank.tfidf": 1,
+    "rank.sentence_cosine": 1,
     "rank.cocitation": 1,
     "rank.facet_learned": 1,
     "rank.reranked": 1,

@@ -24,6 +24,7 @@ _SHARED_JOBS = {
     "tokens, terms and words": ["tokenize/*.tsv", "hash_papers.tsv", "index_words.tsv"],
     "word vectors": ["train_word_vectors/*.tsv"],
     "facet classifiers": ["learn_facets/*.tsv"],
+    "sentence vectors": ["encode_papers.tsv"],
     "learned facets": ["learn_profiles/*.tsv"],
 }
 

@@ -226,10 +226,11 @@ class Plan:
     def embed_digest(self) -> str:
         """Return a digest of all settings and versions that the rankings depend on."""
         methods = [(method.identity, method.points) for method in self.rankers.values()]
-        versions = _versions("index_words", "train_word_vectors", "learn_facets", "learn_profiles")
-        return fingerprint(
-            methods, self.facets.word_vectors.plain(), self.facet_settings(), self.labels_state(), versions
+        versions = _versions(
+            "index_words", "train_word_vectors", "learn_facets", "learn_profiles", "encode_papers"
         )
+        vector_settings = [self.facets.word_vectors.plain(), self.config.embedding.result_settings()]
+        return fingerprint(methods, vector_settings, self.facet_settings(), self.labels_state(), versions)
 
     def index_digest(self, corpus: str) -> str:
         """Return a digest of all settings and versions that the published index depends on."""
