@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import numpy as np
 import pytest
-from builders import make_corpus, paragraph
+from builders import make_corpus, make_vectors, paragraph
 
 from citelens.config.facets import Facets, Queries
 from citelens.config.root import validate
@@ -65,6 +65,7 @@ def all_scores(root, records, queries, name):
     outputs = (root / "facets.npz", root / "summary")
     learn_facets(task, root / "word_vectors.npz", HEADINGS, SETTINGS, 1, *outputs)
     learn_profiles(task, HEADINGS, 0, root / "profiles")
+    make_vectors(root, corpus).rename(root / "sentence_vectors")
     methods = load_methods(validate({"corpora": {"demo": {"synthetic": {}}}, "facets": SETTINGS.plain()}))
     scores = {}
     for ranker, method in methods.rankers.items():

@@ -15,6 +15,7 @@ import pandas as pd
 from citelens.config.facets import DEV_TASK
 from citelens.config.grid import format_hyperparameters, read_choice
 from citelens.config.methods import Method
+from citelens.io import store
 from citelens.plugins import Ranker
 from citelens.report.bootstrap import grouped_means, interval
 from citelens.report.leak_checks import leak_check_notes
@@ -26,13 +27,18 @@ from citelens.similarity.ranking import RANKING_LENGTH, ndcg
 
 # The columns of eccp.csv. `best_ratio` is the nDCG of the protocol's best ranker over this one's.
 COLUMNS = ["protocol", "method", "queries", "ndcg", "ndcg_sd", "ndcg_low", "ndcg_high", "ndcg_published"]
-COLUMNS += ["best_ratio", "best_ratio_low", "best_ratio_high"]
+COLUMNS += ["best_ratio", "best_ratio_low", "best_ratio_high", "citation_trained_encoder"]
+CITATION_TRAINED_MARK = "*"  # It follows the name of a ranker whose encoder was trained on citation pairs.
+CITATION_TRAINED_NOTE = (
+    f"A ranker marked {CITATION_TRAINED_MARK} uses a pretrained encoder, which may have seen the hidden "
+    "citations: the default, all-MiniLM-L6-v2, was trained on citation pairs."
+)
 MIN_NDCG = 1e-9  # It stands in for 0 in a ratio.
 PLOTTED_RANKERS = 4  # The figure by facet shows so many of the best.
 
 
 def measure(rankings: pd.DataFrame, published: Mapping[str, Mapping[str, float]]) -> list[Record]:
-    """Return a record with `COLUMNS` for each protocol and ranker. `published` is by ranker and protocol.
+    """Return a record of figures for each protocol and ranker. `published` is by ranker and protocol.
 
     The bootstrap resamples citing papers and not queries, since one paper's queries are not independent.
     """
@@ -77,6 +83,8 @@ def report(
     if protocols_run:
         published = {name: ranker.entry.published.get(corpus, {}) for name, ranker in rankers.items()}
         records = measure(pd.read_parquet(folder / "rankings.parquet"), published)
+    for record in records:
+        record["citation_trained_encoder"] = rankers[record["method"]].entry.citation_trained_encoder
 
     tables = []
     for protocol, plan in plans.items():
@@ -85,7 +93,10 @@ def report(
             tables.append(Table(title, notes=[f"Left out. {plan['left_out']}"]))
         else:
             protocol_records = [record for record in records if record["protocol"] == protocol]
-            tables.append(_ndcg_table(title, protocol_records, _notes(folder, protocol, plan, rankers)))
+            notes = _notes(folder, protocol, plan, rankers) + _encoder_notes(
+                folder, protocol_records, rankers
+            )
+            tables.append(_ndcg_table(title, protocol_records, notes))
     uses_classifiers = any(ranker.entry.vectors == "facets.npz" for ranker in rankers.values())
     if protocols_run and uses_classifiers:
         tables.append(_classifier_table(folder, protocols_run, display_name))
@@ -102,7 +113,7 @@ def _ndcg_table(title: str, records: list[Record], notes: list[str]) -> Table:
     for record in records:
         ratio = "{best_ratio:.2f}x ({best_ratio_low:.2f} to {best_ratio_high:.2f})".format(**record)
         row = [
-            record["method"],
+            record["method"] + (CITATION_TRAINED_MARK if record["citation_trained_encoder"] else ""),
             "{ndcg:.3f} ± {ndcg_sd:.3f}".format(**record),
             "{ndcg_low:.3f} to {ndcg_high:.3f}".format(**record),
             ratio if record["best_ratio"] > 1 else "",
@@ -132,6 +143,18 @@ def _notes(
                 read_choice(folder / DEV_TASK[protocol] / "grid" / f"{name}.json")
             )
             notes.append(f"Chosen for {name} on {plan['dev']:,} development queries: {chosen}.")
+    return notes
+
+
+def _encoder_notes(folder: Path, records: list[Record], rankers: Mapping[str, Method[Ranker]]) -> list[str]:
+    """Return the notes that explain the marked rows, and the rows that are missing for want of an encoder."""
+    notes = []
+    if any(record["citation_trained_encoder"] for record in records):
+        notes.append(CITATION_TRAINED_NOTE)
+    scored = {record["method"] for record in records}
+    for name in rankers:
+        if name not in scored:
+            notes.append(f"{name} is left out, because {store.load(folder.parent / 'vectors')['missing']}.")
     return notes
 
 

@@ -18,6 +18,7 @@ import pandas as pd
 from scipy import sparse
 
 from citelens.config.facets import Averaging
+from citelens.errors import CitelensError
 from citelens.io import store
 from citelens.similarity.averaging import average_word_vectors, whiten_and_normalize
 from citelens.similarity.learned.facet_encoder import FacetEncoder
@@ -33,9 +34,13 @@ class RankerInputs(NamedTuple):
 
     # These are its fixed settings, with one value for each that a grid search chooses.
     settings: dict[str, Any]
-    vectors: Path | None  # This holds the word vectors, facet vectors or facet encoder that it starts from.
+    vectors: Path | None  # This holds the vectors or the facet encoder that its entry asks for.
     seed: int
     threads: int
+
+
+class NoSentenceEncoderError(CitelensError):
+    """A ranker needs the sentence encoder, and the run has none. The study then leaves the ranker out."""
 
 
 def cosine(papers: Any) -> Scorer:
@@ -121,6 +126,14 @@ def facet_line(task: Task, inputs: RankerInputs) -> Scorer:
 def tfidf_cosine(task: Task, inputs: RankerInputs) -> Scorer:
     """Rank by the cosine of the full texts' TF-IDF vectors."""
     return cosine(fit_tfidf(task.words.counts(task.words.papers())))
+
+
+def sentence_cosine(task: Task, inputs: RankerInputs) -> Scorer:
+    """Rank by the cosine of the pretrained sentence encoder's vectors of title and abstract."""
+    contents = store.load(Path(str(inputs.vectors)))
+    if contents["missing"]:
+        raise NoSentenceEncoderError(f"There are no sentence vectors, because {contents['missing']}.")
+    return cosine(contents["papers"][: task.n_papers])
 
 
 def cocitation(task: Task, inputs: RankerInputs) -> Scorer:

@@ -15,8 +15,8 @@ import pandas as pd
 from citelens.config.grid import write_choice
 from citelens.config.methods import Method
 from citelens.corpus.view import Corpus
-from citelens.io.progress import track
-from citelens.similarity.rankers import RankerInputs, Scorer
+from citelens.io.progress import log, track
+from citelens.similarity.rankers import NoSentenceEncoderError, RankerInputs, Scorer
 from citelens.similarity.registry import Ranker
 from citelens.similarity.task import Task
 
@@ -98,9 +98,15 @@ def write_rankings(
 ) -> None:
     """Fit the ranker, and write a Parquet table of each test query with its answers and its ranking.
 
-    `queries` are the task's queries with their answers. The table names papers by their ids.
+    `queries` are the task's queries with their answers. The table names papers by their ids. It has no rows
+    if the ranker needs the sentence encoder and the run has none.
     """
     test = queries[queries.split == "test"]
+    try:
+        rankings = rank(task, ranker, inputs, "test")
+    except NoSentenceEncoderError as error:
+        log.warning("%s is left out. %s", ranker.name, error)
+        test, rankings = test[:0], []
     paper_ids = Corpus.open(corpus_folder).papers.paper_id.to_numpy()
     columns = {
         "protocol": test.task,
@@ -110,6 +116,6 @@ def write_rankings(
         "given_id": paper_ids[test.given],
         "hidden_ids": [paper_ids[rows] for rows in test.hidden],
         "method": ranker.name,
-        "ranked_ids": [paper_ids[rows] for rows in rank(task, ranker, inputs, "test")],
+        "ranked_ids": [paper_ids[rows] for rows in rankings],
     }
     pd.DataFrame(columns).to_parquet(out, index=False)

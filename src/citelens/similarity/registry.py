@@ -25,8 +25,12 @@ class Ranker(Entry):
 
     # It learns from what the task allows, and returns a function from queries to [query, paper] scores.
     fit: Callable[["Task", "RankerInputs"], "Scorer"]
-    # What is trained for it first: word vectors, the study's facet vectors, or the learned facets.
-    vectors: Literal["word_vectors.npz", "facets.npz", "profiles"] | None = None
+    # What is made for it first: word vectors, the study's facet vectors, the learned facets, or the papers'
+    # vectors from the pretrained sentence encoder.
+    vectors: Literal["word_vectors.npz", "facets.npz", "profiles", "sentence_vectors"] | None = None
+    # Whether it uses a pretrained encoder that was trained on citation pairs, and so may have seen the
+    # answers. The report marks its rows.
+    citation_trained_encoder: bool = False
 
 
 def _built_in(name: str, function: str, published: float | None = None, **fields: Any) -> Ranker:
@@ -70,6 +74,9 @@ RANKERS = [
         grid=(*_LINE_GRID, "start_norm"),
     ),
     _built_in("tfidf", "tfidf_cosine"),
+    _built_in(
+        "sentence_cosine", "sentence_cosine", vectors="sentence_vectors", citation_trained_encoder=True
+    ),
     _built_in("cocitation", "cocitation"),
     _built_in("facet_learned", "facet_learned", vectors="profiles"),
     _built_in("reranked", "reranked", vectors="profiles"),
