@@ -20,5 +20,6 @@ forecast:
     longformer: {checkpoint: allenai/longformer-base-4096}
 
 facets:
-  labels: {nlm: download, teufel: download, clscisumm: download}
+  # The study used Teufel's corpus, which has no confirmed address. If you have it, add `teufel: FOLDER`.
+  labels: {nlm: download, scicite: download, clscisumm: download}
   wikipedia_words: 1000000000

@@ -3,9 +3,7 @@
 A "work" is a service's record of a paper, and a "citer" is a paper that cites it.
 """
 
-import re
-
-from fake.replies import NOT_FOUND, Reply, redirect
+from fake.replies import NOT_FOUND, Reply
 
 
 def works_of(library):
@@ -60,32 +58,40 @@ def semantic_scholar(server, request):
     return Reply({"offset": offset, **more, "data": [{"citingPaper": _s2_citer(citer)} for citer in page]})
 
 
+def _openalex_work(server, name):
+    """Return the work of an external id. A merged work has its publication's DOI, and the id's page."""
+    work_id, citers = server.works[name]
+    kind, _, value = name.partition(":")
+    doi = f"10.48550/arxiv.{value}" if kind == "arxiv" else value
+    page = f"http://arxiv.org/abs/{value}" if kind == "arxiv" else f"https://doi.org/{value}"
+    return {
+        "id": f"https://openalex.org/{work_id}",
+        "doi": f"https://doi.org/{'10.5555/published' if work_id in server.merged else doi}",
+        "title": server.titles.get(work_id),
+        "cited_by_count": len(citers),
+        "locations": [{"landing_page_url": None}, {"landing_page_url": page}],
+    }
+
+
 def openalex(server, request):
-    """Answer a request for one work, for the works with some DOIs, or for the citers of some works."""
-
-    def work(doi):
-        name = re.sub(r"^doi:10\.48550/arxiv\.", "arxiv:", f"doi:{doi.lower()}")
-        if found := server.works.get(name):
-            return {
-                "id": f"https://openalex.org/{found[0]}",
-                "doi": f"https://doi.org/{'10.5555/published' if found[0] in server.merged else doi}",
-                "cited_by_count": len(found[1]),
-            }
-
+    """Answer a request for one work, for the works with some DOIs or pages, or for some works' citers."""
     if len(request.target) > 4094:
         return Reply({"error": "URL too long", "message": ""}, 400)
     if request.path != "/works":
-        found = work(request.path.partition(":")[2])
-        if found and request.path.startswith("/works/doi:"):
-            return redirect(f"{server.url}/openalex{request.path.replace('/doi:', '/moved:')}")
-        return Reply(found) if found else NOT_FOUND
+        doi = f"https://doi.org/{request.path.partition(':')[2].lower()}"
+        works = (_openalex_work(server, name) for name in server.works)
+        return next((Reply(work) for work in works if work["doi"] == doi), NOT_FOUND)
     kind, _, values = request.query["filter"].partition(":")
     values = values.split("|")
     by_work = dict(server.works.values())
     if len(values) > 100:
         return Reply({"error": "Too many values", "message": ""}, 400)
-    if kind == "doi":
-        results = [found for found in map(work, values) if found and "published" not in found["doi"]]
+    if kind != "cites":
+        works = [_openalex_work(server, name) for name in server.works if not name.startswith("acl:")]
+        if kind == "doi":  # Only the primary DOI is matched.
+            results = [work for work in works if work["doi"].removeprefix("https://doi.org/") in values]
+        else:
+            results = [work for work in works if work["locations"][1]["landing_page_url"] in values]
         return Reply({"meta": {"count": len(results)}, "results": results})
     citers = {}
     for name in values:

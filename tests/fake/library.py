@@ -55,6 +55,8 @@ class Library:
         )
         return (
             f'<article><front><article-meta><article-id pub-id-type="doi">{self.dois[row]}</article-id>'
+            '<contrib contrib-type="author"><name><surname>Author</surname><given-names>Synthetic'
+            "</given-names></name></contrib>"
             f"<article-version>1.{version}</article-version></article-meta></front>"
             f"<body>{sections}</body><back><ref-list>{references}</ref-list></back></article>"
         ).encode()

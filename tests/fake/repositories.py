@@ -33,6 +33,8 @@ def arxiv_oai(server, request):
         epoch, start = map(int, query["resumptionToken"].split(":"))
         if epoch != server.epoch or len(query) != 2:
             return oai_error("badResumptionToken")
+    elif query.get("from", "2005-10") < "2005-10":
+        return oai_error("badArgument")
     elif query["set"] == "cs:cs:CL" and query["metadataPrefix"] == "arXivRaw":
         start = 0
     else:
@@ -45,10 +47,13 @@ def arxiv_oai(server, request):
             f'<version version="v{n}"><date>{day:%a, %d %b %Y} 19:18:42 GMT</date><size>9kb</size></version>'
             for n, day in enumerate(dates, 1)
         )
+        paper, revised = library.papers[row], len(dates) > 1
         records += (
             f"<record><header><datestamp>{dates[-1]}</datestamp></header><metadata>"
             f'<arXivRaw xmlns="http://arxiv.org/OAI/arXivRaw/"><id>{library.arxiv[row]}</id>{versions}'
-            "<title>Revised</title><authors>A and B</authors><categories>cs.CL</categories>"
+            f"<title>{'Revised' if revised else paper.title}</title><categories>cs.CL</categories>"
+            f"<authors>{'A and B' if revised else paper.authors[0]}</authors>"
+            f"<abstract>{paper.abstract}{' Accepted.' if revised else ''}</abstract>"
             "</arXivRaw></metadata></record>"
         )
     token = f"{server.epoch}:{start + 100}" if start + 100 < len(library.papers) else ""
@@ -106,7 +111,7 @@ def biorxiv_api(server, request):
             "version": str(version),
             "category": CATEGORIES[row % 3],
             "jatsxml": f"{server.url}/content/early/{row}v{version}.source.xml",
-            "abstract": paper.abstract,
+            "abstract": f"Abstract{paper.abstract}\n\nO_FIG O_LINKSMALLFIG WIDTH=200 M_FIG C_FIG",
             "published": f"10.5555/journal.{row}" if row % 5 == 0 else "NA",
         }
         for row, (doi, paper) in enumerate(zip(server.library.dois, server.library.papers, strict=True))
@@ -169,11 +174,14 @@ def github(server, request):
         pdf = f'<url hash="{current}">{name}</url>' if old else f'<pdf hash="{current}"/>'
         papers[name.partition("-")[0], paper.month[:4]] += (
             f'<paper id="{row}"><title><fixed-case>S</fixed-case>{paper.title[1:]}</title>'
-            f"<author><first>Synthetic</first><last>Author</last></author>{pdf}{revised}</paper>"
+            f"<author><first>Synthetic</first><last>Author</last></author>{pdf}{revised}"
+            "<abstract>One paragraph.<par/>Another.</abstract></paper>"
         )
     files = {}
     for (name, year), entries in papers.items():
-        new_fields = "" if name[0] == "P" else "<month>6–8 July</month><venue>acl</venue>"
+        new_fields = {"P18": "<month>6</month>", "P19": ""}.get(
+            name, "<month>6–8 July</month><venue>acl</venue>"
+        )
         files[f"a/data/xml/{name}.xml"] = (
             f'<collection id="{name}"><volume id="1"><meta><year>{year}</year>{new_fields}</meta>'
             f"<frontmatter/>{entries}</volume></collection>"

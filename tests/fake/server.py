@@ -50,6 +50,7 @@ class Server(ThreadingHTTPServer):
         self.library = library
         self.works = citations.works_of(library)
         self.merged = set()  # OpenAlex has merged the works with these ids into their published versions.
+        self.titles = {}  # OpenAlex has these titles, by work id.
         self.epoch = 0  # Changing it makes arXiv's resumption tokens expire.
         self.page_size = 0  # Unless it is 0, listings have pages of this size.
         self.overstated = 0  # It is added to the totals that listings state.

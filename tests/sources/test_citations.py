@@ -156,6 +156,32 @@ def test_a_merged_work_is_found_with_the_citers_of_its_old_id(fetch, server):
     assert fetch("openalex", [2, 7, 4]) == [2, 7, 4]
 
 
+def test_an_arxiv_paper_is_found_after_its_publication_unless_it_was_misfiled(fetch, server):
+    server.works = {f"arxiv:1901.0000{n}": (f"W{n}", citers(n + 2, f"{n}c")) for n in range(3)}
+    server.merged = {"W1", "W2"}
+    server.titles = {"W1": "Parsing Graphs Quickly: An Extended Study", "W2": "Soil Nitrogen in Winter"}
+    dated = {"month": "2019-01", "year": 2019, "title": "Parsing graphs with little data"}
+    assert fetch("openalex", papers=[{"paper_id": name[6:]} | dated for name in server.works]) == [2, 3, 0]
+    assert fetch.report.unavailable == {"1901.00002": "the service files it as 'Soil Nitrogen in Winter'"}
+
+
+def test_a_doi_that_a_filter_cannot_hold_is_looked_up_alone(fetch, server):
+    server.works = {"doi:10.1/a,b": ("W1", citers(3))}
+    assert fetch("openalex") == [3]
+
+
+def test_lists_that_are_one_short_of_their_counts_cost_no_more_requests(fetch, server):
+    server.overstated = 1
+    counts = [n % 30 for n in range(400)]
+    assert fetch("semantic_scholar", counts) == counts
+    assert len(server.requests) == 2
+
+
+def test_a_short_list_at_the_end_of_a_truncated_batch_is_not_believed(fetch, server):
+    server.nested_cap = 5
+    assert fetch("semantic_scholar", [2] * 6) == [2] * 6
+
+
 def test_a_spent_budget_stops_and_the_next_day_goes_on_from_the_same_page(fetch, server):
     server.fail("cursor=300$", Reply(BUDGET, 429, (("Retry-After", "60000"),)))
     with pytest.raises(

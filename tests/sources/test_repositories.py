@@ -14,6 +14,7 @@ from citelens.corpus.build import build_corpus
 from citelens.corpus.staging import stage_folder
 from citelens.errors import CitelensError
 from citelens.sources.repositories.anthology import paper_id
+from citelens.sources.repositories.biorxiv_markup import plain_text
 from citelens.sources.repositories.crawl import crawl_papers
 
 PERIOD = {"since": "2018-01", "until": "2018-03"}  # papers 0 to 17
@@ -50,6 +51,28 @@ def test_arxiv_gives_version_1_as_html_or_else_pdf(crawl, library):
         assert list(papers[field]) == [getattr(paper, field) for paper in library.papers[:18]]
     assert list(papers.source) == ["arxiv html" if row % 4 else "arxiv pdf" for row in range(18)]
     assert set(papers.version) == {1}
+
+
+@pytest.mark.parametrize("reply", [Reply("", 429), Reply("", 503)])
+def test_without_the_query_api_revised_papers_get_the_fields_of_their_first_text(
+    crawl, server, library, reply
+):
+    server.fail("arxiv_api", reply, 999)
+    report = crawl(ARXIV)
+    assert (report.fetched, "6 revised papers" in report.notes[0]) == (18, True)
+    papers = corpus_of(crawl.out)
+    assert list(papers.title) == [paper.title for paper in library.papers[:18]]
+    assert not papers.abstract.str.contains("Accepted").any()
+
+
+def test_a_period_may_start_before_arxiv_dates_its_changes(crawl):
+    assert crawl({"arxiv": ARXIV["arxiv"] | {"since": "1998-01"}}).fetched == 18
+
+
+def test_one_throttled_file_is_set_aside(crawl, server, library):
+    server.fail(f"/html/{library.arxiv[1]}", Reply("", 429), 999)
+    report = crawl(ARXIV)
+    assert (report.fetched, list(report.failed)) == (17, [library.arxiv[1]])
 
 
 def test_a_cached_paper_that_was_cut_short_is_fetched_again(crawl, server, tmp_path):
@@ -154,6 +177,7 @@ def test_a_pdf_that_arxiv_cannot_make_is_unavailable_and_asked_for_again_when_du
         ("/html/180[23]", Reply("", 503), "5 downloads in a row"),
         (r"/html/.*[15]v1", Reply("", 503), "Too many downloads failed"),
         ("/(html|pdf)/180[23]", NOT_FOUND, "Too much is unavailable"),
+        ("/html/180[23]", Reply("", 429), "keeps throttling"),
         ("/html/1802", Reply("", 403), "blocked"),
         ("/html/1802", Reply("<html><title>Just a moment...</title></html>"), "blocked"),
     ],
@@ -171,7 +195,23 @@ def test_biorxiv_gives_version_1_of_the_categories_asked_for(crawl, library, tex
     papers = corpus_of(crawl.out)
     assert list(papers.index) == [doi for row, doi in enumerate(library.dois[:18]) if row % 3 < 2]
     assert "Revised" not in set(papers.title)
-    assert list(papers.authors.iloc[0]) == ["Author, S.", "Other, A. N."]
+    # The fake JATS has authors and no abstract, and the fake web page has neither.
+    authors = ["Synthetic Author"] if text == "jats" else ["Author, S.", "Other, A. N."]
+    assert list(papers.authors.iloc[0]) == authors
+    assert papers.abstract.iloc[0] == library.papers[0].abstract
+
+
+@pytest.mark.parametrize(
+    ("marked", "plain"),
+    [
+        ("BackgroundCells move.\n\nRESULTSWe saw TGF-{beta} rise.", "Cells move. We saw TGF-β rise."),
+        ("Key PointsO_LIOne.\nC_LIO_LITwo {Delta}.\nC_LI", "One. Two Δ."),
+        ("It is TO_SCPLOWOOLC_SCPLOW.\n\nGraphical abstract\n\nO_FIG x M_FIG y C_FIG", "It is TOOL."),
+        ("Results of {kind} tests. METHODS vary.", "Results of {kind} tests. METHODS vary."),
+    ],
+)
+def test_biorxivs_markup_is_removed(marked, plain):
+    assert plain_text(marked) == plain
 
 
 @pytest.mark.parametrize(
@@ -209,6 +249,8 @@ def test_the_anthology_is_read_in_both_schemas_and_gives_first_revisions(crawl, 
         assert (paper["date"], paper["title"]) == (date, library.papers[row].title)
         assert (crawl.out / "papers" / paper["file"]).read_bytes() == library.typeset(row, "pdf")
     assert list(crawl({"acl": {"until": 2018}}).unavailable) == ["W18-0304"]
+    paper = crawl.rows[library.acl[0]]
+    assert (paper["date"], paper["abstract"]) == ("2018-06", "One paragraph. Another.")
     assert not list(tmp_path.rglob("escaped.xml"))
 
 

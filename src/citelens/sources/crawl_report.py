@@ -14,9 +14,10 @@ from pathlib import Path
 from citelens.config.crawl import Crawl
 from citelens.errors import CitelensError
 from citelens.io.fingerprints import fingerprint
-from citelens.sources.web.errors import FailedError, StoppedError, UnavailableError
+from citelens.sources.web.errors import FailedError, StoppedError, ThrottledError, UnavailableError
 
 OUTAGE_FAILURES = 5  # This many failures in a row mean that the service is down.
+THROTTLED_FILES = 3  # If this many files in a row are throttled, the client is, and not single files.
 RESUME_ADVICE = "What was fetched is cached, and the next run goes on from there."
 
 
@@ -46,6 +47,7 @@ class CrawlReport:
 
     def __post_init__(self) -> None:
         self._failures_in_a_row = 0
+        self._throttled_in_a_row = 0
 
     @classmethod
     def read(cls, path: Path) -> "CrawlReport":
@@ -99,6 +101,18 @@ class CrawlReport:
                 ) from None
             return
         self._failures_in_a_row = 0
+
+    @contextmanager
+    def set_aside_if_throttled(self) -> Iterator[None]:
+        """Let one file's throttling count as its failure. A host may throttle a single file for hours."""
+        try:
+            yield
+        except ThrottledError:
+            self._throttled_in_a_row += 1
+            if self._throttled_in_a_row >= THROTTLED_FILES:
+                raise
+            raise FailedError("the host keeps throttling this file") from None
+        self._throttled_in_a_row = 0
 
     def check_losses(self, settings: Crawl) -> None:
         """Stop the crawl if more items failed or are unavailable than the settings allow."""

@@ -71,16 +71,26 @@ def crawl_citations(
         _fetch_citers(provider, works.values(), citers, errors)
 
         reasons = errors.unavailable | errors.failed
+        titles = {paper["paper_id"]: paper.get("title") or "" for paper in papers}
         citers_by_paper = {}
         total_stated = 0
         for paper_id, names in ids_by_paper.items():
-            paper_works = {works[name].id: works[name] for name in names if name in works}.values()
+            # A DOI is certain, but the service may have filed an arXiv page under another paper.
+            misfiled = [
+                name
+                for name in names
+                if name.startswith("ARXIV:") and name in works and not works[name].may_be(titles[paper_id])
+            ]
+            known = [name for name in names if name in works and name not in misfiled]
+            paper_works = {works[name].id: works[name] for name in known}.values()
             lost = [name for name in names if name not in resolved]
             lost += [work.id for work in paper_works if work.citation_count and work.id not in citers]
             n_stated = sum(work.citation_count for work in paper_works)
             served = [citer for work in paper_works if work.id in citers for citer in citers[work.id].value]
             if lost:
                 report.failed[paper_id] = reasons[lost[0]]
+            elif misfiled and works[misfiled[0]] not in paper_works:
+                report.unavailable[paper_id] = f"the service files it as '{works[misfiled[0]].title}'"
             elif not paper_works:
                 report.unavailable[paper_id] = "unknown to the service" if names else "it has no id to ask by"
             elif 2 * len(served) + 2 < n_stated:  # Clearly fewer than half are served.
@@ -108,7 +118,9 @@ def _external_ids(papers: list[dict[str, Any]], kinds: tuple[str, ...]) -> dict[
     for paper in papers:
         paper_id = paper["paper_id"]
         names = [canonical_id(paper.get(key) or "") for key in ("paper_id", "arxiv", "doi", "published")]
-        prefixed = [f"ARXIV:{name}" for name in names if is_arxiv_id(name)]
+        prefixed = [
+            f"{kind}:{name}" for name in filter(is_arxiv_id, names) for kind in ("ARXIV", "ARXIV_DOI")
+        ]
         prefixed += [f"DOI:{name}" for name in names if re.match(r"10\.\d+/\S+$", name)]
         if _ACL_ID.fullmatch(paper_id):
             prefixed.append(f"ACL:{paper_id}")

@@ -2,10 +2,13 @@
 
 A "work" is OpenAlex's record of a paper, and a "citer" is a paper that cites it. One listing gives the citers
 of many works at once, and each citer's reference list shows which of them it cites.
+
+A look-up by DOI matches only a work's primary DOI. A preprint that was merged into its publication has lost
+that place, and is found by its landing page, which stays among the work's locations.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -19,13 +22,13 @@ from citelens.text.identifiers import canonical_id
 BATCH_SIZE = 100  # A filter may have this many values, and a page this many results.
 MAX_FILTER_BYTES = 3700  # The whole URL may have 4,094 bytes.
 _LISTING_PARAMS = {"per_page": BATCH_SIZE, "corpus": "all"}
-_WORK_PARAMS = {"select": "id,doi,cited_by_count"}
+_WORK_PARAMS = {"select": "id,doi,title,cited_by_count,locations"}
 
 
 class OpenAlex:
     """A client for OpenAlex. Pages that were cached before the Unix time `since` are fetched again."""
 
-    ID_KINDS = ("ARXIV", "DOI")
+    ID_KINDS = ("ARXIV", "ARXIV_DOI", "DOI")
 
     def __init__(self, downloads: Downloads, since: float) -> None:
         self._downloads = downloads
@@ -33,28 +36,34 @@ class OpenAlex:
         self._client = downloads.client("openalex")
 
     def id_batches(self, ids: list[str]) -> list[list[str]]:
-        """Split ids such as "DOI:10.1/x" into batches that each fit into one request."""
-        batches: list[list[str]] = [[]]
-        for name in ids:
-            filter_bytes = len(quote(_doi_filter([*batches[-1], name]), safe=""))
-            if len(batches[-1]) == BATCH_SIZE or filter_bytes > MAX_FILTER_BYTES:
-                batches.append([])
-            batches[-1].append(name)
-        return list(filter(None, batches))
+        """Split ids such as "DOI:10.1/x" into batches that are each resolved in a few requests."""
+        return [ids[start : start + BATCH_SIZE] for start in range(0, len(ids), BATCH_SIZE)]
 
     def resolve(self, ids: list[str]) -> Iterator[dict[str, Work | None]]:
         """Yield the work of each id, or None, in parts that can each be cached before the next request."""
         filterable = [name for name in ids if not set(name) & set(",|+!")]  # These are a filter's operators.
-        by_doi = {}
-        if filterable:
-            params = {"filter": _doi_filter(filterable)} | _WORK_PARAMS | _LISTING_PARAMS
-            by_doi = self._client.request("/works", _read_works, params)
-        dois = {name: canonical_id(_doi(name)) for name in ids}
-        yield {name: by_doi[doi] for name, doi in dois.items() if doi in by_doi}
-        # A merged work is listed under its published DOI. Single look-ups follow the merge, and are free.
-        for name, doi in dois.items():
-            if doi not in by_doi:
-                yield {name: self._look_up(name)}
+        dois = [name for name in filterable if not name.startswith("ARXIV:")]
+        by_doi = self._find("doi", dois, lambda name: [_doi(name)])
+        # An arXiv DOI needs no second try, since the paper's arXiv id is asked for by its landing page.
+        settled = {name: by_doi.get(name) for name in dois if name in by_doi or name.startswith("ARXIV_DOI:")}
+        yield settled
+        others = [name for name in filterable if name not in settled]
+        by_page = self._find("locations.landing_page_url", others, _landing_pages)
+        yield {name: by_page.get(name) for name in others}
+        for name in sorted(set(ids) - set(filterable)):
+            yield {name: self._look_up(name)}
+
+    def _find(self, field: str, ids: list[str], values_of: Callable[[str], list[str]]) -> dict[str, Work]:
+        """Return the work of each id whose values the field holds. Of several, the most cited is used."""
+        names = {value.lower(): name for name in ids for value in values_of(name)}
+        found: dict[str, Work] = {}
+        for values in _filter_batches([value for name in ids for value in values_of(name)]):
+            params = {"filter": f"{field}:{'|'.join(values)}"} | _WORK_PARAMS | _LISTING_PARAMS
+            for value, work in self._client.request("/works", partial(_read_works, field), params):
+                name = names.get(value)
+                if name and (name not in found or work.citation_count > found[name].citation_count):
+                    found[name] = work
+        return found
 
     def _look_up(self, name: str) -> Work | None:
         """Return the work with this one id, or None if OpenAlex has none."""
@@ -98,13 +107,28 @@ class OpenAlex:
 
 
 def _doi(name: str) -> str:
-    """Return the DOI for an id such as "ARXIV:2004.07180". OpenAlex knows arXiv papers by their DOI."""
+    """Return the DOI for an id such as "DOI:10.1/x" or "ARXIV_DOI:2004.07180"."""
     kind, _, value = name.partition(":")
-    return f"10.48550/arxiv.{value}" if kind == "ARXIV" else value
+    return value if kind == "DOI" else f"10.48550/arxiv.{value}"
 
 
-def _doi_filter(ids: list[str]) -> str:
-    return "doi:" + "|".join(map(_doi, ids))
+def _landing_pages(name: str) -> list[str]:
+    """Return the addresses under which a work may list the paper with this arXiv id or DOI."""
+    kind, _, value = name.partition(":")
+    if kind == "ARXIV":
+        return [f"http://arxiv.org/abs/{value}", f"https://arxiv.org/abs/{value}"]
+    return [f"https://doi.org/{value}"]
+
+
+def _filter_batches(values: list[str]) -> list[list[str]]:
+    """Split a filter's values into batches that each fit into one request."""
+    batches: list[list[str]] = [[]]
+    for value in values:
+        filter_bytes = len(quote("|".join([*batches[-1], value]), safe=""))
+        if len(batches[-1]) == BATCH_SIZE or filter_bytes > MAX_FILTER_BYTES:
+            batches.append([])
+        batches[-1].append(value)
+    return list(filter(None, batches))
 
 
 def _id_from_url(url: str) -> str:
@@ -112,17 +136,23 @@ def _id_from_url(url: str) -> str:
 
 
 def _work(result: dict[str, Any]) -> Work:
-    return Work(_id_from_url(result["id"]), result["cited_by_count"])
+    return Work(_id_from_url(result["id"]), result["cited_by_count"], result["title"] or "")
 
 
 def _read_work(reply: Reply) -> Work:
     return _work(json.loads(read_body(reply)))
 
 
-def _read_works(reply: Reply) -> dict[str, Work]:
-    """Return a listing's works by DOI. Of several with one DOI, the most cited is used."""
-    results = sorted(json.loads(read_body(reply))["results"], key=lambda result: result["cited_by_count"])
-    return {canonical_id(result["doi"] or ""): _work(result) for result in results}
+def _read_works(field: str, reply: Reply) -> list[tuple[str, Work]]:
+    """Return each of a listing's works with its DOI, or once with each of its landing pages."""
+    pairs = []
+    for result in json.loads(read_body(reply))["results"]:
+        if field == "doi":
+            values = [(result["doi"] or "").removeprefix("https://doi.org/")]
+        else:
+            values = [location["landing_page_url"] or "" for location in result["locations"]]
+        pairs += [(value.lower(), _work(result)) for value in values]
+    return pairs
 
 
 def _read_page(

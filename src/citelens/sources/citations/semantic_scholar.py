@@ -76,7 +76,7 @@ class SemanticScholar:
         nested = self._client.request(
             "/paper/batch", read, {"fields": fields}, ids, accept_statuses=[400, 413, 504]
         )
-        complete = {work_id: citers for work_id, (citers, count) in nested.items() if len(citers) >= count}
+        complete = _complete_lists(nested)
         yield complete
         rest = [work for work in works if work.id not in complete]
         if len(rest) == 1 or (nested and not complete):
@@ -138,6 +138,27 @@ class SemanticScholar:
         return citers if offset is None or truncate else None
 
 
+def _is_short(length: int, count: int) -> bool:
+    """Return whether a list lacks more citers than the few by which a stated count is often too high."""
+    return count - length > max(2, 0.02 * count)
+
+
+def _complete_lists(nested: dict[str, tuple[list[str], int]]) -> dict[str, list[str]]:
+    """Return the lists of a batch that were not truncated.
+
+    Truncation cuts the end of a reply. So a list that nearly reaches its count is whole if the reply goes on
+    to serve other citers, or if it ends with this list.
+    """
+    n_uncut = max((position for position, (citers, _) in enumerate(nested.values()) if citers), default=-1)
+    if n_uncut == len(nested) - 1:
+        n_uncut += 1
+    return {
+        work_id: citers
+        for position, (work_id, (citers, count)) in enumerate(nested.items())
+        if len(citers) >= count or (position < n_uncut and not _is_short(len(citers), count))
+    }
+
+
 def _expect_list(answer: Any) -> list[Any]:
     if not isinstance(answer, list):
         raise FailedError(f"an error in place of the papers ({answer!s:.120})")
@@ -168,7 +189,7 @@ def _read_page(
             raise FailedError("an empty page before the end")
         return rows, offset + len(rows)
     length = offset + len(rows)
-    is_short = length < n_expected and (length != n_nested or not length)
+    is_short = _is_short(length, n_expected) and length != n_nested if length else n_expected > 0
     is_empty_midway = not rows and 0 < offset < PAGING_LIMIT - 1
     if is_short or is_empty_midway:
         raise SuspectReplyError("the list ends early", (rows, None))

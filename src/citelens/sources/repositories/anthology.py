@@ -104,13 +104,21 @@ def paper_id(collection: str, volume: str, paper: str) -> str:
     return f"{collection}-{int(volume)}{int(paper):03d}"
 
 
+def _month(text: str) -> int | None:
+    """Return the number of the first month in a text such as "6-8 July", or of one given as "7"."""
+    if named := re.search("|".join(_MONTHS), text.lower()):
+        return _MONTHS.index(named[0]) + 1
+    return int(text) if text.strip().isdecimal() and 1 <= int(text) <= len(_MONTHS) else None
+
+
 def _paper(downloads: Downloads, collection: str, volume: Any, year: int, paper: Any) -> ListedPaper:
     """Convert a paper's XML element to its metadata and the way to download it."""
     name = paper_id(collection, volume.get("id"), paper.get("id"))
-    month_text = paper.findtext("month") or volume.findtext("meta/month", "")
-    month = re.search("|".join(_MONTHS), month_text.lower())
+    month = _month(paper.findtext("month") or volume.findtext("meta/month", ""))
+    for paragraph_break in paper.iterfind("abstract//par"):
+        paragraph_break.tail = f" {paragraph_break.tail or ''}"
     metadata = {
-        "date": f"{year}-{_MONTHS.index(month[0]) + 1:02d}" if month else str(year),
+        "date": f"{year}-{month:02d}" if month else str(year),
         "title": paper.xpath("string(title)"),
         "abstract": paper.xpath("string(abstract)"),
         "authors": [author.xpath("concat(first, ' ', last)").strip() for author in paper.iterfind("author")],

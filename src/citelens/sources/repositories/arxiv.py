@@ -2,7 +2,8 @@
 
 A forecast should read a paper as it first appeared, so version 1 is fetched. The exception is ar5iv, a site
 with an HTML rendering of one unspecified version. arXiv's category listing describes only the latest version,
-so titles, abstracts and authors come from its query API, which can be asked for any version.
+so a revised paper's title, abstract and authors come from the query API, which can be asked for any version.
+That API throttles for hours at a time, and then those fields are read from the text of version 1.
 """
 
 from functools import partial
@@ -14,30 +15,35 @@ from citelens.config.corpora import Arxiv
 from citelens.io.progress import track
 from citelens.sources.crawl_report import CrawlReport
 from citelens.sources.repositories.arxiv_listing import ArxivRecord, list_records
-from citelens.sources.repositories.texts import ListedPaper, Route, fetch_text, raise_error
+from citelens.sources.repositories.texts import ListedPaper, Route, fetch_text
 from citelens.sources.web.cache import BatchCache, Downloads
 from citelens.sources.web.client import Reply, read_body
-from citelens.sources.web.errors import FailedError
+from citelens.sources.web.errors import FailedError, ThrottledError, UnavailableError
 
 MAX_BATCH_IDS = 100
+MAX_FAILED_BATCHES = 2  # After this many in a row, the query API is not asked again in this crawl.
 
 
 def list_papers(downloads: Downloads, settings: Arxiv, report: CrawlReport) -> list[ListedPaper]:
     """Return the papers that were first submitted in the settings' period and categories, by id."""
     records = list_records(downloads, settings)
     uses_latest = settings.text == "ar5iv"
-    versioned_ids = [f"{record.id}v{record.versions if uses_latest else 1}" for record in records]
-    fields, losses = fetch_metadata(downloads, versioned_ids)
+    wanted = {record.id: f"{record.id}v{record.versions if uses_latest else 1}" for record in records}
+    listed = {record.id: record.fields for record in records if uses_latest or record.versions == 1}
+    fetched = fetch_metadata(downloads, [name for paper, name in wanted.items() if not listed.get(paper)])
     papers = []
-    for record, name in zip(records, versioned_ids, strict=True):
+    for record in records:
         metadata = {"month": record.month, "arxiv": record.id, "doi": record.doi}
         if uses_latest and record.versions > 1:  # ar5iv's text is at most as new as the latest version.
             metadata["version_month"] = record.latest_month
-        if name in fields:
-            text = partial(fetch_text, downloads, record.id, record.month, text_routes(record, settings.text))
-            papers.append(ListedPaper(record.id, metadata | fields[name].value, text))
-        else:
-            papers.append(ListedPaper(record.id, metadata, partial(raise_error, FailedError(losses[name]))))
+        metadata |= listed.get(record.id) or fetched.get(wanted[record.id], {})
+        text = partial(fetch_text, downloads, record.id, record.month, text_routes(record, settings.text))
+        papers.append(ListedPaper(record.id, metadata, text))
+    if n_unanswered := sum("title" not in paper.metadata for paper in papers):
+        report.notes.append(
+            f"The query API gave nothing for {n_unanswered:,} revised papers, whose titles, abstracts and "
+            "authors are read from their texts. `crawl --force` asks again."
+        )
     return papers
 
 
@@ -52,22 +58,25 @@ def text_routes(record: ArxivRecord, text: str) -> list[Route]:
     return [Route("arxiv", f"/{name}/{record.id}v1", name, version=1) for name in formats]
 
 
-def fetch_metadata(downloads: Downloads, versioned_ids: list[str]) -> tuple[BatchCache, dict[str, str]]:
-    """Fetch the title, abstract and authors for ids such as "2004.07180v1".
-
-    Return the cache that holds them by id, and the reason for each id that could not be fetched.
-    """
+def fetch_metadata(downloads: Downloads, versioned_ids: list[str]) -> dict[str, dict[str, Any]]:
+    """Return the title, abstract and authors for ids such as "2004.07180v1", as far as the API gives them."""
     fields = BatchCache(downloads.folder / "fields")
-    report = CrawlReport("arXiv")
+    client = downloads.client("arxiv_api")
     new = [name for name in versioned_ids if name not in fields]
     starts = range(0, len(new), MAX_BATCH_IDS)
+    n_failed_in_a_row = 0
     for start in track(starts, "batches of titles", len(starts)):
         batch = new[start : start + MAX_BATCH_IDS]
-        with report.record_errors(*batch):
+        try:
             while batch := [name for name in batch if name not in fields]:  # A reply may lack some.
                 params = {"id_list": ",".join(batch), "max_results": len(batch)}
-                fields.add(downloads.client("arxiv_api").request("", partial(_read_entries, batch), params))
-    return fields, report.unavailable | report.failed
+                fields.add(client.request("", partial(_read_entries, batch), params))
+                n_failed_in_a_row = 0
+        except (FailedError, UnavailableError, ThrottledError):
+            n_failed_in_a_row += 1
+            if n_failed_in_a_row == MAX_FAILED_BATCHES:
+                break
+    return {name: entry.value for name, entry in fields.items()}
 
 
 def _read_entries(asked: list[str], reply: Reply) -> dict[str, dict[str, Any]]:

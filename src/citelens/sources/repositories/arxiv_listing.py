@@ -17,10 +17,13 @@ from citelens.io.progress import track
 from citelens.sources.web.cache import Downloads, listing_valid_since
 from citelens.sources.web.client import Reply, read_body
 from citelens.sources.web.errors import FailedError, SuspectReplyError
+from citelens.text.authors import split_authors
+from citelens.text.latex import plain_text
 from citelens.text.months import parse_month
 
 # These archives are top-level sets in OAI-PMH. All others are under "physics".
 _TOP_LEVEL_ARCHIVES = ("cs", "econ", "eess", "math", "q-bio", "q-fin", "stat")
+FIRST_CHANGE_MONTH = "2005-10"  # arXiv refuses an earlier `from`.
 MAX_HARVESTS = 3  # A category is harvested at most this many times if its tokens keep expiring.
 
 
@@ -32,6 +35,8 @@ class ArxivRecord(NamedTuple):
     versions: int  # This is the number of the latest version.
     doi: str | None  # This is the DOI of the published paper.
     latest_month: str | None = None  # This is the month of the latest version. Older caches lack it.
+    # These are the title, abstract and authors of the latest version. Older caches lack them.
+    fields: dict[str, Any] | None = None
 
 
 class _ExpiredTokenError(Exception):
@@ -60,7 +65,7 @@ def list_records(downloads: Downloads, settings: Arxiv) -> list[ArxivRecord]:
                 "Check the category's spelling and the dates."
             )
         found |= in_period
-    return sorted(found.values())
+    return [found[name] for name in sorted(found)]
 
 
 def _harvest(downloads: Downloads, category: str, first_month: str, since: float) -> list[ArxivRecord]:
@@ -68,11 +73,9 @@ def _harvest(downloads: Downloads, category: str, first_month: str, since: float
     archive = category.partition(".")[0]
     group = archive if archive in _TOP_LEVEL_ARCHIVES else "physics"
     # The dates filter by last change. That is never before submission, so only `from` can be used.
-    params = {
-        "metadataPrefix": "arXivRaw",
-        "set": f"{group}:{category.replace('.', ':')}",
-        "from": f"{first_month}-01",
-    }
+    params = {"metadataPrefix": "arXivRaw", "set": f"{group}:{category.replace('.', ':')}"}
+    if first_month >= FIRST_CHANGE_MONTH:
+        params["from"] = f"{first_month}-01"
     records = []
     tokens = set()
     for _ in track(count(), f"pages of {category} listed"):
@@ -120,4 +123,9 @@ def _record(raw: Any) -> ArxivRecord:
         versions=latest,
         doi=dois[0] if dois else None,
         latest_month=f"{parsedate_to_datetime(dates[latest]):%Y-%m}",
+        fields={
+            "title": raw.findtext("{*}title", ""),
+            "abstract": raw.findtext("{*}abstract", ""),
+            "authors": split_authors(plain_text(" ".join(raw.findtext("{*}authors", "").split()))),
+        },
     )

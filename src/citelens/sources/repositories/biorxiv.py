@@ -16,6 +16,7 @@ from citelens.config.corpora import Biorxiv
 from citelens.errors import CitelensError
 from citelens.io.progress import track
 from citelens.sources.crawl_report import CrawlReport
+from citelens.sources.repositories.biorxiv_markup import plain_text
 from citelens.sources.repositories.meca import MecaArchives
 from citelens.sources.repositories.texts import FullText, ListedPaper, Route, fetch_text, raise_error
 from citelens.sources.web.cache import Downloads, listing_valid_since
@@ -59,15 +60,15 @@ def list_papers(downloads: Downloads, settings: Biorxiv, report: CrawlReport) ->
     for doi, row in sorted(rows.items()):
         month = row["date"][:7]
         text = partial(archives.text, doi, month) if archives else _downloader(downloads, row, settings.text)
-        metadata = {
-            "title": row["title"],
-            "abstract": row["abstract"],
-            "doi": doi,
-            "month": month,
+        # `published` is the DOI of the journal's version.
+        metadata = {"doi": doi, "month": month, "published": row["published"]}
+        # The text has better values for these. The API gives authors' initials only, and drops apostrophes.
+        fallback = {
+            "title": plain_text(row["title"]),
+            "abstract": plain_text(row["abstract"]),
             "authors": row["authors"].split(";"),
-            "published": row["published"],  # This is the DOI of the journal's version.
         }
-        papers.append(ListedPaper(doi, metadata, text))
+        papers.append(ListedPaper(doi, metadata, text, fallback))
     return papers
 
 

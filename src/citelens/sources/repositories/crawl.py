@@ -43,7 +43,7 @@ def crawl_papers(source: Source, settings: Crawl, cache: Path, out: Path, attemp
         report.listed = len(papers)
         log.info("%s lists %d papers", title, len(papers))
         for paper in track(papers, "papers fetched", len(papers)):
-            with report.record_errors(paper.id):
+            with report.record_errors(paper.id), report.set_aside_if_throttled():
                 texts.append((paper, paper.text()))
                 report.fetched += 1
         report.check_losses(settings)
@@ -58,4 +58,7 @@ def _write_folder(texts: list[tuple[ListedPaper, FullText]], out: Path) -> None:
         for paper, text in texts:
             (out / text.file.name).symlink_to(os.path.relpath(text.file.resolve(), out.resolve()))
             row = {"id": paper.id, "file": text.file.name, "source": text.source, "version": text.version}
+            if paper.fallback:
+                found = text.parsed_fields()
+                row |= {name: value for name, value in paper.fallback.items() if not found.get(name)}
             print(json.dumps(row | paper.metadata), file=table)

@@ -37,6 +37,13 @@ class FullText(NamedTuple):
     source: str
     version: int | None
 
+    def parsed_fields(self) -> dict[str, Any]:
+        """Return the fields of the paper record that this HTML or XML file gives."""
+        try:
+            return _parse_markup(self.file.read_bytes(), self.file.suffix[1:])
+        except UnreadableError:
+            return {}
+
 
 class ListedPaper(NamedTuple):
     """A paper that a repository lists. Calling `text` downloads it, or raises the reason why it cannot."""
@@ -44,6 +51,7 @@ class ListedPaper(NamedTuple):
     id: str
     metadata: dict[str, Any]  # This becomes a row of the crawled folder's metadata table.
     text: Callable[[], FullText]
+    fallback: dict[str, Any] | None = None  # These fields join the row only where the text lacks them.
 
 
 class Route(NamedTuple):
@@ -133,18 +141,21 @@ def _is_intact(path: Path, file_format: str) -> bool:
         )
 
 
+def _parse_markup(content: bytes, file_format: str) -> dict[str, Any]:
+    return (read_html if file_format == "html" else read_xml)(content.lstrip())
+
+
 def _read_paper(route: Route, reply: Reply) -> bytes | str:
     """Return the paper's bytes, or as a string the reason why the page holds no paper."""
     content = read_body(reply)
     if not _SIGNATURES[route.format].search(content):
         if _BOT_CHALLENGE.search(content):
-            raise BlockedError("a challenge page in position of the paper")
+            raise BlockedError("a challenge page in place of the paper")
         raise FailedError(f"the reply is no {route.format.upper()} paper")
     is_complete = _has_end_marker(content, route.format)
     if route.format != "pdf":
-        parse = read_html if route.format == "html" else read_xml
         try:
-            parse(content.lstrip())
+            _parse_markup(content, route.format)
         except UnreadableError as error:
             reason = str(error).partition(";")[0]
             if is_complete:

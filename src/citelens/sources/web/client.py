@@ -20,7 +20,13 @@ from citelens.config.crawl import CONTACT_VARIABLE, Crawl
 from citelens.errors import CitelensError
 from citelens.io.progress import log
 from citelens.parsing.limits import MAX_FILE_BYTES
-from citelens.sources.web.errors import FailedError, StoppedError, SuspectReplyError, UnavailableError
+from citelens.sources.web.errors import (
+    FailedError,
+    StoppedError,
+    SuspectReplyError,
+    ThrottledError,
+    UnavailableError,
+)
 from citelens.sources.web.rate_limit import Turn, take_turn
 
 T = TypeVar("T")
@@ -31,7 +37,7 @@ CHUNK_BYTES = 2**16
 _PARSE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, SyntaxError)
 
 
-class _ThrottledError(FailedError):
+class _SlowDownError(FailedError):
     """The service asks this client to slow down."""
 
 
@@ -97,9 +103,9 @@ class Client:
                 last_error = error
             log.debug("%s%s, attempt %d: %s", self.name, path, attempt + 1, self._redact(last_error))
         cause = self._redact(last_error)
-        if isinstance(last_error, _ThrottledError):
+        if isinstance(last_error, _SlowDownError):
             key_advice = f", or set {self.service.key_variable}" if self._lacks_key() else ""
-            raise StoppedError(
+            raise ThrottledError(
                 f"{self.service.title} keeps throttling or has blocked this client ({cause}). "
                 f"Run again later with a longer crawl.intervals.{self.name}{key_advice}."
             )
@@ -214,7 +220,7 @@ class Client:
                 f"or raise crawl.max_wait to {wait + 1:.0f} to wait.{key_advice}"
             )
         turn.pause = max(turn.pause, wait)
-        return _ThrottledError(cause) if status in (406, 429) else FailedError(cause)
+        return _SlowDownError(cause) if status in (406, 429) else FailedError(cause)
 
     def _redact(self, text: object) -> str:
         """Return the text without the API key, which a service may echo, and without control characters."""

@@ -26,3 +26,7 @@ class SuspectReplyError(FailedError):
 
 class StoppedError(CitelensError):
     """No further request may be sent, because of a block, a refused key or a spent budget."""
+
+
+class ThrottledError(StoppedError):
+    """Every attempt was throttled. That ends a crawl, unless the caller can do without this one item."""
