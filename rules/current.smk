@@ -66,7 +66,7 @@ rule encode_papers:
     threads: job_threads
     resources:
         **job_resources(text_mb, memory=(2000, 2), minutes=(60, 0.2)),
-        gpu=sentence_encoder_gpus,
+        **gpu_resources(sentence_encoder_gpus),
     conda:
         ENVIRONMENT
     script:
@@ -94,7 +94,7 @@ rule train_encoder:
     threads: job_threads
     resources:
         **job_resources(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
-        gpu=gpus_of,
+        **gpu_resources(gpus_of),
     conda:
         ENVIRONMENT
     script:

@@ -124,7 +124,7 @@ rule freeze_features:
     threads: job_threads
     resources:
         **job_resources(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
-        gpu=gpus_of,
+        **gpu_resources(gpus_of),
     conda:
         ENVIRONMENT
     script:
@@ -149,7 +149,7 @@ rule try_point:
     threads: job_threads
     resources:
         **job_resources(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
-        gpu=gpus_of,
+        **gpu_resources(gpus_of),
     conda:
         ENVIRONMENT
     script:
@@ -203,7 +203,7 @@ rule backtest:
     threads: job_threads
     resources:
         **job_resources(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
-        gpu=gpus_of,
+        **gpu_resources(gpus_of),
     conda:
         ENVIRONMENT
     script:
@@ -244,7 +244,7 @@ rule check_forecaster:
     threads: job_threads
     resources:
         **job_resources(text_mb, memory=(1500, 4), minutes=(60, 1), model=checkpoint_mb),
-        gpu=gpus_of,
+        **gpu_resources(gpus_of),
     conda:
         ENVIRONMENT
     script:

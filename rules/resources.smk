@@ -9,6 +9,7 @@ from importlib.metadata import requires
 from snakemake.utils import available_cpu_count
 
 from citelens.workflow.bundle import SOURCE, WORKFLOW
+from citelens.workflow.gpus import gpu_partition
 from citelens.workflow.resources import job_resources, megabytes
 
 ENVIRONMENT = str(WORKFLOW / "envs/citelens.yaml")
@@ -31,6 +32,17 @@ def all_threads(wildcards):
 def gpus_of(wildcards):
     """Return how many GPUs a job of this forecaster asks for."""
     return PLAN.gpus(wildcards.method, workflow.non_local_exec)
+
+
+def gpu_resources(gpus):
+    """Return the resources of a rule whose jobs each ask for `gpus(wildcards)` GPUs, with their partition."""
+    preferred = (workflow.resource_settings.default_resources or {}).get("slurm_partition")
+
+    def slurm_partition(wildcards):
+        name = preferred and preferred.evaluate(wildcards).value
+        return gpu_partition(name) if workflow.non_local_exec and gpus(wildcards) else name
+
+    return {"gpu": gpus, "slurm_partition": slurm_partition}
 
 
 def text_mb(wildcards):

@@ -6,15 +6,11 @@ local-cores: 4 # for the downloads, which stay on this node
 retries: 2 # each with more memory and time; training goes on from its saved state
 latency-wait: 60
 
-# Short jobs share an allocation.
+# Short jobs of one thread share an allocation. The threads of a group add up on one node.
 groups:
   hash_papers: texts
   index_words: texts
   fuse: fusing
-  tune_ranker: tuning
-  rank: ranking
 group-components:
   texts: 2
   fusing: 5
-  tuning: 2
-  ranking: 4

@@ -12,7 +12,7 @@ from commands import call, jobs_in
 
 from citelens.workflow.advice import explain
 from citelens.workflow.bundle import WORKFLOW
-from citelens.workflow.gpus import VISIBLE_DEVICES, reserve_gpu
+from citelens.workflow.gpus import VISIBLE_DEVICES, _gpu_partitions, gpu_partition, reserve_gpu
 from citelens.workflow.lock import ResultsLock, guard_outputs
 from citelens.workflow.resources import job_resources
 
@@ -37,6 +37,17 @@ with guard_outputs(pathlib.Path(), ["half", "folder"]):
     assert (tmp_path / "half").exists()
     ResultsLock(tmp_path).acquire_if_free()
     assert [path.name for path in tmp_path.glob("[!.]*")] == ["whole"]
+
+
+@pytest.mark.parametrize(("preferred", "for_gpus"), [(None, "fast"), ("long", "fast"), ("large", "large")])
+def test_on_slurm_a_gpu_job_goes_to_a_partition_with_gpus(tmp_path, monkeypatch, preferred, for_gpus):
+    partitions = "main* up (null)\nlong up (null)\nold down gpu:2\nfast up gpu:a100:4\nlarge up gpu:8"
+    (tmp_path / "sinfo").write_text(f"#!/bin/sh\necho '{partitions}'\n")
+    (tmp_path / "sinfo").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    _gpu_partitions.cache_clear()
+    assert gpu_partition(preferred) == for_gpus
+    _gpu_partitions.cache_clear()
 
 
 def test_jobs_take_different_gpus_and_give_them_back(tmp_path, monkeypatch):

@@ -36,11 +36,29 @@ def visible_gpus() -> list[str]:
 
 
 @cache
+def _gpu_partitions() -> list[str]:
+    """Return SLURM's partitions that are up and have GPUs. The default one has a "*" after its name."""
+    rows = map(str.split, _output_of("sinfo", "--noheader", "--format=%P %a %G").splitlines())
+    return list(dict.fromkeys(row[0] for row in rows if row[1] == "up" and "gpu" in row[2]))
+
+
+@cache
 def has_gpus(on_cluster: bool) -> bool:
     """Return whether jobs can get a GPU. A cluster's login node seldom has one, so SLURM is asked too."""
-    if visible_gpus():
-        return True
-    return on_cluster and "gpu" in _output_of("sinfo", "--noheader", "--format=%G")
+    return bool(visible_gpus() or (on_cluster and _gpu_partitions()))
+
+
+def gpu_partition(preferred: str | None) -> str | None:
+    """Return the SLURM partition for a job that needs a GPU.
+
+    That is the user's `preferred` partition if it has GPUs, or else the default partition if it has, or else
+    the first that has. Where SLURM lists no GPUs, it is `preferred`.
+    """
+    default_first = sorted(_gpu_partitions(), key=lambda name: not name.endswith("*"))
+    names = [name.rstrip("*") for name in default_first]
+    if not names or set(names) & set(str(preferred).split(",")):
+        return preferred
+    return names[0]
 
 
 @contextmanager
