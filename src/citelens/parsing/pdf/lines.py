@@ -30,6 +30,7 @@ class Line:
     font: str  # the name of the line's main font
     first_font: str  # the name of its first character's font
     upright: bool = True  # False for text that runs up or down the page
+    lead: str = ""  # the opening words, if the line ends in another font, as after a run-in heading
     # The remaining fields are set when the lines are put in reading order.
     page: int = 0  # from 0
     margin: float = 0  # its column's left edge

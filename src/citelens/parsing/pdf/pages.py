@@ -8,7 +8,7 @@ baseline, counted down from the top of the page.
 import math
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -169,8 +169,12 @@ def _merge_parts(parts: list[Line]) -> Line:
         if part.left > before.right + 0.8:
             texts.append(" ")
         texts.append(part.text)
-    main.text = "".join(texts)
     main.first_font = parts[0].first_font
+    opening = list(takewhile(lambda part: part.first_font == main.first_font and not part.lead, parts))
+    following = [part.lead for part in parts[len(opening) :][:1] if part.first_font == main.first_font]
+    leads = [part.text for part in opening] + following
+    main.lead = " ".join(leads) if len(opening) < len(parts) else ""
+    main.text = "".join(texts)
     main.left = parts[0].left
     main.right = max(part.right for part in parts)
     return main

@@ -28,6 +28,8 @@ _BESIDE_EDGE_NUMBER = re.compile(r"^\d{1,4} | (?=\d{1,4}$)")
 _LOOSE_ACCENT = re.compile(f" ?([{ACCENTS}])(?<!``)(?!`) ?")
 # This matches a space that may separate two authors, but not those around the initial in "Ada B. Okoro".
 _BETWEEN_AUTHORS = re.compile(r"(?<!\.) (?![A-Z]\. )")
+_WORD = re.compile(r"(?<!\w)[^\W\d_]")  # This matches the first letter of a word.
+_CAPITALISED = re.compile(r"[^\W\d_a-z][^\W\d_]+[a-z]")
 FRONT_LINES = 12  # This many lines at the top of the first page may hold authors side by side.
 # This matches numbers that may be a superscript citation, such as the "3,5-7" of "as shown.3,5-7".
 _MAYBE_SUPERSCRIPT = re.compile(r"\d(?:(?<=[a-z)”][.,;:]\d)|(?<=[a-z)][a-z)]\d))\d{0,3}(?: ?[,–-] ?\d{1,4})*")
@@ -41,7 +43,7 @@ def read_pages(content: bytes) -> list[list[Line]]:
             pages = []
             for index in range(len(document)):
                 with closing(document[index]) as page, closing(page.get_textpage()) as text:
-                    pages.append(list(_Page(text, *page.get_size()).lines(index == 0)))
+                    pages.append(list(_Page(text, *page.get_size()).lines(index)))
             return pages
     except pypdfium2.PdfiumError as error:
         is_encrypted = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
@@ -75,18 +77,19 @@ class _Page:
         self._y = ctypes.c_double()
         self._name = ctypes.create_string_buffer(256)
 
-    def lines(self, is_first: bool) -> Iterator[Line]:
-        """Yield the page's lines. `is_first` tells whether this is the paper's first page.
+    def lines(self, page_number: int) -> Iterator[Line]:
+        """Yield the page's lines. Pages are numbered from 0.
 
         PDFium joins all that stands at one height: line numbers, both columns, authors side by side. These
         are split again at their wide spaces.
         """
         self._place_accents()
+        self._may_hold_authors = page_number < 2  # The first page may be a cover sheet.
         for index, match in enumerate(_LINE.finditer(self._text)):
             start, end = match.span()
             text = match[0]
             spaces = []
-            if is_first and index < FRONT_LINES:
+            if page_number == 0 and index < FRONT_LINES:
                 spaces = [start + space.start() for space in _BETWEEN_AUTHORS.finditer(text)]
             elif text[0].isdigit() or text[-1].isdigit():
                 spaces = [start + space.end() - 1 for space in _BESIDE_EDGE_NUMBER.finditer(text)]
@@ -156,10 +159,30 @@ class _Page:
                 if self._size(first_digit) < 0.85 * size and self._is_above(first_digit):
                     before, after = text[: number.start()], text[number.end() :]
                     text = f"{before}{SUPERSCRIPT_START}{number[0]}{SUPERSCRIPT_END}{after}"
+        if self._may_hold_authors and upright:
+            text = self._part_raised_letters(text, start, end)
         text = text.replace("\ufffe", "-").replace(_PLACEHOLDER, "")
         y = self._height - self._y.value  # PDFium counts up from the bottom of the page.
         first_font = self._font(start)
-        return Line(text, left, right, y, size, font, first_font, upright)
+        return Line(text, left, right, y, size, font, first_font, upright, self._lead(start, end, first_font))
+
+    def _lead(self, start: int, end: int, first_font: str) -> str:
+        """Return the line's opening words in its first font, if they may be a run-in heading."""
+        if self._text[start].islower() or self._font(end - 1) == first_font:
+            return ""
+        words = [word.start() for word in _WORD.finditer(self._text, start, end)]
+        n_words = bisect_left(words, True, key=lambda word: self._font(word) != first_font)
+        return self._text[start : words[n_words]].replace(_PLACEHOLDER, "") if n_words < len(words) else ""
+
+    def _part_raised_letters(self, text: str, start: int, end: int) -> str:
+        """Put a space before the raised letter that ends a name, as an affiliation's does in "Okoroa"."""
+        x, y, last_y = ctypes.c_double(), ctypes.c_double(), ctypes.c_double()
+        for name in _CAPITALISED.finditer(self._text, start, end):
+            raw.FPDFText_GetCharOrigin(self._page, name.start(), x, y)
+            raw.FPDFText_GetCharOrigin(self._page, name.end() - 1, x, last_y)
+            if last_y.value > y.value + 1.5:
+                text = re.sub(rf"{name[0]}(?![a-z])", f"{name[0][:-1]} {name[0][-1]}", text, count=1)
+        return text
 
     def _size(self, index: int) -> float:
         """Return a character's font size, and leave its transformation in `self._matrix`."""

@@ -8,7 +8,7 @@ import io
 import logging
 import re
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from typing import Any
 
 from pdfminer.high_level import extract_pages
@@ -83,6 +83,8 @@ def _line(items: list[Any], height: float) -> Line | None:
         part = _UNMAPPED.sub(lambda code: chr(min(int(code[1]), 255)), part)
         if raised and text and _NUMBERS.fullmatch(part):
             part = f"{SUPERSCRIPT_START}{part}{SUPERSCRIPT_END}"
+        elif raised and re.match(r"[a-z]\b", part) and re.search(r"[A-Z]\w+$", text):
+            part = f" {part}"  # An affiliation's letter is parted from the name before it.
         text += part
     return Line(
         text=text.strip(" \n"),
@@ -93,7 +95,17 @@ def _line(items: list[Any], height: float) -> Line | None:
         font=_font_name(median),
         first_font=_font_name(chars[0]),
         upright=abs(median.matrix[0]) > abs(median.matrix[1]),
+        lead=_lead(items, chars),
     )
+
+
+def _lead(items: list[Any], chars: list[LTChar]) -> str:
+    """Return the line's opening words in its first font, if it ends in another font."""
+    font = chars[0].fontname
+    if chars[-1].fontname == font:
+        return ""
+    opening = takewhile(lambda item: not item.get_text().isalpha() or item.fontname == font, items)
+    return "".join(item.get_text() for item in opening)
 
 
 def _font_name(char: LTChar) -> str:
