@@ -10,6 +10,8 @@ DEFAULT_RESULTS = Path("results")
 Results = Annotated[Path, typer.Option(help="The results of a run.")]
 CorpusName = Annotated[str | None, typer.Option("--corpus", help="Needed only when the run has several.")]
 Top = Annotated[int, typer.Option(help="How many papers.")]
+Since = Annotated[str | None, typer.Option(help="From this year, month or day on.", metavar="DATE")]
+Until = Annotated[str | None, typer.Option(help="Up to this year, month or day.", metavar="DATE")]
 Json = Annotated[bool, typer.Option("--json", help="The same as --format json.")]
 Format = Annotated[Literal["table", "markdown", "csv", "json", "bibtex"], typer.Option("--format")]
 DigestFormat = Annotated[

@@ -28,17 +28,29 @@ def print_answer(
 
     show_on_terminal()
     with exit_on_error():
-        table = ask(Lens(results, corpus))
-        if output_format == "table":
-            from citelens.cli.terminal import show
-
-            show(table)
-        else:
-            from citelens.query.formats import FORMATTERS
-
-            sys.stdout.buffer.write(FORMATTERS[output_format](table).encode())
+        lens = Lens(results, corpus)
+        table = ask(lens)
+        is_of_new_papers = "shown" in table.attrs
+        # Cron mails any output. A program that reads one of the other formats needs a valid file each time.
+        if not (is_of_new_papers and table.empty and output_format in ("table", "markdown")):
+            _print(table, output_format)
+        if is_of_new_papers:  # If printing failed, the same papers are still new the next time.
+            lens.mark_shown(table)
     errors = table.attrs.get("faults", [])
     for error in errors:
         print_error(error)
     gc.freeze()  # The collector would otherwise walk the modules once more at the exit.
     raise typer.Exit(1 if errors else 0)
+
+
+def _print(table: "DataFrame", output_format: str) -> None:
+    """Write an answer to standard output, and raise if that fails."""
+    if output_format == "table":
+        from citelens.cli.terminal import show
+
+        show(table)
+    else:
+        from citelens.query.formats import FORMATTERS
+
+        sys.stdout.buffer.write(FORMATTERS[output_format](table).encode())
+    sys.stdout.flush()

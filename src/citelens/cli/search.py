@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from citelens.cli.options import DEFAULT_RESULTS, CorpusName, Format, Json, Results, Top
+from citelens.cli.options import DEFAULT_RESULTS, CorpusName, Format, Json, Results, Since, Top, Until
 from citelens.cli.questions import print_answer
 
 if TYPE_CHECKING:
@@ -17,8 +17,6 @@ Query = Annotated[
     typer.Argument(help="A topic, a sentence, a short name, authors, a title or an id.", metavar="QUERY"),
 ]
 Author = Annotated[str | None, typer.Option(help="Only this author's papers.", metavar="NAME")]
-Since = Annotated[str | None, typer.Option(help="From this year, month or day on.", metavar="DATE")]
-Until = Annotated[str | None, typer.Option(help="Up to this year, month or day.", metavar="DATE")]
 
 
 def search(

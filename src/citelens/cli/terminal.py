@@ -52,17 +52,18 @@ def _paper_table(papers: list[Record], header: bool) -> Table:
     table.add_column("Paper", overflow="fold")
     for paper in papers:
         lines = [plain_text(paper["title"], "bold" if header else "")]
-        note = "; ".join(format_reasons(paper["reasons"], 2)) if "reasons" in paper else paper.get("passage")
-        if paper.get("why"):
-            lines.append(plain_text(f"> {paper['why']}", "dim"))
-        if note:
+        if note := paper.get("why") or "; ".join(format_reasons(paper.get("reasons", []), 2)):
             lines.append(plain_text(f"> {note}", "dim"))
+        if paper.get("passage"):
+            lines.append(plain_text(f"> {paper['passage']}", "dim"))
         table.add_row(plain_text(paper["paper_id"]), *_numbers(paper).values(), Text("\n").join(lines))
     return table
 
 
 def _numbers(paper: Record) -> dict[str, str]:
     """Return a paper's cells by heading: its forecast, or its cosines in objective, method and result."""
+    if "relevance" in paper:
+        return {"Relevance": f"{paper['relevance']:.1f}"}
     if "reasons" in paper:
         return forecast_cells(paper)
     cells = {"Score": f"{paper['score']:.2f}"}

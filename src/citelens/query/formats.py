@@ -71,24 +71,38 @@ def as_markdown(table: pd.DataFrame) -> str:
 
 def _details(paper: Record) -> list[str]:
     """Return the lines under a title: the forecast with its reasons, or the score with a quoted sentence."""
-    if "reasons" in paper:
-        return forecast_lines(paper)
+    if "reasons" in paper:  # In a digest, a paper may have no forecast, and may have a library's reasons.
+        why = [paper["why"][0].upper() + paper["why"][1:]] if "why" in paper else []
+        return why + ([] if paper["score"] is None else forecast_lines(paper))
     note = paper.get("passage") or paper.get("sentence") or paper.get("why", "")
     return [f"Score {paper['score']:.3f}: {note}"]
 
 
 def as_atom(table: pd.DataFrame) -> str:
-    """Return a digest as an Atom feed, dated by `attrs["month"]` and identified by `attrs["scope"]`."""
-    updated = f"{table.attrs['month']}-01T00:00:00Z"
+    """Return a digest as an Atom feed, dated by `attrs["updated"]` and identified by `attrs["scope"]`.
+
+    A paper has the same id in every feed, so a feed reader shows it once. An entry is dated by its paper,
+    except in a digest of new papers. There it is dated today, or the reader would file it among the old ones.
+    """
+    updated = table.attrs["updated"]
     feed_id = f"urn:citelens:digest:{quote(table.attrs['scope'], safe='')}"
     feed = ElementTree.Element("feed", xmlns="http://www.w3.org/2005/Atom")
     _add_children(feed, title=table.attrs["about"], id=feed_id, updated=updated)
     _add_children(ElementTree.SubElement(feed, "author"), name="citelens")
     for paper in records(table):
         entry_id = paper["url"] or f"urn:citelens:paper:{quote(paper['paper_id'], safe='')}"
-        summary = ". ".join(_details(paper))
+        month = paper["month"] or (paper["year"] and f"{paper['year']}-01")
+        published = month and f"{month}-01T00:00:00Z"
         entry = ElementTree.SubElement(feed, "entry")
-        _add_children(entry, title=paper["title"], id=entry_id, updated=updated, content=summary)
+        _add_children(
+            entry,
+            title=paper["title"] or paper["paper_id"],
+            id=entry_id,
+            updated=published if published and "shown" not in table.attrs else updated,
+            content=". ".join(_details(paper)),
+        )
+        if published:
+            _add_children(entry, published=published)
         for author in paper["authors"]:
             _add_children(ElementTree.SubElement(entry, "author"), name=author)
         if paper["url"]:

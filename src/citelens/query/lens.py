@@ -6,19 +6,20 @@ the kinds of query on which it beat the text ranking when the index was built.
 """
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike, path
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from citelens.errors import CitelensError
-from citelens.query.answers import DEFAULT_TOP, NOT_IN_CORPUS, QueryPaper, with_about
+from citelens.query.answers import DEFAULT_TOP, NOT_IN_CORPUS, QueryPaper
 from citelens.query.periods import TypedDate, parse_period
 from citelens.query.results_store import ResultsStore
 from citelens.similarity.facets import FACETS
-from citelens.text.months import format_month, parse_month
+from citelens.text.months import DateRange, parse_month
 
 # Other modules are imported when a question needs them, because imports are most of a command's time.
 if TYPE_CHECKING:
@@ -100,33 +101,56 @@ class Lens:
         return score_all(self.results_store, self.resolver, inputs, _parse_month_option(month), later_month)
 
     def digest(
-        self, month: str | None = None, *, topic: str | None = None, near: Name | None = None, top: int = 20
+        self,
+        month: str | None = None,
+        *,
+        library: Name | Iterable[Name] | None = None,
+        since: TypedDate = None,
+        until: TypedDate = None,
+        topic: str | Iterable[str] | None = None,
+        near: Name | Iterable[Name] | None = None,
+        new: bool = False,
+        top: int = 20,
     ) -> pd.DataFrame:
-        """Return a month's papers, the most promising first, by what was known in that month.
+        """Return a period's papers, by what was known at its end: the most promising or most relevant first.
 
-        The newest month is the default. `topic` keeps the papers about some words, and `near` those that
-        resemble a paper.
+        Args:
+            month: The period, as YYYY-MM. Without any period, it is the newest month.
+            library: The path of an export, a paper or a folder, or a list of such paths and papers' names.
+                The papers are then ranked by their `relevance` to its reader, and its own are left out.
+            since: The year, month or day in which the period starts.
+            until: The year, month or day in which it ends.
+            topic: Only papers about these words are kept, or about any of several topics.
+            near: Only papers that resemble this paper are kept, or any of several.
+            new: Whether to leave out the papers that were given to `mark_shown` for the same library.
+            top: The most papers to return.
         """
-        from citelens.query.digest import digest, digest_note
+        from citelens.query.digest import DigestQuery, digest
+        from citelens.query.library import Sources
 
         self.refresh()
-        _check_limits(top, topic)
-        month_number = _parse_month_option(month) or self.results_store.forecast["months"][-1]
-        title_and_abstract = [topic, ""] if topic else None
-        scope = f" on '{topic}'" if topic else ""
-        if near is not None:
-            query = self.query_paper(near)
-            if query.parsed_file:
-                abstract = query.parsed_file.papers.abstract[0]
-            else:
-                abstract = self.results_store.abstract(query.row)
-            title_and_abstract = [f"{topic or ''} {query.title}", abstract]
-            scope += f" near '{query.title}'"
-        table = digest(self.results_store, month_number, title_and_abstract, top)
-        month = format_month(month_number)
-        table.attrs |= {"month": month, "scope": self.results_store.name + scope}
-        note = digest_note(self.results_store, month_number)
-        return with_about(table, f"Papers of {month}{scope}, by {note}")
+        topics = [text for text in _as_list(topic) if text.strip()]
+        _check_limits(top, "".join(topics))
+        sources = None
+        if library is not None:
+            # One string is always a path, so that a mistyped path is not taken for a title.
+            is_path = isinstance(library, str) and self._strings_may_be_paths
+            given = _as_list(Path(str(library)) if is_path else library)
+            paths = [Path(name).expanduser() for name in given if self.is_path(name)]
+            sources = Sources(paths, [str(name) for name in given if not self.is_path(name)])
+        near_papers = [self.query_paper(name) for name in _as_list(near)]
+        period = _parse_digest_period(month, since, until)
+        return digest(self, DigestQuery(period, sources, topics, near_papers, new, top))
+
+    def mark_shown(self, digest: pd.DataFrame) -> None:
+        """Record the papers of a digest that was asked for with `new`, once they have been delivered."""
+        from citelens.query.shown import mark_shown
+
+        if "shown" not in digest.attrs:
+            raise CitelensError(
+                "Only a digest of new papers can be marked as shown. Ask for it with new=True."
+            )
+        mark_shown(digest, **digest.attrs["shown"])
 
     def similar(
         self,
@@ -214,6 +238,23 @@ def _check_limits(top: int, text: str | None = None) -> None:
         raise CitelensError(
             f"The text is over {MAX_CONTEXT_CHARS:,} characters. Give a sentence or a paragraph."
         )
+
+
+def _as_list(given: Any) -> list[Any]:
+    """Return an option's values, whether it was given none, one or several."""
+    if given is None:
+        return []
+    return [given] if isinstance(given, str | PathLike) else list(given)
+
+
+def _parse_digest_period(month: str | None, since: TypedDate, until: TypedDate) -> DateRange | None:
+    """Return the period that a digest is asked for, or None if it is given none."""
+    number = _parse_month_option(month)
+    if since is None and until is None:
+        return None if number is None else DateRange(number, number)
+    if number is not None:
+        raise CitelensError("A month was given as well as --since or --until. Give one or the other.")
+    return parse_period(since, until)
 
 
 def _parse_facet(name: str | None) -> str | None:

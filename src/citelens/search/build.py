@@ -2,8 +2,8 @@
 
 It holds a text encoder, each paper's vectors, and a two-dimensional map of the corpus. Its subfolders hold
 co-citation statistics over the whole citation graph (`evidence`), the reranker's weights (`network`), an
-index of the titles (`titles`), what search reads (`retrieval`), and short passages of each paper
-(`excerpts`).
+index of the titles (`titles`), what search and the digest read (`retrieval`, `digest`), and short passages of
+each paper (`excerpts`).
 """
 
 from pathlib import Path
@@ -18,6 +18,7 @@ from citelens.io import store
 from citelens.io.progress import log, track
 from citelens.io.ragged import write_ragged
 from citelens.search.corpus_map import draw_map
+from citelens.search.digest_index import index_corpus
 from citelens.search.excerpts import excerpts
 from citelens.search.retrieval import build_retrieval_index
 from citelens.search.validation import compare_with_text_ranking, held_out_queries
@@ -49,6 +50,7 @@ def build_index(corpus_folder: Path, words: Path, headings: Path, seed: int, out
     store.save(out / "network", {f"{index:02d}": layer for index, layer in enumerate(layers)})
     store.save(out / "titles", index_papers(corpus_folder))
     build_retrieval_index(corpus, out / "retrieval")
+    store.save(out / "digest", index_corpus(corpus))
     texts = track(corpus.texts(), "papers excerpted", len(corpus))
     write_ragged(out / "excerpts", ((row, [excerpts(parts)]) for row, parts in texts), np.uint8)
     contents = {

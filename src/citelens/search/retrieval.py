@@ -49,10 +49,9 @@ def index_front_matter(corpus: Corpus) -> dict[str, Any]:
     """Return the index of titles, abstracts and keywords, with the papers' numbers of citations."""
     papers = corpus.details("title", "abstract", "keywords")
     titles = (_weighted_terms([(title, 1)]) for title in papers.title.fillna(""))
-    keywords = ([] if words is None else words for words in papers.keywords)
     abstracts = (
-        _weighted_terms((text, 1) for text in (abstract, *words))
-        for abstract, words in zip(papers.abstract.fillna(""), keywords, strict=True)
+        _weighted_terms((text, 1) for text in (abstract, *(() if keywords is None else keywords)))
+        for abstract, keywords in zip(papers.abstract.fillna(""), papers.keywords, strict=True)
     )
     return {
         **index_field("title", enumerate(titles), len(corpus)),
