@@ -113,6 +113,12 @@ def test_when_nothing_fits_the_answer_is_empty_and_says_so(lens, query):
     assert "Nothing in few fits" in table.attrs["about"]
 
 
+def test_a_misspelt_word_is_corrected_and_the_answer_says_so(lens):
+    table = lens.find("distinctve")
+    assert "It is read as 'distinctive'" in table.attrs["about"]
+    assert table.why[0].startswith("title: distinctive")
+
+
 def test_an_author_and_a_period_narrow_the_search(lens):
     def found(*text, **options):
         return lens.find(*text, **options).paper_id.tolist()

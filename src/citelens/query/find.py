@@ -18,7 +18,8 @@ from citelens.io.escapes import printable
 from citelens.query.answers import with_about
 from citelens.query.author_query import in_year, read_author_query
 from citelens.query.periods import ALL_TIME, describe_period, in_period
-from citelens.query.retriever import MIN_LISTED_FIT, Relevance, Retriever, retriever_of
+from citelens.query.retriever import Relevance, Retriever, retriever_of
+from citelens.query.typos import correct_typos
 from citelens.query.vectors import words_alone_note
 from citelens.search.authors import Authorship
 from citelens.text.identifiers import looks_like_id
@@ -40,6 +41,7 @@ FIRST_AUTHOR_WEIGHT = 10
 IN_TITLE_WEIGHT = 10
 YEAR_WEIGHT = 15
 CITATION_WEIGHT = 2  # for the logarithm of a paper's citations
+CLOSE_MEANING = 0.3
 MAX_SHOWN_WORDS = 6
 FIELD_NAMES = {"title": "title", "abstract": "abstract", "citations": "citing sentences", "body": "text"}
 _AROUND_A_NAME = re.compile(r"(?i)^(?:the )?(?:original )?| (?:paper|model)$")  # "the original BERT paper"
@@ -77,11 +79,14 @@ def find(
     elif looks_like_id(text):
         candidates = iter([])
     else:
+        corrected = correct_typos(results_store, text)
+        if corrected != text:
+            notes.append(f"It is read as '{corrected}'")
         candidates = chain(
             _by_title(lens, text),
             _by_name(retriever, text),
-            _by_author(retriever, results_store.papers, text),
-            _by_topic(retriever, text, allowed),
+            _by_author(retriever, results_store.papers, corrected),
+            _by_topic(retriever, corrected, allowed),
         )
         notes += _limits(lens, retriever)
     hits: dict[int, Hit] = {}
@@ -153,7 +158,7 @@ def _by_author(retriever: Retriever, papers: pd.DataFrame, text: str) -> Iterato
         scores += relevance.words.scores[rows] + IN_TITLE_WEIGHT * in_title
         fits = relevance.words.coverage[rows] >= MIN_AUTHOR_COVERAGE
         if relevance.meaning is not None:
-            fits |= relevance.meaning[rows] >= MIN_LISTED_FIT
+            fits |= relevance.meaning[rows] >= CLOSE_MEANING
         if not query.is_sure:
             fits = np.isclose(in_title, 1)
     for position in np.argsort(-scores, kind="stable"):
@@ -194,6 +199,6 @@ def _describe_match(relevance: Relevance, row: int) -> str:
     for field in fields:
         if words := [match.words[word] for word, where in shown if where == field]:
             reasons.append(f"{FIELD_NAMES[field]}: {', '.join(words)}")
-    if relevance.meaning is not None and (relevance.meaning[row] >= MIN_LISTED_FIT or not reasons):
+    if relevance.meaning is not None and (relevance.meaning[row] >= CLOSE_MEANING or not reasons):
         reasons.append(f"close in meaning ({relevance.meaning[row]:.2f})")
     return "; ".join(reasons) or "words in the tables of citing papers"

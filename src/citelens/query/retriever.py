@@ -42,10 +42,10 @@ COVERAGE_WEIGHT = 0.2
 # The best fit of an unrelated text grows with the corpus. It stays below the first number plus the second for
 # each tenfold of papers.
 MIN_BEST_FIT = (0.25, 0.05)
-MIN_LISTED_FIT = 0.3
-MIN_TOPIC_FIT = 0.45
+MIN_LISTED_FIT = 0.35  # Once some paper fits, so does any with this fit.
+MIN_TOPIC_FIT = 0.45  # A paper with this fit is about the text.
 FULL_COVERAGE = 0.85  # A paper with this share of the words fits, whatever its meaning.
-MIN_COVERAGE = 0.5  # Without sentence vectors, some paper must hold this share of the words.
+MIN_COVERAGE = 0.5  # To fit a short text by words alone, a paper must hold this share of them.
 # A text of this many words also fits if the best score by words is this multiple of the sum of their IDFs.
 MIN_SENTENCE_WORDS = 5
 MIN_SENTENCE_SCORE = 1
@@ -188,8 +188,11 @@ def _fits(words: WordMatch, meaning: np.ndarray) -> np.ndarray:
     """Return a mask of the papers that fit a text by meaning or by words."""
     fit = meaning + COVERAGE_WEIGHT * words.coverage
     has_all_words = words.coverage >= FULL_COVERAGE
-    if fit.max() >= MIN_BEST_FIT[0] + MIN_BEST_FIT[1] * np.log10(len(fit)) or _is_matched_sentence(words):
-        return has_all_words | (fit >= MIN_LISTED_FIT) | _is_near_best(words)
+    min_best_fit = MIN_BEST_FIT[0] + MIN_BEST_FIT[1] * np.log10(len(fit))
+    if fit.max() >= min_best_fit or _is_matched_sentence(words):
+        has_enough_words = (words.coverage >= MIN_COVERAGE) | (len(words.words) >= MIN_SENTENCE_WORDS)
+        is_close = fit >= min(MIN_LISTED_FIT, min_best_fit)
+        return has_all_words | is_close | (has_enough_words & _is_near_best(words))
     return has_all_words
 
 

@@ -67,7 +67,7 @@ def is_spelling_of(
         is_cut_short = is_last_of_several and title_word.isalpha() and title_word.startswith(typed_word)
         if not is_name and (_is_plural(typed_word, title_word) or (is_cut_short and i >= WORDS_BEFORE_A_CUT)):
             return True
-        if not is_cut_short and not _is_misspelling(typed_word, title_word, is_name):
+        if not is_cut_short and not is_misspelling(typed_word, title_word, is_name):
             return False
         return count_titles(typed_word) <= MAX_TYPO_SHARE * count_titles(title_word)
 
@@ -146,7 +146,7 @@ def _is_plural(one: str, other: str) -> bool:
     return one.isalpha() and (one == f"{other}s" or other == f"{one}s")
 
 
-def _is_misspelling(typed: str, word: str, is_name: bool) -> bool:
+def is_misspelling(typed: str, word: str, is_name: bool) -> bool:
     """Return whether the typed word is likelier a typo of `word` than another word, number or name."""
     if re.findall(r"\d+", typed) != re.findall(r"\d+", word) or typed in _NEGATIONS:
         return False

@@ -28,7 +28,7 @@ _NUMBER = re.compile(r"(\d{3,4})[.,](\d{1,5})")
 DOI = re.compile(r"10\.\d{4,9}/[^\s?#]+")
 # This matches an arXiv id as references print it: "arXiv preprint arXiv:1708.02002 [cs.CV] (2017)".
 _PRINTED_ARXIV = re.compile(
-    r"(?:(?:arxiv|corr|preprint|e-?prints?|abs|id)[\s:,/]*)*(\S+?)(?:\s*\[[\w.-]+\])?(?:,? \(?\d{4}\)?)?\.?"
+    r"(?:(?:arxiv|corr|preprint|e-?prints?|abs|id)[\s:,/]*+){0,6}+(\S+?)(?:\s*\[[\w.-]+\])?(?:,? \(?\d{4}\)?)?\.?"
 )
 # A site adds endings such as "v2.full" to an id in its URLs.
 _URL_ENDING = re.compile(r"(?:v\d+)?(?:\.(?:full|abstract|pdf|full-text|html))*/?$")
@@ -85,7 +85,7 @@ def possible_ids(typed: str) -> list[str]:
 
 def looks_like_id(typed: str) -> bool:
     """Return whether a typed name is a link or an id of a known kind, and so no title or topic."""
-    is_link = re.fullmatch(r"\S+://\S+", typed.strip())
+    is_link = re.fullmatch(r"\w+://\S+", typed.strip())
     is_arxiv = any(map(is_arxiv_id, possible_ids(typed)))
     return is_arxiv or bool(is_link or DOI.search(typed) or database_ids(typed))
 
