@@ -147,6 +147,21 @@ def test_attached_files_are_joined_and_only_pdfs_are_read_outside_the_sources(tm
     assert attachments_state(listing) == state != ""
 
 
+@pytest.mark.parametrize("changed", ["refs.bib", "draft/intro.tex", "draft/main.bbl"])
+def test_a_change_to_a_file_that_a_latex_draft_names_is_noticed(tmp_path, changed):
+    (tmp_path / "draft").mkdir()
+    (tmp_path / "refs.bib").write_text("@article{lind, title = {Trees}, year = 2019}")
+    (tmp_path / "draft/intro.tex").write_text(r"\section{Introduction} Trees help \cite{lind}.")
+    (tmp_path / "draft/main.tex").write_text(
+        r"\documentclass{article}\title{Parsing}\begin{document}\input{intro}\bibliography{../refs}"
+    )
+    listing = tmp_path / "attachments.json"
+    save_attachment_list(listing, build(tmp_path, tmp_path / "draft/main.tex")[1], "")
+    assert attachments_state(listing) == ""
+    (tmp_path / changed).write_text("% changed")
+    assert attachments_state(listing) != ""
+
+
 def test_each_folder_has_its_tables_and_other_sources_have_unknown_citations(tmp_path):
     folder = write_records(tmp_path / "papers/all.jsonl", {"id": "p", "title": "Beetles"}).parent
     (folder / "metadata.csv").write_text("file,date\nall.jsonl,2019-04\n")

@@ -1,7 +1,8 @@
 """Follow library entries to their attached files, and notice when one outside the sources has changed.
 
 An entry may name a PDF anywhere on the disk. Which files those are is known only once the entries are read,
-so the parsing job leaves a list of them, from which the next run tells whether to parse again.
+so the parsing job leaves a list of them, from which the next run tells whether to parse again. The list also
+has the files that a LaTeX document names, such as its .bib.
 """
 
 import json

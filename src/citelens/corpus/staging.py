@@ -11,7 +11,7 @@ file's name, with the line's number in the second case. Until the ids are settle
 
 import csv
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack
 from itertools import chain
@@ -30,6 +30,7 @@ from citelens.corpus.supplements import rate_completeness
 from citelens.io.cache import Cache
 from citelens.io.progress import track
 from citelens.parsing.cache import parse_new_files
+from citelens.parsing.drafts.tex_project import names_other_files
 from citelens.parsing.hierarchy import place_sections
 from citelens.parsing.jsonl import ParseResult, holds_records, read_records, validate_record
 from citelens.parsing.limits import UnreadableError
@@ -69,7 +70,8 @@ def stage_folder(
 
     The work is spread over `threads` processes, and each batch of records becomes one Parquet row group.
     `results` is the run's results folder, whose outputs are not read as papers if it lies inside a source.
-    PDFs outside the sources are read too if an entry has them attached, and their paths are returned.
+    PDFs outside the sources are read too if an entry has them attached. Their paths are returned, with those
+    of the files that a LaTeX document names, since a change to any of them changes the tables.
     """
     out.mkdir(parents=True, exist_ok=True)
     skipped: Skipped = []
@@ -98,7 +100,14 @@ def stage_folder(
             stage(attached)
     with (out / "skipped.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(skipped)
-    return list(attachments.outside.values())
+    return [*attachments.outside.values(), *_named_by_latex(source_files.values())]
+
+
+def _named_by_latex(files: Iterable[Path]) -> Iterator[Path]:
+    for path in filter(names_other_files, files):
+        from citelens.parsing.drafts.latex import included_files  # This import is slow, and seldom needed.
+
+        yield from included_files(path)
 
 
 def _with_attachments_named(papers: pa.Table, attachments: Attachments) -> pa.Table:

@@ -43,7 +43,7 @@ _FULL_DATE_COLUMNS = (
     *("publishdate", "dateofpublication", "published", "publishedat", "publishedon", "publishtime"),
     *("firstpublished", "firstpublicationdate", "issued", "dateissued", "issueddate", "posted", "posteddate"),
     *("dateposted", "releasedate", "onlinedate", "publishedonline", "publishedprint", "coverdate"),
-    *("issuedate", "yearmonth", "creation"),
+    *("issuedate", "yearmonth", "creation", "pubmonthday", "pubdatefreefrom"),
 )
 _MONTH_COLUMNS = ("month", "citingmonth", "publicationmonth", "pubmonth", "publishedmonth", "monthpublished")
 YEAR_COLUMNS = (
@@ -229,9 +229,9 @@ def _certain_date(text: str, orders: tuple[bool, ...]) -> DateRange:
     return DateRange.of(None, dates.pop().year)
 
 
-def entry_day(text: str) -> str | None:
+def entry_day(text: str, orders: Sequence[bool] = (True, False)) -> str | None:
     """Return a date such as "5 August 2019" as "2019-08-05", as "2019-08" if it has no day, or else None."""
-    month = entry_date(text).month
+    month = entry_date(text, "", orders).month
     if not month:
         return None
     numbers = [int(number) for number in re.findall(r"(?<![\d:])\d\d?(?![\d:])", text)]

@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 from zipfile import ZipFile
 
 from citelens.parsing.drafts.tex_authors import read_authors
 from citelens.parsing.drafts.tex_expansion import MISSING_INPUT, expand_document
-from citelens.parsing.drafts.tex_project import TEX_SUFFIXES, Project, ZipProject, decode_source, is_main_file
-from citelens.parsing.drafts.tex_references import read_references
+from citelens.parsing.drafts.tex_project import (
+    TEX_SUFFIXES,
+    FolderProject,
+    Project,
+    ZipProject,
+    decode_source,
+    is_main_file,
+)
+from citelens.parsing.drafts.tex_references import open_bibliographies, read_references
 from citelens.parsing.drafts.tex_syntax import cut_environment, find_commands, replace_commands
 from citelens.parsing.drafts.tex_text import TexConverter
 from citelens.parsing.limits import MAX_PLAIN_BYTES, MAX_TEXT_BYTES, UnreadableError, check_size
@@ -42,6 +50,17 @@ def read_latex(content: bytes, project: Project) -> dict[str, Any]:
         return _read_document(expand_document(source, project), project)
     except RecursionError:
         raise UnreadableError("the LaTeX has groups nested too deeply to read; give its PDF") from None
+
+
+def included_files(path: Path) -> list[Path]:
+    """Return the files on which a document's record depends, with those that it names in vain."""
+    project = FolderProject(path)
+    with suppress(UnreadableError, OSError, RecursionError):  # Parsing the document reports these.
+        check_size(path.stat().st_size, MAX_PLAIN_BYTES)
+        source = decode_source(path.read_bytes())
+        if is_main_file(source):
+            open_bibliographies(expand_document(source, project), project)
+    return project.wanted
 
 
 def read_zipped_latex(archive: ZipFile) -> dict[str, Any] | None:

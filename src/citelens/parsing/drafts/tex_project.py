@@ -73,12 +73,13 @@ class Project(ABC):
 
 
 class FolderProject(Project):
-    """A document on disk."""
+    """A document on disk. `wanted` collects the files that were looked for, whether or not they exist."""
 
     def __init__(self, path: Path) -> None:
         self.main = path.name
         self._path = path
         self._folder = path.resolve().parent
+        self.wanted: list[Path] = []
 
     def _content(self, name: str, limit: int) -> bytes | None:
         if not names_other_files(self._path):
@@ -87,7 +88,10 @@ class FolderProject(Project):
             path = (self._folder / name).resolve()
             bound = self._folder if path.is_relative_to(self._folder) else self._folder.parent
             is_hidden = any(part.startswith(".") for part in path.relative_to(bound).parts)
-            if is_hidden or path.suffix.lower() not in (".tex", ".bib", ".bbl") or not path.is_file():
+            if is_hidden or path.suffix.lower() not in (".tex", ".bib", ".bbl"):
+                return None
+            self.wanted.append(self._folder / name)
+            if not path.is_file():
                 return None
         except (ValueError, OSError, RuntimeError):  # It is out of bounds, no valid path, or a loop of links.
             return None

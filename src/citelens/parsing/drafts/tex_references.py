@@ -53,15 +53,27 @@ def _by_key(references: list[Reference]) -> dict[str, Reference]:
     return {reference.key.lower(): reference for reference in references if reference.key}
 
 
-def _from_bib_files(source: str, project: Project) -> tuple[dict[str, Reference], list[str]]:
-    """Return the entries of the .bib files by their keys in lower case, and the names of those not found."""
+def open_bibliographies(source: str, project: Project) -> None:
+    """Ask the project for each file that the references may come from, without parsing any."""
+    project.read(PurePosixPath(project.main).stem, ".bbl")
+    for name in _bib_names(source, project):
+        project.read(name, ".bib")
+
+
+def _bib_names(source: str, project: Project) -> list[str]:
     commands = find_commands(source, "bibliography|addbibresource|addglobalbib")
     names = dict.fromkeys(name.strip() for command in commands for name in command.arguments[0].split(","))
+    stem = PurePosixPath(project.main).stem
+    return [name.replace(r"\jobname", stem) for name in names if name][:MAX_BIB_FILES]
+
+
+def _from_bib_files(source: str, project: Project) -> tuple[dict[str, Reference], list[str]]:
+    """Return the entries of the .bib files by their keys in lower case, and the names of those not found."""
     embedded, _ = cut_environment(source, r"filecontents\*?")
     references = [reference for text in embedded for reference in _bib_references(text)]
     missing = []
-    for name in list(filter(None, names))[:MAX_BIB_FILES]:
-        if file := project.read(name.replace(r"\jobname", PurePosixPath(project.main).stem), ".bib"):
+    for name in _bib_names(source, project):
+        if file := project.read(name, ".bib"):
             references += _bib_references(file[1])
         else:
             missing.append(name.removesuffix(".bib") + ".bib")

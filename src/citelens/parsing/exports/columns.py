@@ -3,6 +3,7 @@
 A name is compared by its letters and digits alone, in lower case. Each tuple is in order of preference.
 """
 
+import re
 from collections.abc import Iterable
 
 from citelens.text.dates import DATE_COLUMNS
@@ -10,13 +11,14 @@ from citelens.text.names import normalize_text
 
 TITLE = (
     *("title", "articletitle", "documenttitle", "itemtitle", "papertitle", "primarytitle", "displayname"),
-    *("titles", "ti", "t1", "originaltitle", "titel", "titre", "titulo"),
+    *("titleprimary", "titles", "ti", "t1", "originaltitle", "titel", "titre", "titulo"),
 )
 AUTHORS = (
     *("authorfullnames", "authors", "author", "authornames", "authorname", "authorlist", "authorslist"),
     *("authorshipsauthordisplayname", "authorshipsrawauthorname", "authordisplayname", "authorstring"),
     *("authorships", "authorsparsed", "creators", "creator", "af", "au", "firstauthors", "firstauthor"),
-    *("autoren", "autor", "auteurs", "auteur", "autores", "corporateauthors", "editor", "editors"),
+    *("autoren", "autor", "auteurs", "auteur", "autores", "authorsprimary", "primaryauthors"),
+    *("contributors", "corporateauthors", "editor", "editors"),
 )
 ABSTRACT = ("abstract", "abstractnote", "abstracttext", "ab", "abstracts", "notesabstract", "summary")
 DOI = ("doi", "itemdoi", "digitalobjectidentifier", "doilink", "doiurl", "idsdoi", "di", "do")
@@ -24,6 +26,7 @@ VENUE = (
     *("sourcetitle", "journal", "journaltitle", "journalname", "journalbook", "publicationtitle", "venue"),
     *("primarylocationsourcedisplayname", "hostvenuedisplayname", "sourcedisplayname", "containertitle"),
     *("sourcetitleanthologytitle", "pubtitle", "secondarytitle", "publication", "booktitle", "so", "source"),
+    *("periodicalfull", "periodicalabbrev", "titlesecondary", "proceedingstitle", "journalref"),
 )
 VOLUME = ("volume", "journalvolume", "bibliovolume", "vol", "vl")
 PAGES = (
@@ -65,6 +68,9 @@ LINKS = (
 )
 NOTES = ("extra", "notes", "note")
 ATTACHMENTS = ("fileattachments",)
+# These match the names of columns that only resemble those of a paper's title and of its authors.
+_OTHER_TITLE = re.compile(r"source|journal|pub|book|series|conference|container|secondary|tertiary|subtitle")
+_OTHER_AUTHORS = re.compile(r"^n(?:o|um|b)?(?:of)?authors|number|count|total|affiliation|corresponding")
 
 # These give the tag for each column of Web of Science's Excel export. Its other tables use the tags.
 WOS_TAGS = {
@@ -94,8 +100,23 @@ def lists_papers(names: Iterable[str]) -> bool:
     if not count(TITLE):
         return "abstract" in present and bool(count(DOI, PUBMED_ID, ("id", "paperid")))
     return (
-        bool(count(AUTHORS, ABSTRACT, DOI, PUBMED_ID, ARXIV_ID)) or count(DATE_COLUMNS, VENUE, CITED_BY) > 1
+        bool(count(AUTHORS, ABSTRACT, DOI, PUBMED_ID, ARXIV_ID))
+        or count(DATE_COLUMNS, VENUE, CITED_BY, ("shorttitle",)) > 1
     )
+
+
+def title_columns(names: Iterable[str]) -> tuple[str, ...]:
+    """Return the columns that may hold a title. Without a usual name, one such as "Study title" is taken."""
+    names = list(names)
+    if not set(names).isdisjoint(TITLE):
+        return TITLE
+    return tuple(name for name in names if "title" in name and not _OTHER_TITLE.search(name))
+
+
+def author_columns(names: Iterable[str]) -> tuple[str, ...]:
+    """Return the columns that may hold the authors: those of the usual names, then such as "All authors"."""
+    others = (name for name in names if name.endswith("authors") and not _OTHER_AUTHORS.search(name))
+    return (*AUTHORS, *others)
 
 
 def is_web_of_science(names: Iterable[str]) -> bool:

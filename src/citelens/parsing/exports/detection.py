@@ -25,6 +25,7 @@ class Format(StrEnum):
     CSL_JSON = "a CSL JSON library"
     ENDNOTE_TAGGED = "an EndNote export"
     ENDNOTE_XML = "an EndNote XML export"
+    JSON_TABLE = "a JSON list of papers"
     MEDLINE = "a MEDLINE (PubMed) export"
     OPENALEX_JSON = "an OpenAlex export"
     PUBMED_TEXT = "a PubMed export"
@@ -35,7 +36,8 @@ class Format(StrEnum):
     TABLE = "a table of papers"
     WEB_OF_SCIENCE = "a Web of Science export"
     WORKBOOK = "a workbook"
-    ZOTERO = "an SQLite database, such as a Zotero library"
+    XML_TABLE = "an XML list of papers"
+    ZOTERO = "a Zotero library or another SQLite database"
     # These are recognised only so that they can be refused with advice.
     COCHRANE_TEXT = "a Cochrane Library export in plain text"
     ENDNOTE_TEXT = "an EndNote export in the style 'Show All Fields'"
@@ -54,9 +56,13 @@ class ExportFoundError(UnreadableError):
 
 # These formats are recognised by how the file begins.
 _JSON_START = r'\s*(?:\[\s*)?\{\s*"'
+# This matches the start of a list of objects, which may be the "items" or the "data" of a page.
+_JSON_LIST = r'\s*(?=\[\s*\{\s*"|\{\s*"(?:config|total|offset|items|data)"[\s\S]*?\[\s*\{)'
 _XML_START = r"\s*(?:<[?!][^>]*>\s*)*"
 _BEGINNINGS = {
     Format.ZOTERO: r"SQLite format 3",
+    # EndNote's titles are within <titles>.
+    Format.XML_TABLE: rf"{_XML_START}<records>\s*<record>(?![\s\S]*<titles>)(?=[\s\S]*<title>)",
     Format.ENDNOTE_XML: rf"{_XML_START}(?:<xml[^>]*>\s*)?<records>",
     Format.PUBMED_XML: rf"{_XML_START}<Pubmed(?:Book)?Article",
     Format.ZOTERO_RDF: rf"{_XML_START}<rdf:RDF[^>]*zotero\.org",
@@ -64,6 +70,10 @@ _BEGINNINGS = {
     Format.OPENALEX_JSON: rf'(?={_JSON_START})(?![\s\S]*"(?:sections|authors)" ?: ?\[)(?=[\s\S]*'
     r'(?:"(?:abstract_inverted_index|authorships)" ?:'
     r'|openalex\.org/W[\s\S]*"(?:display_name|publication_\w+)"))',
+    # CSL has "author" where other programs have "authors" or "creators".
+    Format.JSON_TABLE: _JSON_LIST
+    + r'(?![\s\S]*"(?:sections" ?: ?\[|date-parts|container-title|family"|issued"))'
+    r'(?=[\s\S]*"[Tt]itle" ?:)(?=[\s\S]*"(?:[Aa]uthors|creators|[Yy]ear)" ?:)',
     Format.CSL_JSON: rf'(?={_JSON_START})(?![\s\S]*"sections" ?: ?\[)(?=[\s\S]*"(?:date-parts|'
     r'container-title|citation-key|family)" ?:|\s*\[(?=[\s\S]*"title" ?:)[\s\S]*"(?:issued|DOI)" ?:)',
 }
@@ -77,7 +87,7 @@ _LINES = {
     Format.BIBTEX: r"(?i)^[ \t]{0,8}@(?:[a-z]+ *[{(]\s*[^,\n]{0,200}\s*,|string *[{(])"
     r"\s{0,80}[\w-]+\s{0,40}=",
     Format.SCOPUS_TEXT: r"^EXPORT DATE: ?\w|^SOURCE: Scopus",
-    Format.ENDNOTE_TAGGED: r"^%0 [A-Z]",  # "%0 Journal Article"
+    Format.ENDNOTE_TAGGED: r"^%0 [A-Z]|^%T .*\n%[ABDJ] ",  # "%0 Journal Article", or "%T" above "%A"
     Format.REFWORKS: r"^RT [A-Z].*\n[A-Z][A-Z\d] ",  # "RT Journal Article" above "A1 Okoro, A."
     # "DOI: 10.1000/x" above "PMID: 123", or "Author information:" above "(1)"
     Format.PUBMED_TEXT: r"^DOI: .*\n(?:PMCID: .*\n)?PMID: \d|^Author information: *\n\(1",

@@ -13,6 +13,9 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
+from ftfy import fix_encoding
+from ftfy.fixes import remove_control_chars, remove_terminal_escapes
+
 from citelens.parsing.exports.source import Fields
 from citelens.parsing.limits import UnreadableError
 from citelens.text.identifiers import arxiv_month, canonical_id, database_ids, is_arxiv_id
@@ -121,7 +124,12 @@ def paper_fields(
 
 
 def clean_text(text: str) -> str:
-    """Return the text on one line, without tags or entities. A placeholder such as "N/A" gives nothing."""
+    """Return the text on one line, without tags or entities. A placeholder such as "N/A" gives nothing.
+
+    Letters that a program has decoded wrongly, as in "MÃ¼ller", are restored.
+    """
+    if not text.isascii():
+        text = fix_encoding(text)
     if "&" in text:
         for _ in range(2):  # Some exports escape their text twice.
             text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
@@ -130,6 +138,8 @@ def clean_text(text: str) -> str:
     text = text.strip()
     if "  " in text or not text.isprintable():
         text = " ".join(text.split())
+    if not text.isprintable():
+        text = remove_control_chars(remove_terminal_escapes(text))
     text = unicodedata.normalize("NFC", text)
     return "" if _PLACEHOLDER.fullmatch(text) else text
 

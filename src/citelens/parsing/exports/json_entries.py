@@ -13,8 +13,8 @@ from citelens.parsing.exports.source import Entry, ExportFile, Fields, damaged
 
 Item = dict[str, Any]
 _OBJECT = re.compile(r'\{\s*"')  # Within a string, the quote would have a backslash before it.
-_LISTS = ("results", "items", "references")  # A page has its entries under one of these keys.
-_PAGE = re.compile(rf'\{{\s*"(?:meta|{"|".join(_LISTS)})"')
+_LISTS = ("results", "items", "references", "data")  # A page has its entries under one of these keys.
+_PAGE = re.compile(rf'\{{\s*"(?:meta|config|total|offset|{"|".join(_LISTS)})"')
 
 
 def json_entries(file: ExportFile, convert: Callable[[Item], Fields]) -> Iterator[Entry]:

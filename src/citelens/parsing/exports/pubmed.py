@@ -19,6 +19,8 @@ from citelens.text.months import DateRange
 _CITATION = re.compile(
     r"(?P<venue>.+?)\. (?P<date>[12]\d{3}[^;:.]*)(?:;(?P<volume>[^(:.]*)[^:.]*)?(?::(?P<pages>[^. ]+))?"
 )
+# This matches "TI  -" or "PMID-", also as a web page or a word processor changes spaces and hyphens.
+_MEDLINE_TAG = r"(?=[A-Za-z\d \xa0]{4}[-–])([A-Za-z][A-Za-z\d]+)[ \xa0]*[-–]"
 _EPUB = re.compile(r"Epub (\d{4} \w+)")
 # These paragraphs of the text format stand between the authors and the abstract, or after the abstract.
 _NO_ABSTRACT = re.compile(
@@ -51,7 +53,7 @@ def read_citation(text: str) -> Citation | None:
 def read_medline(file: ExportFile) -> Iterator[Entry]:
     """Yield the entries of a file in the MEDLINE format. Outside PubMed they begin with OWN."""
     first = "PMID" if "PMID-" in file.text().read(4096).upper() else "OWN"
-    return tagged_entries(file, r"(?=[A-Za-z\d ]{4}-)([A-Za-z][A-Za-z\d]+) *-", _medline_fields, first)
+    return tagged_entries(file, _MEDLINE_TAG, _medline_fields, first)
 
 
 def _medline_fields(tags: Tags) -> Fields:

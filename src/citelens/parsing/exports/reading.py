@@ -31,6 +31,7 @@ _READERS: dict[Format, Callable[[ExportFile], Iterator[Entry]]] = {
     Format.CSL_JSON: csl.read_csl,
     Format.ENDNOTE_TAGGED: ris.read_endnote_tagged,
     Format.ENDNOTE_XML: endnote_xml.read_endnote_xml,
+    Format.JSON_TABLE: tables.read_json_table,
     Format.MEDLINE: pubmed.read_medline,
     Format.OPENALEX_JSON: openalex.read_openalex,
     Format.PUBMED_TEXT: pubmed.read_pubmed_text,
@@ -41,6 +42,7 @@ _READERS: dict[Format, Callable[[ExportFile], Iterator[Entry]]] = {
     Format.TABLE: tables.read_text_table,
     Format.WEB_OF_SCIENCE: web_of_science.read_plain_text,
     Format.WORKBOOK: tables.read_excel_table,
+    Format.XML_TABLE: tables.read_xml_table,
     Format.ZOTERO: zotero.read_zotero,
 }
 

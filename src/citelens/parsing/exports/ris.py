@@ -39,7 +39,9 @@ def read_ris(file: ExportFile) -> Iterator[Entry]:
 
 def read_endnote_tagged(file: ExportFile) -> Iterator[Entry]:
     """Yield the entries of a file in EndNote's import format, whose lines begin like "%T Title"."""
-    return tagged_entries(file, r"%(\S)(?=\s)", partial(_renamed_fields, _ENDNOTE_TAGS, file), first="0")
+    # Digital Commons begins an entry with its title, and gives only some of them a type.
+    first = "T" if file.text().read(4096).lstrip().startswith("%T") else "0"
+    return tagged_entries(file, r"%(\S)(?=\s)", partial(_renamed_fields, _ENDNOTE_TAGS, file), first)
 
 
 def read_refworks(file: ExportFile) -> Iterator[Entry]:

@@ -17,8 +17,9 @@ from citelens.text.dates import entry_date, entry_day
 # This matches the start of an entry: an empty line, the lines of the authors and the title, and "(2019) ".
 _START = re.compile(r"\n\n(?=(?:(?!AFFILIATIONS:|ABSTRACT:|REFERENCES:|DOI:|http).+\n){1,4}\(\d{4}\) )")
 # This matches "(2019) J Trees, 12 (3), art. no. 5, pp. 1-10", which may end after any of its parts.
+# A series may follow the volume, as in "12400 LNCS".
 _SOURCE = re.compile(
-    r"(?m)^\((?P<year>\d{4})\) (?P<venue>.*?)(?:, (?P<volume>\d[\w-]*)(?: \([^()]*\))?)?"
+    r"(?m)^\((?P<year>\d{4})\) (?P<venue>.*?)(?:, (?P<volume>\d[\w-]*)(?: [A-Z]{3,6})?(?: \([^()]*\))?)?"
     r"(?:, art\. no\. (?P<number>[^,]*?))?(?:, pp?\. (?P<pages>[^,]*?))?(?:, \d+ p)?[., ]*"
     r"(?:Cited (?P<cited_by>\d+) times?\.)? *$"
 )

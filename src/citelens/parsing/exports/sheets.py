@@ -2,8 +2,9 @@
 
 import csv
 import io
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from itertools import chain, islice
 from typing import NamedTuple
@@ -74,6 +75,8 @@ def _delimited_rows(lines: Iterator[str], number: int, delimiter: str, columns: 
             if len(record_lines) > 1:
                 lines = chain(record_lines[1:], lines)
                 records, record_lines = csv_records(lines, delimiter), record_lines[:1]
+        if cells and len(cells) != len(columns):
+            cells = _without_funding_texts(cells, columns)
         where = f"line {number}"
         number += len(record_lines)
         if cells is None:
@@ -86,6 +89,19 @@ def _delimited_rows(lines: Iterator[str], number: int, delimiter: str, columns: 
             yield Row(where, {}, f"the row has only {len(cells)} of the header's {len(columns)} cells")
         else:
             yield Row(where, _filled_cells(columns, cells))
+
+
+def _without_funding_texts(cells: list[str], columns: list[str]) -> list[str]:
+    """Align a Scopus row with its header, if the two differ in their number of "Funding Text" columns.
+
+    That number depends on the papers exported, so it changes within a file that joins several exports.
+    """
+    if columns[-1] != "eid" or not cells[-1].startswith("2-s2.0-") or "fundingdetails" not in columns:
+        return cells
+    start = columns.index("fundingdetails") + 1
+    n_texts = sum(name.startswith("fundingtext") for name in columns)
+    n_after = len(columns) - start - n_texts
+    return [*cells[:start], *[""] * n_texts, *cells[-n_after:]] if len(cells) >= start + n_after else cells
 
 
 def _split_despite_quotes(line: str, delimiter: str, n_columns: int) -> list[str] | None:
@@ -124,7 +140,16 @@ def read_workbook(file: ExportFile) -> list[Sheet]:
     return sheets
 
 
+def object_cells(item: Mapping[str, object]) -> dict[str, str]:
+    """Return the values of a JSON object or an XML record as a row's cells, by column name."""
+    return _filled_cells(column_names(item), [_cell_text(value) for value in item.values()])
+
+
 def _cell_text(value: object) -> str:
+    if isinstance(value, dict) and "name" in value:  # A journal may be an object.
+        return str(value["name"])
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False) if value else ""
     if isinstance(value, date):
         return value.isoformat()[:10]
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)

@@ -7,12 +7,15 @@ from functools import partial
 from citelens.io.files import uncompressed_name
 from citelens.parsing.exports import columns
 from citelens.parsing.exports.fields import labelled, paper_fields, read_count, split_list
+from citelens.parsing.exports.json_entries import json_entries
 from citelens.parsing.exports.notes import note_fields, note_links
 from citelens.parsing.exports.pubmed import read_citation
 from citelens.parsing.exports.references import listed_references
-from citelens.parsing.exports.sheets import Sheet, read_delimited, read_workbook
+from citelens.parsing.exports.sheets import Row, Sheet, object_cells, read_delimited, read_workbook
 from citelens.parsing.exports.source import Entry, ExportFile, Fields, damaged
 from citelens.parsing.exports.web_of_science import wos_fields
+from citelens.parsing.exports.xml_entries import Element, text_at, xml_entries
+from citelens.parsing.limits import UnreadableError
 from citelens.text.authors import read_author_cells
 from citelens.text.dates import (
     DATE_COLUMNS,
@@ -42,6 +45,32 @@ def read_excel_table(file: ExportFile) -> Iterator[Entry]:
     return (entry for sheet in read_workbook(file) for entry in _sheet_entries(sheet, file))
 
 
+def read_json_table(file: ExportFile) -> Iterator[Entry]:
+    """Yield the entries of a JSON list whose objects have columns' names as keys, as Publish or Perish's."""
+    return _object_entries(json_entries(file, object_cells), file)
+
+
+def read_xml_table(file: ExportFile) -> Iterator[Entry]:
+    """Yield the entries of an XML file whose records have columns' names as tags, as EBSCO's."""
+
+    def record_cells(record: Element) -> Fields:
+        return object_cells({cell.tag: text_at(cell, ".") for cell in record.iterfind("*")})
+
+    return _object_entries(xml_entries(file, "record", record_cells), file)
+
+
+def _object_entries(objects: Iterator[Entry], file: ExportFile) -> Iterator[Entry]:
+    """Read objects, each of which gives its cells, as the rows of one table."""
+    rows = []
+    for entry in objects:
+        try:
+            rows.append(Row(entry.where, entry.read()))
+        except UnreadableError as error:
+            rows.append(Row(entry.where, {}, str(error)))
+    names = list(dict.fromkeys(name for row in rows for name in row.cells))
+    return _sheet_entries(Sheet(names, rows, ""), file)
+
+
 def _sheet_entries(sheet: Sheet, file: ExportFile) -> Iterator[Entry]:
     convert = _wos_row_fields if columns.is_web_of_science(sheet.columns) else _Table(sheet, file).row_fields
     for row in sheet.rows:
@@ -61,6 +90,12 @@ def _every(cells: Cells, names: tuple[str, ...]) -> list[str]:
     return [cells[name] for name in names if name in cells]
 
 
+def _number(cell: str) -> str:
+    """Return a volume or page without a spreadsheet's format, as in "12.0" or "7,030". Zero means none."""
+    number = None if cell.isdigit() and cell != "0" else read_count(cell)
+    return cell if number is None else str(number or "")
+
+
 class _Table:
     """What a table as a whole tells about its rows: their source, and how they write dates and names."""
 
@@ -69,15 +104,20 @@ class _Table:
         self._columns = set(sheet.columns)
         self._exported_on = "".join(re.findall(r"Exported on ([^.]*)", sheet.preamble)[:1])
         rows = [row.cells for row in sheet.rows]
-        self._orders = day_orders(cell for cells in rows for cell in _every(cells, DATE_COLUMNS))
+        self._title_columns = columns.title_columns(sheet.columns)
+        self._author_columns = columns.author_columns(sheet.columns)
+        dated = (*DATE_COLUMNS, *columns.ONLINE_DATE, *columns.COUNTED_ON, "updateddate")
+        self._orders = day_orders(cell for cells in rows for cell in _every(cells, dated))
         self._authors = read_author_cells({self._author_cell(cells) for cells in rows})
         self._is_openalex = "citedbycount" in self._columns or (
             "publicationyear" in self._columns
             and any("openalex.org" in cells.get("id", "") for cells in rows[:10])
         )
-        self._is_scopus = "citedby" in self._columns and (
+        is_scopus = "citedby" in self._columns and (
             "eid" in self._columns or any(cells.get("source") == "Scopus" for cells in rows[:10])
         )
+        # IEEE Xplore leaves the cell empty for an uncited paper, and so did Scopus.
+        self._omits_zero = is_scopus or "articlecitationcount" in self._columns
 
     def row_fields(self, cells: Cells) -> Fields:
         """Return the record's fields for one row."""
@@ -86,7 +126,7 @@ class _Table:
         citation = read_citation(cells.get("citation", "")) if "pmid" in cells else None
         venue = _first(cells, columns.VENUE)
         fields = paper_fields(
-            title=_first(cells, columns.TITLE),
+            title=_first(cells, self._title_columns),
             authors=self._authors[self._author_cell(cells)],
             date=citation.date if citation else self._date(cells),
             abstract=_first(cells, columns.ABSTRACT),
@@ -94,8 +134,8 @@ class _Table:
             links=[*_links(cells), *note_links(notes)],
             key=_first(cells, ("citationkey", "citekey", "bibtexkey")),
             venue="" if venue == "Scopus" else venue,
-            volume=citation.volume if citation else _first(cells, columns.VOLUME),
-            pages=citation.pages if citation else _first(cells, columns.PAGES),
+            volume=citation.volume if citation else _number(_first(cells, columns.VOLUME)),
+            pages=citation.pages if citation else _number(_first(cells, columns.PAGES)),
             kind=_first(cells, columns.KIND).split(";")[0],
             keywords=[word for cell in _every(cells, columns.KEYWORDS) for word in split_list(cell)],
             attachments=self._file.attachments(_first(cells, columns.ATTACHMENTS).split("; ")),
@@ -109,7 +149,8 @@ class _Table:
         return fields
 
     def _author_cell(self, cells: Cells) -> str:
-        cell = _first(cells, columns.AUTHORS)
+        # RefWorks writes "null" for a missing given name.
+        cell = re.sub(r", ?null\b", "", _first(cells, self._author_columns))
         if "itemdoi" in self._columns and "," not in cell:
             return _BETWEEN_NAMES.sub("; ", cell)
         return "" if cell.startswith("[No ") else cell
@@ -126,14 +167,14 @@ class _Table:
     def _counts(self, cells: Cells) -> Fields:
         """Return those of the record's counts and references that the row's columns give."""
         cited_by = read_count(_first(cells, columns.CITED_BY))
-        if self._is_scopus and "citedby" not in cells:  # Scopus used to leave the cell empty for zero.
+        if self._omits_zero and not _first(cells, columns.CITED_BY):
             cited_by = 0
         counted_on = cells.get("updateddate", "") if self._is_openalex else _first(cells, columns.COUNTED_ON)
         years, counts = (cells.get(f"countsbyyear{part}", "").split("|") for part in ("year", "citedbycount"))
         by_year = zip(map(read_count, years), map(read_count, counts), strict=False)
         found = {
             "cited_by": cited_by,
-            "cited_by_date": entry_day(counted_on or self._exported_on),
+            "cited_by_date": entry_day(counted_on or self._exported_on, self._orders),
             "cited_by_year": [{"year": year, "count": count} for year, count in sorted(by_year) if year],
             "reference_count": read_count(_first(cells, columns.REFERENCE_COUNT)) or None,
             "references": listed_references(_first(cells, columns.REFERENCES)),
