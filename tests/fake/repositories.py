@@ -33,6 +33,8 @@ def arxiv_oai(server, request):
         epoch, start = map(int, query["resumptionToken"].split(":"))
         if epoch != server.epoch or len(query) != 2:
             return oai_error("badResumptionToken")
+    elif query["verb"] == "GetRecord":
+        start = library.arxiv.index(query["identifier"].removeprefix("oai:arXiv.org:"))
     elif query.get("from", "2005-10") < "2005-10":
         return oai_error("badArgument")
     elif query["set"] == "cs:cs:CL" and query["metadataPrefix"] == "arXivRaw":

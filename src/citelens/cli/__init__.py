@@ -8,7 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from citelens.cli import digest, explore, export, index, parse, run, score, search, similar, suggest
+from citelens.cli import digest, doctor, explore, export, index, parse, run, score, search, similar, suggest
 from citelens.workflow.interrupts import interruptible
 
 
@@ -37,4 +37,5 @@ app.command()(digest.digest)
 app.command()(similar.similar)
 app.command()(suggest.suggest)
 app.command()(explore.explore)
+app.command()(doctor.doctor)
 app.add_typer(export.app, name="export")

@@ -28,16 +28,14 @@ def download(ids: list[str], results: Path) -> tuple[dict[str, Row], list[str]]:
     metadata_by_file, errors = {}, []
     with open_downloads(user_cache_path("citelens") / "asked", "arxiv", settings) as downloads:
         try:
-            metadata, failures = fetch_metadata(downloads, [f"{name}v1" for name in ids])
+            metadata = fetch_metadata(downloads, [f"{name}v1" for name in ids])
         except CitelensError as error:
             return {}, [f"{', '.join(ids)} must be fetched from arXiv. {error}"]
         for name in ids:
             try:
-                if f"{name}v1" not in metadata:
-                    raise FailedError(failures[f"{name}v1"])
                 record = ArxivRecord(name, arxiv_month(name) or "older", 1, None)
                 text = fetch_text(downloads, name, record.month, text_routes(record, "v1"))
-                fields = metadata[f"{name}v1"].value
+                fields = metadata.get(f"{name}v1", {})  # If the query API gave none, the text's are used.
                 metadata_by_file[str(text.file)] = fields | {"paper_id": name, "arxiv": name}
             except (FailedError, UnavailableError, CitelensError) as error:
                 errors.append(

@@ -22,7 +22,7 @@ from citelens.text.identifiers import canonical_id
 BATCH_SIZE = 100  # A filter may have this many values, and a page this many results.
 MAX_FILTER_BYTES = 3700  # The whole URL may have 4,094 bytes.
 _LISTING_PARAMS = {"per_page": BATCH_SIZE, "corpus": "all"}
-_WORK_PARAMS = {"select": "id,doi,title,cited_by_count,locations"}
+WORK_PARAMS = {"select": "id,doi,title,cited_by_count,locations"}
 
 
 class OpenAlex:
@@ -58,7 +58,7 @@ class OpenAlex:
         names = {value.lower(): name for name in ids for value in values_of(name)}
         found: dict[str, Work] = {}
         for values in _filter_batches([value for name in ids for value in values_of(name)]):
-            params = {"filter": f"{field}:{'|'.join(values)}"} | _WORK_PARAMS | _LISTING_PARAMS
+            params = {"filter": f"{field}:{'|'.join(values)}"} | WORK_PARAMS | _LISTING_PARAMS
             for value, work in self._client.request("/works", partial(_read_works, field), params):
                 name = names.get(value)
                 if name and (name not in found or work.citation_count > found[name].citation_count):
@@ -68,7 +68,7 @@ class OpenAlex:
     def _look_up(self, name: str) -> Work | None:
         """Return the work with this one id, or None if OpenAlex has none."""
         try:
-            return self._client.request(f"/works/doi:{quote(_doi(name))}", _read_work, _WORK_PARAMS)
+            return self._client.request(f"/works/doi:{quote(_doi(name))}", read_work, WORK_PARAMS)
         except UnavailableError:
             return None
 
@@ -139,7 +139,7 @@ def _work(result: dict[str, Any]) -> Work:
     return Work(_id_from_url(result["id"]), result["cited_by_count"], result["title"] or "")
 
 
-def _read_work(reply: Reply) -> Work:
+def read_work(reply: Reply) -> Work:
     return _work(json.loads(read_body(reply)))
 
 

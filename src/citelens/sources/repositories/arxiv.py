@@ -70,7 +70,7 @@ def fetch_metadata(downloads: Downloads, versioned_ids: list[str]) -> dict[str, 
         try:
             while batch := [name for name in batch if name not in fields]:  # A reply may lack some.
                 params = {"id_list": ",".join(batch), "max_results": len(batch)}
-                fields.add(client.request("", partial(_read_entries, batch), params))
+                fields.add(client.request("", partial(read_entries, batch), params))
                 n_failed_in_a_row = 0
         except (FailedError, UnavailableError, ThrottledError):
             n_failed_in_a_row += 1
@@ -79,7 +79,7 @@ def fetch_metadata(downloads: Downloads, versioned_ids: list[str]) -> dict[str, 
     return {name: entry.value for name, entry in fields.items()}
 
 
-def _read_entries(asked: list[str], reply: Reply) -> dict[str, dict[str, Any]]:
+def read_entries(asked: list[str], reply: Reply) -> dict[str, dict[str, Any]]:
     """Return the title, abstract and authors of the requested papers in an Atom feed, by versioned id."""
     found = {}
     for entry in etree.fromstring(read_body(reply), etree.XMLParser(resolve_entities=False)).iterfind(

@@ -107,10 +107,10 @@ def _read_page(reply: Reply) -> tuple[list[ArxivRecord], str]:
     if root.find("{*}ListRecords/{*}record") is None:
         raise FailedError("an empty page")
     token = root.findtext("{*}ListRecords/{*}resumptionToken", "").strip()
-    return [_record(raw) for raw in root.iterfind(".//{*}arXivRaw")], token
+    return [read_record(raw) for raw in root.iterfind(".//{*}arXivRaw")], token
 
 
-def _record(raw: Any) -> ArxivRecord:
+def read_record(raw: Any) -> ArxivRecord:
     """Convert an arXivRaw XML element to a record."""
     dates = {
         int(version.get("version")[1:]): version.findtext("{*}date") for version in raw.iterfind("{*}version")

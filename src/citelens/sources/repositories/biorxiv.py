@@ -99,7 +99,7 @@ def _list_month(
     while cursor < total:
         path = f"/details/biorxiv/{year_month}-01/{year_month}-{n_days}/{cursor}/json"
         # Each page's time becomes `since`, so that no page is older than the one before it.
-        since, (rows, stated_total) = downloads.page("biorxiv_api", path, _read_page, params, since)
+        since, (rows, stated_total) = downloads.page("biorxiv_api", path, read_page, params, since)
         if not rows:
             if cursor:
                 report.notes.append(
@@ -111,7 +111,7 @@ def _list_month(
         total = stated_total
 
 
-def _read_page(reply: Reply) -> tuple[list[dict[str, Any]], int]:
+def read_page(reply: Reply) -> tuple[list[dict[str, Any]], int]:
     """Return a page's rows, and the stated number of rows in the whole listing."""
     page = json.loads(read_body(reply))
     message = page["messages"][0]

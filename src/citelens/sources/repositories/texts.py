@@ -21,7 +21,7 @@ from citelens.sources.web.client import BlockedError, Client, Reply, read_body
 from citelens.sources.web.errors import FailedError, SuspectReplyError, UnavailableError
 
 _BOT_CHALLENGE = re.compile(rb"(?i)<title>\s*(?:just a moment|attention required|access denied)")
-_SIGNATURES = {
+SIGNATURES = {
     "pdf": re.compile(rb"(?s)\A.{0,1024}?%PDF-"),
     "html": re.compile(rb"ltx_|ar5iv|No content available|fulltext-view|abstract-view"),
     "xml": re.compile(rb"<front[\s>]"),
@@ -148,7 +148,7 @@ def _parse_markup(content: bytes, file_format: str) -> dict[str, Any]:
 def _read_paper(route: Route, reply: Reply) -> bytes | str:
     """Return the paper's bytes, or as a string the reason why the page holds no paper."""
     content = read_body(reply)
-    if not _SIGNATURES[route.format].search(content):
+    if not SIGNATURES[route.format].search(content):
         if _BOT_CHALLENGE.search(content):
             raise BlockedError("a challenge page in place of the paper")
         raise FailedError(f"the reply is no {route.format.upper()} paper")
