@@ -139,6 +139,13 @@ def test_references_that_are_never_cited_and_a_missing_venue_have_no_effect(lens
     assert table.warnings[2] == ["No venue was found, so it counts as average."]
 
 
+def test_a_text_that_is_no_paper_is_refused_beside_the_others(lens, tmp_path):
+    repeated = {"id": "spam", "title": "A study", "abstract": "We improve on the state of the art. " * 300}
+    table = score(lens, tmp_path, [repeated, new_paper()])
+    assert table.paper_id.tolist() == [new_paper()["id"]]
+    assert "is not a paper" in table.attrs["faults"][0]
+
+
 @pytest.mark.parametrize(
     ("current", "authors_count", "venue_counts"),
     [

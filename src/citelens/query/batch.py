@@ -18,6 +18,7 @@ from citelens.parsing.folder import list_folder
 from citelens.query.accuracy import accuracy_lines
 from citelens.query.external_papers import ExternalPapers
 from citelens.query.forecast_table import counted_citations
+from citelens.query.refusals import refusals
 from citelens.query.resolver import PaperResolver
 from citelens.query.results_store import ResultsStore
 from citelens.query.score import common_percentiles, score_corpus_paper, score_external_papers
@@ -81,7 +82,7 @@ def score_all(
         try:
             papers = ExternalPapers(results_store, resolver, [path for _, path in files.values()], metadata)
             errors += papers.errors
-            table = _score_external_papers(results_store, papers, month, as_of)
+            table = score_parsed_papers(results_store, papers, month, as_of)
         except CitelensError as error:
             errors.append(str(error))
         else:
@@ -117,13 +118,13 @@ def _score_corpus_paper(
     return score_corpus_paper(results_store, row, month, as_of).assign(by_totals=False)
 
 
-def _score_external_papers(
+def score_parsed_papers(
     results_store: ResultsStore, papers: ExternalPapers, month: int | None, as_of: int | None
 ) -> pd.DataFrame:
     """Return the forecasts of external papers, indexed by position, with their `attrs["faults"]`.
 
     A paper from outside the corpus that is dated within its time goes to the model of its month, if there are
-    such models.
+    such models. The column `by_totals` marks the others.
     """
     if as_of is not None or not is_totals_model_known(results_store, month):
         return score_external_papers(results_store, papers, month, as_of).assign(by_totals=False)
@@ -131,14 +132,19 @@ def _score_external_papers(
     if month is None and results_store.has_dated_forecasts:
         is_earlier = papers.papers.month < format_month(results_store.forecast["models"][-1])
         is_past = is_earlier.to_numpy() & np.array([row is None for row in papers.corpus_matches])
+    refused = refusals(papers)
+    is_paper = ~np.isin(np.arange(len(papers)), list(refused))
     tables = []
-    if is_past.any():
+    if (is_paper & is_past).any():
         dated = score_external_papers(results_store, papers, None)
         tables.append(dated[is_past[dated.index]].assign(by_totals=False))
-    if not is_past.all():
-        tables.append(score_external_by_totals(results_store, papers, month)[~is_past].assign(by_totals=True))
+    if (is_paper & ~is_past).any():
+        current = score_external_by_totals(results_store, papers, month)
+        tables.append(current[is_paper & ~is_past].assign(by_totals=True))
+    if not tables:
+        raise CitelensError("\n".join(refused.values()))
     table = pd.concat(tables).sort_index()
-    table.attrs["faults"] = []
+    table.attrs["faults"] = list(refused.values())
     return table
 
 

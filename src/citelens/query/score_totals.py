@@ -11,24 +11,19 @@ import pandas as pd
 from citelens.corpus.view import OUTSIDE
 from citelens.forecast.terms import HashedText
 from citelens.forecast.totals.counts import appearance_months
-from citelens.forecast.totals.design import known_term_share
+from citelens.forecast.totals.design import Part, known_term_share
 from citelens.forecast.totals.inputs import LOG_REFERENCES, PAPER_COLUMNS, describe
 from citelens.forecast.totals.model import NO_FOLD, TotalsModel, folds_of
-from citelens.forecast.usable_references import select_usable
+from citelens.forecast.usable_references import is_usable
 from citelens.query.accuracy import reliability_warnings
 from citelens.query.external_papers import ExternalPapers
 from citelens.query.results_store import ResultsStore, paper_columns
+from citelens.query.score_warnings import content_warnings, reference_warnings
 from citelens.query.totals_table import stored_totals_forecasts, with_totals_columns
 from citelens.text.months import UNKNOWN, parse_month
 
-OUTSIDE_FIELD = "Its wording is far from the corpus's field, so the forecast means little."
-# These are the warnings for a paper that lacks an input, by the name of that part of the design matrix.
-MISSING_INPUTS = {
-    "log_abstract_words": "No abstract was found, so its wording is judged by its title.",
-    LOG_REFERENCES: "No references were found, so they count as average.",
-    "authors": "No authors were found, so they count as average.",
-    "venue": "No venue was found, so it counts as average.",
-}
+NO_ABSTRACT = "No abstract was found, so its wording is judged by its title."
+NO_VENUE = "No venue was found, so it counts as average."
 
 
 def score_corpus_paper_by_totals(results_store: ResultsStore, row: int) -> pd.DataFrame:
@@ -51,11 +46,11 @@ def score_external_by_totals(
     appeared = np.nan_to_num(appeared, nan=results_store.forecast_summary["totals"]["as_of"])
     # As in the corpus, a paper that has only a year may cite any paper of that year.
     latest_months = np.where(appeared % 1 == 0, appeared, appeared // 12 * 12 + 11).astype(int)
-    references = select_usable(
-        external_papers.references(latest_months.tolist()), external_papers.markers(), papers
-    )
-    texts = [HashedText.of(parts) for parts in external_papers.texts(masked=False)]
-    inputs = describe(papers[list(PAPER_COLUMNS)], references, texts, appeared)
+    references = external_papers.references(latest_months.tolist())
+    references["usable"] = is_usable(references, external_papers.markers(), papers)
+    all_parts = external_papers.texts(masked=False)
+    texts = [HashedText.of(parts) for parts in all_parts]
+    inputs = describe(papers[list(PAPER_COLUMNS)], references[references.usable], texts, appeared)
     design = model.columns.design(inputs)
 
     rows = np.array([OUTSIDE if row is None else row for row in external_papers.corpus_matches])
@@ -63,11 +58,32 @@ def score_external_by_totals(
     folds[rows != OUTSIDE] = folds_of(results_store.papers.paper_id.iloc[rows[rows != OUTSIDE]].tolist())
     forecasts = with_totals_columns(results_store, model.forecast(design, folds), rows)
 
-    is_outside_field = known_term_share(design) < model.min_known_share
-    used = [name for name in MISSING_INPUTS if name in model.regressions[NO_FOLD].coefficients]
-    warnings = []
-    for position in range(len(papers)):
-        paper_warnings = [OUTSIDE_FIELD] if is_outside_field[position] else []
-        paper_warnings += [MISSING_INPUTS[name] for name in used if not design[name].is_known[position]]
-        warnings.append(paper_warnings + reliability_warnings(results_store))
-    return paper_columns(papers).join(forecasts).assign(warnings=warnings)
+    warnings = _input_warnings(model, design, papers, all_parts, references)
+    reliability = reliability_warnings(results_store)
+    return paper_columns(papers).join(forecasts).assign(warnings=[found + reliability for found in warnings])
+
+
+def _input_warnings(
+    model: TotalsModel,
+    design: dict[str, Part],
+    papers: pd.DataFrame,
+    all_parts: list[list[str]],
+    references: pd.DataFrame,
+) -> list[list[str]]:
+    """Warn of each paper's unfamiliar wording, and of the inputs that it lacks and the model would use."""
+    used = model.regressions[NO_FOLD].coefficients
+    reads_body = "body" in used
+    is_out_of_domain = known_term_share(design) < model.min_known_share
+    n_listed = np.bincount(references.citing, minlength=len(papers))
+    n_usable = np.bincount(references.citing[references.usable], minlength=len(papers))
+    is_incomplete = papers.references_incomplete.to_numpy(bool, na_value=False)
+    all_warnings = []
+    for position, authors in enumerate(papers.authors):
+        warnings = content_warnings(all_parts[position], authors, is_out_of_domain[position], reads_body)
+        if LOG_REFERENCES in used and (n_listed[position] or not design[LOG_REFERENCES].is_known[position]):
+            warnings += reference_warnings(n_listed[position], n_usable[position], is_incomplete[position])
+        for name, warning in (("log_abstract_words", NO_ABSTRACT), ("venue", NO_VENUE)):
+            if name in used and not design[name].is_known[position]:
+                warnings.append(warning)
+        all_warnings.append(warnings)
+    return all_warnings

@@ -143,7 +143,8 @@ def _hash_names(papers: Iterable[Iterable[tuple[str, str]]]) -> Terms:
 
 
 def _words(text: str) -> list[tuple[str, str]]:
-    return [(word, word) for word in tokenize(text, keep_single_characters=False)]
+    """Return the text's words. A bare number explains nothing, so it is left unnamed."""
+    return [(word, "" if word.isdigit() else word) for word in tokenize(text, keep_single_characters=False)]
 
 
 @lru_cache(maxsize=2**16)

@@ -22,6 +22,7 @@ from citelens.io import store
 
 N_FOLDS = 5
 NO_FOLD = N_FOLDS  # This is the number of the regression for papers outside the corpus.
+MIN_CONTRIBUTION = 1e-6  # A smaller one is rounding, as from an input that all papers share.
 _COUNT_COLUMNS = ["expected", "low", "high", "top_chance"]
 _PLAIN_FIELDS = ("slope", "recent_scores", "min_known_share")  # These are saved as they are.
 
@@ -93,7 +94,7 @@ class TotalsModel(NamedTuple):
                 "details": regression.details(design, paper, theme, np.sign(contribution)),
             }
             for theme, contribution in by_size
-            if contribution
+            if abs(contribution) > MIN_CONTRIBUTION
         ]
 
     def save(self, folder: Path) -> None:
