@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 
 from citelens.corpus.view import OUTSIDE, Corpus
 from citelens.forecast.later import regression
+from citelens.forecast.later.from_totals import update_with_totals
 from citelens.forecast.later.update import Updater
 from citelens.text.months import UNKNOWN, parse_month
 
@@ -59,6 +60,19 @@ def test_it_comes_close_to_the_true_posterior_and_its_intervals_cover(field, age
     assert (table.updated_low >= so_far).all()
     covered = (table.updated_low <= totals[rows]) & (totals[rows] <= table.updated_high)
     assert covered.mean() == pytest.approx(0.8, abs=0.06)
+
+
+def test_one_total_for_each_paper_improves_on_the_first_day(field):
+    corpus, first_day, totals = field
+    so_far = np.bincount(corpus.as_of(T).citations.cited, minlength=len(MONTHS)).astype(float)
+    ages = T - MONTHS
+    table = update_with_totals(first_day, so_far, ages)
+    young = (ages >= 3) & (ages < 12)
+    errors = [np.abs(expected - totals)[young].mean() for expected in (table.updated_expected, first_day)]
+    assert errors[0] < 0.6 * errors[1]
+    assert table.expected_to_come[young].sum() == pytest.approx((totals - so_far)[young].sum(), rel=0.1)
+    assert table.observed[ages == 12].tolist() == totals[ages == 12].tolist()
+    assert table[ages > 12].isna().all(axis=None)
 
 
 def test_a_finished_year_is_reported_and_unknown_citations_are_not_zero(field):

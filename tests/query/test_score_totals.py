@@ -19,6 +19,7 @@ from citelens.forecast.terms import hash_papers
 from citelens.forecast.totals import choice
 from citelens.query.accuracy import FALLS_BACK, UNTESTED, accuracy_lines
 from citelens.query.known_forecasts import known_forecasts
+from citelens.query.score_totals import NO_FIRST_YEAR
 from citelens.query.snapshots import publish
 from citelens.text.months import format_month, parse_month
 
@@ -127,6 +128,29 @@ def test_nothing_is_forecast_for_a_month_before_the_count(lens):
     assert known_forecasts(lens.results_store, [5, 3], END - 1).score.isna().all()
     today = known_forecasts(lens.results_store, [5, 3], END)
     assert today.score[1] == lens.score(lens.results_store.papers.paper_id[3]).score[0]
+
+
+def test_a_young_papers_total_updates_its_forecast(lens):
+    records = export()
+    table = lens.score(*(record["id"] for record in records[:96]), as_of="2020-06")
+    ages = np.array([END - parse_month(r["month"]) if r["month"] else np.nan for r in records[:96]])
+    young = table[ages < 12]
+    assert young.citations_so_far.tolist() == young.cited_by.tolist()
+    assert (young.updated_low >= young.cited_by).all()
+    assert (young.expected_to_come > 0).all()
+    assert table.observed.dropna().tolist() == table.cited_by[ages == 12].tolist()
+    assert table.updated_expected[~(ages <= 12)].isna().all()
+    assert table.warnings[13] == [NO_FIRST_YEAR]
+    assert "only up to 2020-06" in lens.score("e0-3", as_of="2021").warnings[0][0]
+    with pytest.raises(CitelensError, match="became known only in 2020-06"):
+        lens.score("e0-3", as_of="2020-05")
+
+
+def test_an_incomplete_reference_list_counts_as_unknown(lens, tmp_path):
+    papers = [new_paper(references_incomplete=True), new_paper(references=[]), new_paper()]
+    table = score(lens, tmp_path, papers)
+    assert table.score[0] == table.score[1] != table.score[2]
+    assert "Only a part of its reference list" in table.warnings[0][0]
 
 
 def test_references_that_are_never_cited_and_a_missing_venue_have_no_effect(lens, tmp_path):

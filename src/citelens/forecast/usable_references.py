@@ -35,11 +35,6 @@ def is_usable(references: pd.DataFrame, markers: pd.DataFrame, papers: pd.DataFr
     return ~is_incomplete & ~is_never_cited(references, markers)
 
 
-def select_usable(references: pd.DataFrame, markers: pd.DataFrame, papers: pd.DataFrame) -> pd.DataFrame:
-    """Return the references that `is_usable` marks."""
-    return references[is_usable(references, markers, papers)].reset_index(drop=True)
-
-
 def marked_references(view: Corpus, *columns: str) -> pd.DataFrame:
     """Return `view.bibliographies(*columns)`, with each reference's `key` and whether it is `usable`."""
     mentions = pq.read_table(view.folder / "mentions.parquet", columns=["paper_id", "key"])

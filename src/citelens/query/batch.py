@@ -41,16 +41,12 @@ def score_all(
     """Return the forecasts in the order of the inputs, each of which comes with whether it is a path.
 
     With `month`, the papers are scored as if they appeared then. With `as_of`, the later forecasts are as of
-    that month, and the dated models answer. `attrs["faults"]` holds a message for each input that failed. If
-    all of them fail, the messages are raised as one CitelensError.
+    that month, and the dated models answer if there are any. `attrs["faults"]` holds a message for each input
+    that failed. If all of them fail, the messages are raised as one CitelensError.
     """
-    if as_of is not None and results_store.has_totals_model and not results_store.has_dated_forecasts:
-        raise CitelensError(
-            f"A forecast as of a date needs dated citations, and {results_store.name} has too few. Leave the "
-            "date out to see today's forecast beside each paper's citation total."
-        )
-    if not is_totals_model_known(results_store, month):
-        _require_dated_models(results_store, month)  # This raises before any download.
+    if not results_store.has_dated_forecasts:
+        _require_totals_model(results_store, month)  # This raises before any download.
+        _require_totals_model(results_store, as_of)
     files: FilesByName = {}
     to_download: dict[str, int] = {}  # This maps an arXiv id to the position of its input.
     tables, errors = [], []
@@ -95,16 +91,17 @@ def score_all(
     return _join(results_store, tables, errors)
 
 
-def _require_dated_models(results_store: ResultsStore, month: int | None) -> None:
-    """Raise if there are no models of single months, which a month before the count of the totals needs."""
-    if month is not None and results_store.has_totals_model and not results_store.has_dated_forecasts:
+def _require_totals_model(results_store: ResultsStore, month: int | None) -> None:
+    """Raise unless a model of the totals existed in this month, for a corpus that has no other models."""
+    if not results_store.has_totals_model:
+        _ = results_store.forecast  # This raises with the reason why there are no forecasts.
+    elif month is not None and not is_totals_model_known(results_store, month):
         known_from = results_store.forecast_summary["totals"]["known_from"]
         when = "at an unknown time" if known_from == UNKNOWN else f"only in {format_month(known_from)}"
         raise CitelensError(
             f"There is no model of {format_month(month)}: the citation totals of {results_store.name} became "
-            f"known {when}, and it has too few dated citations. Leave the month out to use today's model."
+            f"known {when}, and it has too few dated citations. Leave the date out to use today's model."
         )
-    _ = results_store.forecast
 
 
 def _score_corpus_paper(
@@ -112,9 +109,9 @@ def _score_corpus_paper(
 ) -> pd.DataFrame:
     """Return a corpus paper's forecast, by the totals unless a month or a date asks for its dated one."""
     is_its_month = month is not None and results_store.papers.month.iloc[row] == format_month(month)
-    is_dated = as_of is not None or (is_its_month and results_store.has_dated_forecasts)
+    is_dated = results_store.has_dated_forecasts and (as_of is not None or is_its_month)
     if is_totals_model_known(results_store, month) and not is_dated:
-        return score_corpus_paper_by_totals(results_store, row).assign(by_totals=True)
+        return score_corpus_paper_by_totals(results_store, row, as_of).assign(by_totals=True)
     return score_corpus_paper(results_store, row, month, as_of).assign(by_totals=False)
 
 
@@ -126,7 +123,8 @@ def score_parsed_papers(
     A paper from outside the corpus that is dated within its time goes to the model of its month, if there are
     such models. The column `by_totals` marks the others.
     """
-    if as_of is not None or not is_totals_model_known(results_store, month):
+    is_dated = as_of is not None and results_store.has_dated_forecasts
+    if is_dated or not is_totals_model_known(results_store, month):
         return score_external_papers(results_store, papers, month, as_of).assign(by_totals=False)
     is_past = np.zeros(len(papers), bool)
     if month is None and results_store.has_dated_forecasts:
@@ -139,7 +137,7 @@ def score_parsed_papers(
         dated = score_external_papers(results_store, papers, None)
         tables.append(dated[is_past[dated.index]].assign(by_totals=False))
     if (is_paper & ~is_past).any():
-        current = score_external_by_totals(results_store, papers, month)
+        current = score_external_by_totals(results_store, papers, month, as_of)
         tables.append(current[is_paper & ~is_past].assign(by_totals=True))
     if not tables:
         raise CitelensError("\n".join(refused.values()))

@@ -71,8 +71,9 @@ def format_later(paper: Record) -> list[tuple[str, str]]:
             interval = _interval(paper["updated_low"], paper["updated_high"])
             text += f"; {paper['updated_expected']:.1f} expected in its first year{interval}"
             text += f", so {paper['expected_to_come']:.1f} still to come"
-        lines.append((f"As of {paper['updated_as_of']}", text))
-    if paper.get("cited_by") is not None:
+        month = paper["updated_as_of"]
+        lines.append(("Updated" if month == paper.get("as_of") else f"As of {month}", text))
+    if paper.get("cited_by") not in (None, paper.get("citations_so_far")):
         counted = f", as counted in {paper['cited_by_date'][:7]}" if paper.get("cited_by_date") else ""
         lines.append(("Total", f"{_citations(paper['cited_by'])} in all{counted}"))
     return lines

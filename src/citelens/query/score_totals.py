@@ -17,23 +17,30 @@ from citelens.forecast.totals.model import NO_FOLD, TotalsModel, folds_of
 from citelens.forecast.usable_references import is_usable
 from citelens.query.accuracy import reliability_warnings
 from citelens.query.external_papers import ExternalPapers
+from citelens.query.later_forecasts import later_forecasts_by_totals
 from citelens.query.results_store import ResultsStore, paper_columns
-from citelens.query.score_warnings import content_warnings, reference_warnings
+from citelens.query.score_warnings import content_warnings, later_warnings, reference_warnings
 from citelens.query.totals_table import stored_totals_forecasts, with_totals_columns
 from citelens.text.months import UNKNOWN, parse_month
 
 NO_ABSTRACT = "No abstract was found, so its wording is judged by its title."
+NO_FIRST_YEAR = "Its total does not tell its first year's citations, so this is its first-day forecast."
 NO_VENUE = "No venue was found, so it counts as average."
 
 
-def score_corpus_paper_by_totals(results_store: ResultsStore, row: int) -> pd.DataFrame:
-    """Return a corpus paper's stored forecast, beside its real total."""
-    table = results_store.answer_table([row]).join(stored_totals_forecasts(results_store, np.array([row])))
-    return table.assign(warnings=[reliability_warnings(results_store)])
+def score_corpus_paper_by_totals(
+    results_store: ResultsStore, row: int, as_of: int | None = None
+) -> pd.DataFrame:
+    """Return a corpus paper's stored forecast, beside its real total and the later forecast from that."""
+    rows = np.array([row])
+    table = results_store.answer_table(rows).join(stored_totals_forecasts(results_store, rows))
+    return _with_later(
+        results_store, table.assign(warnings=[reliability_warnings(results_store)]), rows, as_of
+    )
 
 
 def score_external_by_totals(
-    results_store: ResultsStore, external_papers: ExternalPapers, month: int | None
+    results_store: ResultsStore, external_papers: ExternalPapers, month: int | None, as_of: int | None
 ) -> pd.DataFrame:
     """Return the forecasts of external papers, indexed by position.
 
@@ -60,7 +67,24 @@ def score_external_by_totals(
 
     warnings = _input_warnings(model, design, papers, all_parts, references)
     reliability = reliability_warnings(results_store)
-    return paper_columns(papers).join(forecasts).assign(warnings=[found + reliability for found in warnings])
+    table = paper_columns(papers).join(forecasts).assign(warnings=[found + reliability for found in warnings])
+    return _with_later(results_store, table, rows, as_of)
+
+
+def _with_later(
+    results_store: ResultsStore, table: pd.DataFrame, rows: np.ndarray, as_of: int | None
+) -> pd.DataFrame:
+    """Add the later forecasts of the table's papers, and warn where they are not as of the month asked."""
+    table = table.join(later_forecasts_by_totals(results_store, rows))
+    if as_of is not None:
+        for warnings, row, answered, total in zip(
+            table.warnings, rows, table.updated_as_of, table.cited_by, strict=True
+        ):
+            if pd.isna(answered) and pd.notna(total):
+                warnings.append(NO_FIRST_YEAR)
+            else:
+                warnings += later_warnings(as_of, None if pd.isna(answered) else answered, row != OUTSIDE)
+    return table
 
 
 def _input_warnings(

@@ -13,15 +13,18 @@ MAX_MONTHS_LATE = 6  # A paper may be this many months later than the model with
 OLD_REFERENCE_YEARS = 3  # An undated paper seems old if its newest references are this many years old.
 
 
-def content_warnings(parts: list[str], authors: list[str], is_out_of_domain: bool) -> list[str]:
+def content_warnings(
+    parts: list[str], authors: list[str], is_out_of_domain: bool, reads_body: bool = True
+) -> list[str]:
     """Warn of unfamiliar wording and of what the parser did not find.
 
-    `parts` holds the paper's title and abstract, then each section's heading and text.
+    `parts` holds the paper's title and abstract, then each section's heading and text. `reads_body` is
+    whether the model has learned from any sections.
     """
     warnings = []
     if is_out_of_domain:
         warnings.append("Its wording is far from the corpus's field, so the forecast means little.")
-    if len(parts) <= BODY:
+    if reads_body and len(parts) <= BODY:
         warnings.append("No sections were found, so it is judged by its title and abstract.")
     if len(authors) == 0:
         warnings.append("No authors were found, so they count as average.")

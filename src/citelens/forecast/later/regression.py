@@ -24,7 +24,7 @@ class Inputs(NamedTuple):
 
     first_day: np.ndarray  # the first-year citations that the first-day forecast expected
     so_far: np.ndarray  # the citations known at that age
-    share_so_far: float  # the share of a first year's citations that is usually known at that age
+    share_so_far: np.ndarray | float  # the share of a first year's citations that is usually known by then
 
     def mean_features(self) -> np.ndarray:
         """Return the [paper, feature] matrix of which the log mean is a linear function."""
@@ -48,6 +48,9 @@ class Regression(NamedTuple):
         return means, np.exp(inputs.shape_features() @ self.shape_coefficients)
 
 
+PRIOR = Regression(MEAN_PRIOR[0], SHAPE_PRIOR[0])
+
+
 def fit(inputs: Inputs, gains: np.ndarray, exposure: np.ndarray, weights: np.ndarray) -> Regression:
     """Return the maximum a posteriori estimate, given the citations that the papers gained after that age.
 
@@ -56,7 +59,7 @@ def fit(inputs: Inputs, gains: np.ndarray, exposure: np.ndarray, weights: np.nda
     runs while a question is answered, and importing an optimiser would take longer than all its steps.
     """
     mean_features, shape_features = inputs.mean_features(), inputs.shape_features()
-    model = Regression(MEAN_PRIOR[0], SHAPE_PRIOR[0])
+    model = PRIOR
     for _ in range(MAX_STEPS):
         means, shapes = model.predict(inputs, exposure)
         shrinkage = shapes / (shapes + means)

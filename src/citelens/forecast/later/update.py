@@ -19,6 +19,26 @@ _FORECAST_COLUMNS = ["updated_score", "updated_expected", "updated_low", "update
 _COUNT_COLUMNS = ["citations_so_far", "observed", "updated_low", "updated_high"]
 
 
+def later_table(
+    so_far: np.ndarray, is_over: np.ndarray, means: np.ndarray, shapes: np.ndarray
+) -> pd.DataFrame:
+    """Return a line for each paper, given the distribution of its citations still to come, or NaN.
+
+    `citations_so_far` counts those of the first year, and `observed` repeats it once that year is over. The
+    other columns forecast the year's total: `updated_score` is the mean of log(count + 1), `updated_expected`
+    the mean count, of which `expected_to_come` is not yet known, and `updated_low` and `updated_high` are the
+    ends of the 80% interval.
+    """
+    observed = np.where(is_over, so_far, np.nan)
+    forecasts = np.column_stack([np.log1p(observed), observed, observed, observed])
+    is_running = ~np.isnan(means)
+    forecasts[is_running] = summarize_counts(means[is_running], shapes[is_running], so_far[is_running])
+    table = pd.DataFrame(forecasts, columns=_FORECAST_COLUMNS)
+    table.insert(0, "citations_so_far", so_far)
+    table = table.assign(expected_to_come=table.updated_expected - so_far, observed=observed)
+    return table.astype(dict.fromkeys(_COUNT_COLUMNS, "Int64"))
+
+
 class Updater:
     """The later forecasts as of one month. It fits a regression for each age that it is asked about.
 
@@ -41,13 +61,7 @@ class Updater:
         self._regressions: dict[int, Regression] = {}
 
     def forecast(self, rows: np.ndarray) -> pd.DataFrame:
-        """Return a line for each row, in order. All is missing where the paper's citations are unknown.
-
-        `citations_so_far` counts those of the first year, and `observed` repeats it once that year is over.
-        The other columns forecast the year's total: `updated_score` is the mean of log(count + 1),
-        `updated_expected` the mean count, of which `expected_to_come` is not yet known, and `updated_low` and
-        `updated_high` are the ends of the 80% interval.
-        """
+        """Return the rows' `later_table`, in order. All is missing where the citations are unknown."""
         is_in_view = (rows >= 0) & (rows < len(self._ages))
         ages = np.full(len(rows), -1)
         ages[is_in_view] = self._ages[rows[is_in_view]]
@@ -55,19 +69,13 @@ class Updater:
         so_far[ages >= 0] = self._counts[rows[ages >= 0], YEAR]
         first_day[ages >= 0] = self._first_day[rows[ages >= 0]]
 
-        observed = np.where(ages >= YEAR, so_far, np.nan)
-        forecasts = np.column_stack([np.log1p(observed), observed, observed, observed])
+        means, shapes = np.full((2, len(rows)), np.nan)
         is_running = (ages < YEAR) & ~np.isnan(first_day)
         for age in np.unique(ages[is_running]).tolist():
             chosen = is_running & (ages == age)
             inputs = Inputs(first_day[chosen], so_far[chosen], self._shares[age])
-            means, shapes = self._regression(age).predict(inputs, 1 - self._shares[age])
-            forecasts[chosen] = summarize_counts(means, shapes, so_far[chosen]).to_numpy()
-
-        table = pd.DataFrame(forecasts, columns=_FORECAST_COLUMNS)
-        table.insert(0, "citations_so_far", so_far)
-        table = table.assign(expected_to_come=table.updated_expected - so_far, observed=observed)
-        return table.astype(dict.fromkeys(_COUNT_COLUMNS, "Int64"))
+            means[chosen], shapes[chosen] = self._regression(age).predict(inputs, 1 - self._shares[age])
+        return later_table(so_far, ages >= YEAR, means, shapes)
 
     def _regression(self, age: int) -> Regression:
         """Return the regression for this age, fitted on what older papers have gained since they had it."""
