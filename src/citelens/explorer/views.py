@@ -16,13 +16,14 @@ import numpy as np
 from citelens.errors import CitelensError
 from citelens.forecast.fused.model import TITLE_AND_ABSTRACT
 from citelens.query.answers import NOT_IN_CORPUS
+from citelens.query.batch import score_parsed_papers
 from citelens.query.external_papers import ExternalPapers
 from citelens.query.forecast_table import stored_forecasts
 from citelens.query.formats import as_bibtex, records
 from citelens.query.later_forecasts import with_later_forecasts
 from citelens.query.lens import Lens
 from citelens.query.results_store import ResultsStore, paper_columns
-from citelens.query.score import score_external_papers
+from citelens.query.score_totals import score_corpus_paper_by_totals
 from citelens.search.excerpts import openings
 from citelens.similarity.facets import FACETS
 from citelens.similarity.learned.paper_features import PaperFeatures
@@ -90,7 +91,9 @@ class Views:
         self._lens.refresh()
         row = self._lens.resolver.resolve(id)
         table = self._results_store.answer_table([row])
-        if not self._why_no_forecasts:
+        if self._results_store.has_totals_model:
+            table = score_corpus_paper_by_totals(self._results_store, row)
+        elif not self._why_no_forecasts:
             forecasts = self._results_store.forecasts("row", row)
             if not forecasts.empty:
                 table = stored_forecasts(self._results_store, forecasts)
@@ -147,9 +150,9 @@ class Views:
         if len(parsed) > 1:
             raise CitelensError(f"{name} holds {len(parsed)} papers. Drop a file with one.")
         table = paper_columns(parsed.papers)
-        if not self._why_no_forecasts:
+        if self._results_store.has_totals_model or not self._why_no_forecasts:
             try:
-                table = score_external_papers(self._results_store, parsed, None)
+                table = score_parsed_papers(self._results_store, parsed, None, None).drop(columns="by_totals")
             except CitelensError as error:  # A paper from before any model still has its neighbours.
                 table = table.assign(warnings=[[str(error).replace(f"{folder}/", "")]])
         parts = parsed.texts(masked=False)[0]

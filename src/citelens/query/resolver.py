@@ -17,7 +17,7 @@ from citelens.corpus.schema import read_columns
 from citelens.errors import CitelensError
 from citelens.io.escapes import printable
 from citelens.query.results_store import ResultsStore
-from citelens.query.title_match import MAX_CHECKED_TITLES, MIN_MARGIN, TitleMatch
+from citelens.query.title_match import MIN_MARGIN, TitleMatch
 from citelens.text.identifiers import DOI, canonical_id, looks_like_id, possible_ids
 from citelens.text.names import normalize_text
 
@@ -33,6 +33,12 @@ MIN_ABSTRACT_LETTERS = 80  # A shorter abstract does not identify a file.
 OPENING_CHARS = 250  # Abstracts are shortlisted by this many of their first characters.
 MAX_ABSTRACT_CHARS = 5000
 _FILE_ENDING = re.compile(r"(?i)\.(?:pdf|x?html?|n?xml|txt|jsonl|meca|gz|xz|docx?|tex)$")
+
+
+def _letters(texts: pa.Array) -> pa.Array:
+    """Return the texts' letters and digits in lower case and without accents, fast enough for all titles."""
+    lowercase = pc.replace_substring(pc.utf8_lower(pc.utf8_normalize(texts, "NFKD")), "ß", "ss")
+    return pc.replace_substring_regex(lowercase, r"[^\pL\pN]+", "")
 
 
 class PaperResolver:
@@ -63,17 +69,21 @@ class PaperResolver:
         if len(exact):
             return int(exact[0])
         for wanted in possible_ids(printable(name)):
-            for column in ("paper_id", "arxiv", "doi"):
-                ids = self._papers[column]
+            for column, lowercase_ids in self._lowercase_ids.items():
                 # A substring search over the column spares computing the canonical form of every id.
-                for row in np.flatnonzero(ids.str.lower().str.contains(wanted, regex=False).fillna(False)):
-                    if canonical_id(ids.iloc[row]) == wanted:
-                        return int(row)
+                for row in pc.indices_nonzero(pc.match_substring(lowercase_ids, wanted)).to_pylist():
+                    if canonical_id(self._papers[column].iloc[row]) == wanted:
+                        return row
             if ":" in wanted:  # It may be a database's id, such as "pmid:123".
                 position = pc.index(pc.list_flatten(self._database_ids), wanted).as_py()
                 if position >= 0:
                     return pc.list_parent_indices(self._database_ids)[position].as_py()
         return None
+
+    @cached_property
+    def _lowercase_ids(self) -> dict[str, pa.ChunkedArray]:
+        table = self._results_store.table
+        return {column: pc.utf8_lower(table[column]) for column in ("paper_id", "arxiv", "doi")}
 
     @cached_property
     def _database_ids(self) -> pa.Array:
@@ -126,13 +136,14 @@ class PaperResolver:
         """
         if arxiv and (row := self.by_id(arxiv)) is not None:
             return row
-        for name in filter(None, (doi, paper_id)):
+        for name in filter(None, dict.fromkeys((doi, paper_id))):
             row = self.by_id(name)
             if row is not None and self._text_supports(row, title, abstract, name):
                 return row
-        letters = normalize_text(title)
-        matches = self.similar_titles(title)[:MAX_CHECKED_TITLES] if len(letters) >= MIN_TITLE_LETTERS else []
-        same_title = [row for _, row in matches if normalize_text(self._papers.title.iloc[row]) == letters]
+        (letters,) = _letters(pa.array([title]))
+        same_title = []
+        if len(letters.as_py()) >= MIN_TITLE_LETTERS:
+            same_title = pc.indices_nonzero(pc.equal(self._title_letters, letters)).to_pylist()
         similarity = partial(self._abstract_similarity, abstract)
         plausible = [row for row in same_title if similarity(row) >= POSSIBLE_MATCH]
         return max(plausible, key=similarity) if plausible else self._by_abstract(abstract)
@@ -147,6 +158,10 @@ class PaperResolver:
     @cached_property
     def _lowercase_titles(self) -> pa.Array:
         return pc.utf8_lower(pa.array(self._papers.title.fillna("")))
+
+    @cached_property
+    def _title_letters(self) -> pa.Array:
+        return _letters(self._lowercase_titles)
 
     def _shortlist(self, words: list[str]) -> np.ndarray:
         """Return the rows whose titles hold the most four-letter starts of the words, weighted by IDF."""
