@@ -3,30 +3,45 @@
 python benchmarks/facets.py RESULTS/CORPUS
 
 Papers whose titles name both a method and an objective (facet_keywords.json) are searched among each other.
-Their titles are the labels, so `facet_learned` and `tfidf` are made anew without them. The queries are the
-papers in odd rows of the corpus: the even ones served to choose the design.
+Their titles are the labels, so all that is compared is made anew without them. The queries are the papers in
+odd rows of the corpus: the even ones served to choose the design.
 """
 
 import argparse
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from citelens.corpus.view import Corpus
-from citelens.query.search_index import DIFFERENT_FACET_WEIGHT
+from citelens.embedding.encoder import SentenceEncoder
+from citelens.embedding.papers import MODEL_FOLDER, corpus_sentences
 from citelens.report.bootstrap import interval, resampled_means
+from citelens.search.facet_similarity import (
+    LEARNED_ONLY_PENALTY,
+    FacetSimilarity,
+    GivenPapers,
+    LearnedSimilarity,
+)
+from citelens.search.profile_index import build_profile_index
+from citelens.search.profiles import Profiles, pool_facets, sentence_weights
+from citelens.similarity.facets import FACETS
 from citelens.similarity.labels import read_headings
 from citelens.similarity.learned.facet_training import fit_facet_encoder
+from citelens.similarity.learned.paper_features import PaperFeatures
 from citelens.similarity.task import Task
 from citelens.similarity.words import Words
+from citelens.text.matrices import Matrix
 from citelens.text.tfidf import fit_tfidf
 from citelens.workflow.bundle import HEADINGS
 
 TOP = 10  # Precision is measured at this rank.
 OBJECTIVE = 0  # indices of the two facets
 METHOD = 1
+
+Search = Callable[[int, int], np.ndarray]  # From the same and the different facet to [paper, paper] scores
 
 
 class WordsWithoutTitles(Words):
@@ -57,14 +72,58 @@ def label_by_title(corpus: Corpus) -> tuple[np.ndarray, list[np.ndarray]]:
     return rows, [matches[rows] @ matches[rows].T for matches in keywords]
 
 
+def similarities(folder: Path, task: Task, rows: np.ndarray) -> dict[str, Search]:
+    """Return each way of searching among the papers in these rows, by its name. None sees their titles.
+
+    The terms' weights and the learned vectors come from the whole corpus.
+    """
+    fitted = fit_facet_encoder(task, read_headings(HEADINGS), 0)
+    unused = Matrix((task.n_papers, 1))
+    fitted |= {"cites": unused, "authors": unused, "months": task.months}
+    features = PaperFeatures.from_contents(fitted).take(rows)
+    papers = corpus_sentences(Corpus.open(folder / "corpus"))
+    for row in rows:
+        papers[row][0] = ""
+    index = build_profile_index(papers, None, len(task.training_pairs))
+    index["key_norms"] = index["key_norms"][:, rows]
+    by_words = Profiles.from_contents(index).take(rows)
+
+    searched = [papers[row] for row in rows]
+    wholes, sentences = zip(
+        *SentenceEncoder(folder / "vectors" / MODEL_FOLDER).encode_papers(searched), strict=True
+    )
+    with_meaning = by_words._replace(
+        meaning=np.stack(wholes), facet_meaning=pool_facets(sentences, map(sentence_weights, searched))
+    )
+
+    def search(profiles: Profiles | None, **changes: float) -> Search:
+        candidates = features.transposed()
+        similarity = (
+            FacetSimilarity(candidates, index | profiles.contents() | changes)
+            if profiles
+            else LearnedSimilarity(candidates)
+        )
+        given = GivenPapers(features, profiles)
+        return lambda same, different: similarity.scores(given, FACETS[same], FACETS[different])
+
+    return {
+        "facet_learned": search(None),
+        "`similar`, by words alone": search(by_words),
+        "`similar`, without citations": search(with_meaning, citation_support=0),
+        "`similar`": search(with_meaning),
+    }
+
+
 def main() -> None:
     """Print each ranker's precision for both searches as a Markdown table, with bootstrap intervals."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+    parser.add_argument("--development", action="store_true", help="Ask with the papers in even rows.")
+    arguments = parser.parse_args()
+    folder = arguments.folder
     corpus = Corpus.open(folder / "corpus")
     rows, shares_keyword = label_by_title(corpus)
-    is_query = rows % 2 == 1
+    is_query = rows % 2 == (0 if arguments.development else 1)
 
     words = WordsWithoutTitles(folder / "eccp/words", corpus)
     words.hidden_rows = frozenset(rows.tolist())
@@ -74,35 +133,34 @@ def main() -> None:
         for row in range(len(corpus))
     )
     tfidf = fit_tfidf(words.counts(texts))[rows]
-    with np.load(folder / "eccp/sampled/facets.npz") as published:
-        facet_vectors = {"facet_text (which saw the titles)": published["papers"]}
-    facet_vectors["facet_learned"] = fit_facet_encoder(task, read_headings(HEADINGS), 0)["facets"]
 
     def precision(scores: np.ndarray, same: int, different: int) -> str:
         best = np.argsort(99 * np.eye(len(rows)) - scores, axis=1)[:, :TOP]  # A paper itself comes last.
         is_relevant = shares_keyword[same] & ~shares_keyword[different]
         percents = 100 * np.take_along_axis(is_relevant, best, 1)[is_query].mean(1)
         low, high = interval(resampled_means(percents))
-        return f"{percents.mean():.0f}% ({low:.0f} to {high:.0f})"
+        return f"{percents.mean():.1f}% ({low:.0f} to {high:.0f})"
 
     print(f"{is_query.sum()} queries among {len(rows)} papers; precision in the top {TOP}\n")
     print("| Ranked by | Same method, different objective | Same objective, different method |")
     print("|---|---:|---:|")
-    searches = [(METHOD, OBJECTIVE), (OBJECTIVE, METHOD)]
-    baselines = {
-        "chance": np.random.default_rng(0).random((len(rows), len(rows))),
-        "tfidf": (tfidf @ tfidf.T).toarray(),
-    }
-    for name, scores in baselines.items():
-        cells = [precision(scores, same, different) for same, different in searches]
+
+    def print_row(name: str, search: Search) -> None:
+        cells = [precision(search(*facets), *facets) for facets in ((METHOD, OBJECTIVE), (OBJECTIVE, METHOD))]
         print(f"| {name} | {' | '.join(cells)} |")
-    for name, vectors in facet_vectors.items():
-        cosines = vectors[:, rows] @ vectors[:, rows].transpose(0, 2, 1)  # [facet, paper, paper]
-        cells = [
-            precision(cosines[same] - DIFFERENT_FACET_WEIGHT * cosines[different], same, different)
-            for same, different in searches
-        ]
-        print(f"| {name} | {' | '.join(cells)} |")
+
+    print_row("chance", lambda *_: np.random.default_rng(0).random((len(rows), len(rows))))
+    print_row("tfidf", lambda *_: (tfidf @ tfidf.T).toarray())
+    if (study_vectors := folder / "eccp/sampled/facets.npz").exists():
+        with np.load(study_vectors) as published:
+            vectors = published["papers"][:, rows]
+        cosines = vectors @ vectors.transpose(0, 2, 1)  # [facet, paper, paper]
+        print_row(
+            "facet_text (which saw the titles)",
+            lambda same, different: cosines[same] - LEARNED_ONLY_PENALTY * cosines[different],
+        )
+    for name, search in similarities(folder, task, rows).items():
+        print_row(name, search)
 
 
 if __name__ == "__main__":

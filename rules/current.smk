@@ -133,6 +133,7 @@ rule build_index:
         **TABLES,
         words=ECCP / "words",
         headings=HEADINGS,
+        vectors=rules.encode_papers.output.vectors,
     output:
         index=directory(INDEX / "search"),
     params:

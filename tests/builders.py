@@ -99,7 +99,7 @@ def make_results(folder, records, search=True, encoder=True, **tables):
     parts["vectors"] = make_vectors(folder, corpus, encoder)
     if search:
         index_words(corpus, folder / "words")
-        build_index(corpus, folder / "words", HEADINGS, 0, folder / "index/search")
+        build_index(corpus, folder / "words", HEADINGS, 0, folder / "index/search", parts["vectors"])
         parts["search"] = folder / "index/search"
     publish(folder / "current", parts)
     return folder.parent

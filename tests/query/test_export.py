@@ -107,24 +107,23 @@ def test_an_encoder_that_cannot_be_exported_gets_the_next_step(tmp_path, run_com
     assert not (tmp_path / "out").exists()
 
 
-def test_the_parquet_vectors_give_the_cosines_that_similar_shows(tmp_path, run_command, results):
+def test_the_parquet_vectors_are_the_learned_facet_vectors(tmp_path, run_command, results):
     run_command(results, "export", "vectors", tmp_path / "all.parquet")
     table = pd.read_parquet(tmp_path / "all.parquet").set_index("paper_id")
     assert (list(table.columns), len(table)) == (list(FACETS), 480)
-    similar = Lens(results).similar(PAPER)
-    for facet in FACETS:
-        cosines = np.stack(table[facet][similar.paper_id]) @ table[facet][PAPER]
-        assert cosines == pytest.approx(similar[facet].to_numpy(), abs=1e-5)
+    for facet, learned in zip(FACETS, Lens(results).index.paper_features.facets, strict=True):
+        assert np.array_equal(np.stack(table[facet]), learned)
     run_command(results, "export", "vectors", tmp_path / "one.parquet", "--facet", "Methods")
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "one.parquet"), table[["method"]].reset_index())
 
 
 @pytest.mark.parametrize("facet", [None, "result"])
-def test_gensim_finds_the_neighbours_that_similar_finds(tmp_path, results, facet):
+def test_gensim_finds_the_neighbours_by_the_mean_cosine_of_the_facets(tmp_path, results, facet):
     lens = Lens(results)
     vectors = KeyedVectors.load(str(lens.export_vectors(tmp_path / "papers.kv", facet=facet)))
-    similar = lens.similar(PAPER, same=facet, text_only=True, top=5)
-    expected = dict(zip(similar.paper_id, similar.score, strict=True))
+    learned = lens.index.paper_features.facets[[FACETS.index(facet)] if facet else slice(None)]
+    cosines = np.mean([matrix @ matrix[lens.resolver.resolve(PAPER)] for matrix in learned], axis=0)
+    expected = pd.Series(cosines, lens.results_store.papers.paper_id).drop(PAPER).nlargest(5).to_dict()
     assert dict(vectors.most_similar(PAPER, topn=5)) == pytest.approx(expected, abs=1e-5)
     assert [path.name for path in tmp_path.iterdir()] == ["papers.kv"]
 

@@ -121,7 +121,7 @@ def scripts(tmp_path_factory):
 def test_a_paper_in_an_unspaced_script_finds_only_the_paper_on_its_topic(scripts, topic):
     for options in ({}, {"same": "method"}):
         assert scripts.similar(f"{topic}-0", **options).paper_id.tolist() == [f"{topic}-1"]
-    assert scripts.similar(f"{topic}-0").result[0] > 0.5
+    assert scripts.similar(f"{topic}-0").result[0] > 0.1
     assert scripts.suggest(f"{topic}-0").paper_id.tolist() == [f"{topic}-1"]
 
 

@@ -1,12 +1,13 @@
 """Copy a sentence encoder from the Hugging Face Hub or a folder into the results.
 
 A model that has weights for transformers runs on torch. One that has only an ONNX export, as the default
-does, runs on ONNX Runtime. Its pooling, its length limit and its prefixes are read from the files that
-sentence-transformers saves, if it has them.
+does, runs on ONNX Runtime. Its pooling and its prefixes are read from the files that sentence-transformers
+saves, if it has them.
 """
 
 import hashlib
 import json
+import math
 import shutil
 import time
 from pathlib import Path
@@ -22,8 +23,10 @@ from citelens.io.progress import log
 # whose products cannot overflow on a CPU without VNNI, as those of full 8-bit weights can.
 ONNX_EXPORTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TORCH_WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
-DEFAULT_MODEL_TOKENS = 256  # The original's files state this limit, and those of the export do not.
-MAX_TOKENS = 512  # This holds nearly any abstract, however much more a model could read.
+# No more than this is read of a text. Half of all abstracts are longer than the 256 tokens at which
+# sentence-transformers stops for the default, and their results come last.
+MAX_TOKENS = 512
+_RESERVED_POSITIONS = 2  # RoBERTa and its kin keep this many positions for padding.
 HUB_TIMEOUT_SECONDS = 5
 _POOLING_KEYS = {"cls": "cls_token", "max": "max_tokens", "lasttoken": "lasttoken"}
 _PAPER_PROMPTS = ("document", "passage", "corpus")  # Models name their prefix for documents in these ways.
@@ -86,19 +89,14 @@ class _Source:
     def __init__(self, model: str) -> None:
         self.model = model
         self._is_folder = Path(model).is_dir()
-        self._is_online = False
+        self.is_offline = True  # If so, only the files on this machine can be had.
         is_cached = self.file(TOKENIZER_FILE) and self.first_file(ONNX_EXPORTS)
         if self._is_folder or (is_cached and model == DEFAULT_MODEL):
             return
         problem = _hub_problem(model)
-        self._is_online = problem is None
+        self.is_offline = problem is not None
         if problem and not is_cached and not self.first_file(TORCH_WEIGHTS):
             raise _UnavailableError(problem)
-
-    @property
-    def is_offline(self) -> bool:
-        """Return whether only the files on this machine can be had."""
-        return not self._is_online
 
     def file(self, name: str) -> Path | None:
         """Return the path of one of the model's files, or None if it has no such file."""
@@ -146,7 +144,7 @@ def _copy_model(model: str, out: Path) -> ModelDescription:
     if model != DEFAULT_MODEL and source.first_file(TORCH_WEIGHTS):
         from citelens.embedding.torch_backend import save_model
 
-        token_limit = save_model(model, out, local_files_only=source.is_offline)
+        save_model(model, out, local_files_only=source.is_offline)
     else:
         weights, tokenizer = source.first_file(ONNX_EXPORTS), source.file(TOKENIZER_FILE)
         if not (weights and tokenizer):
@@ -158,8 +156,7 @@ def _copy_model(model: str, out: Path) -> ModelDescription:
             )
         shutil.copyfile(weights, out / ONNX_FILE)
         shutil.copyfile(tokenizer, out / TOKENIZER_FILE)
-        token_limit = DEFAULT_MODEL_TOKENS
-    described = ModelDescription(model, fingerprint=_files_digest(out), max_tokens=token_limit)
+    described = ModelDescription(model, fingerprint=_files_digest(out), max_tokens=MAX_TOKENS)
     return described if model == DEFAULT_MODEL else _with_stated_usage(described, source)
 
 
@@ -168,10 +165,10 @@ def _with_stated_usage(description: ModelDescription, source: _Source) -> ModelD
     pooling = source.json("1_Pooling/config.json")
     stated = (mode for mode, key in _POOLING_KEYS.items() if pooling.get(f"pooling_mode_{key}"))
     prompts = source.json("config_sentence_transformers.json").get("prompts") or {}
-    max_tokens = source.json("sentence_bert_config.json").get("max_seq_length") or description.max_tokens
+    positions = source.json("config.json").get("max_position_embeddings") or math.inf
     return description._replace(
         pooling=pooling.get("pooling_mode") or next(stated, "mean"),
-        max_tokens=min(max_tokens, MAX_TOKENS),
+        max_tokens=int(min(positions - _RESERVED_POSITIONS, MAX_TOKENS)),
         query_prefix=prompts.get("query", ""),
         paper_prefix=next(filter(None, map(prompts.get, _PAPER_PROMPTS)), ""),
     )

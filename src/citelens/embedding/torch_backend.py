@@ -12,14 +12,13 @@ from citelens.embedding.model_folder import TOKENIZER_FILE
 from citelens.errors import CitelensError
 
 BATCH_SIZES = {"cpu": 8, "cuda": 64}
-_RESERVED_POSITIONS = 2  # RoBERTa and its kin keep this many positions for padding.
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def save_model(model: str, out: Path, local_files_only: bool) -> int:
-    """Save a model of the Hub or of a folder with its tokenizer, and return how many tokens it can read."""
+def save_model(model: str, out: Path, local_files_only: bool) -> None:
+    """Save a model of the Hub or of a folder, with its tokenizer, in the folder `out`."""
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(model, local_files_only=local_files_only)
         network = transformers.AutoModel.from_pretrained(model, local_files_only=local_files_only)
@@ -30,8 +29,6 @@ def save_model(model: str, out: Path, local_files_only: bool) -> int:
         ) from None
     network.save_pretrained(out)
     tokenizer.backend_tokenizer.save(str(out / TOKENIZER_FILE))
-    positions = getattr(network.config, "max_position_embeddings", None)
-    return min(tokenizer.model_max_length, positions - _RESERVED_POSITIONS if positions else np.inf)
 
 
 class TorchBackend:
@@ -48,7 +45,7 @@ class TorchBackend:
         """Return the [token, width] states of the last layer for each text, which is given as token ids."""
         order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
         batch_size = BATCH_SIZES[self._device]
-        states = {}
+        states: dict[int, np.ndarray] = {}
         for start in range(0, len(order), batch_size):
             batch = order[start : start + batch_size]
             states.update(zip(batch, self._run([texts[index] for index in batch]), strict=True))

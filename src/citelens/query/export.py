@@ -1,8 +1,8 @@
 """Export what a run has learned, for use in other tools: a fine-tuned encoder, or the papers' vectors.
 
-The two are unrelated. An encoder belongs to a neural forecaster, which `method` names. The vectors are the
-search index's, which has one for each paper in each facet (objective, method and result). No export replaces
-anything that exists.
+The two are unrelated. An encoder belongs to a neural forecaster, which `method` names. The vectors are those
+that the search index has learned from the corpus, one for each paper in each facet (objective, method and
+result). No export replaces anything that exists.
 """
 
 import os
@@ -86,7 +86,7 @@ def _write_parquet(stream: IO[bytes], paper_ids: list[str], vectors: dict[str, n
 def _write_keyed_vectors(stream: IO[bytes], paper_ids: list[str], vectors: dict[str, np.ndarray]) -> None:
     """Write one unit vector for each paper id, in which the facets' vectors are concatenated.
 
-    The cosine of two such vectors is the mean of the facets' cosines, by which `similar --text-only` ranks.
+    The cosine of two such vectors is the mean of the facets' cosines.
     """
     from gensim.models import KeyedVectors  # This import takes about a second.
 

@@ -16,7 +16,9 @@ import numpy as np
 import pandas as pd
 
 from citelens.parsing.markers import MASK, mask_author_years
+from citelens.query.profile_lookup import ProfileLookup
 from citelens.query.results_store import ResultsStore
+from citelens.search.facet_similarity import FacetSimilarity, GivenPapers, LearnedSimilarity
 from citelens.search.reranker_choice import kinds_trusted_untested, kinds_won
 from citelens.search.text_ranking import shares_words, text_scores
 from citelens.similarity.facets import FACETS
@@ -36,7 +38,6 @@ from citelens.similarity.words import mask_parts
 from citelens.text.matrices import top_k_columns
 from citelens.text.months import UNKNOWN
 
-DIFFERENT_FACET_WEIGHT = 0.5  # The cosine in a facet that should differ is subtracted with this weight.
 # If any of these features of the reranker is positive, the candidate has something to do with the query.
 _RELATEDNESS_FEATURES = (
     "paper",  # Some paper cites both it and the given one.
@@ -63,6 +64,12 @@ class SearchIndex:
         stored = PaperFeatures.from_contents(contents)
         self.paper_features = stored._replace(months=without_late_outliers(stored.months))
         self._candidates = self.paper_features.transposed_from(contents)
+        self._profile_lookup = ProfileLookup.open(results_store)
+        self.similarity = (
+            FacetSimilarity(self._candidates, self._profile_lookup.contents)
+            if self._profile_lookup
+            else LearnedSimilarity(self._candidates)
+        )
         self._n_papers = stored.n_papers
         self._last_month = last_month(stored.months)
         self._question_month = question_month(stored.months)
@@ -71,33 +78,41 @@ class SearchIndex:
         latest = int(dated.max()) if len(dated) else UNKNOWN
         self.month = latest + QUESTION_DELAY_MONTHS
 
-    def external_features(self, parts: list[str], authors: Sequence[str], cited: Any = ()) -> PaperFeatures:
-        """Return the features of a paper from outside the corpus, which is taken to be new.
+    def corpus_papers(self, rows: Sequence[int] | np.ndarray) -> GivenPapers:
+        """Return what is compared of the papers in these rows."""
+        rows, profiles = np.asarray(rows), self.similarity.profiles
+        return GivenPapers(self.paper_features.take(rows), profiles.take(rows) if profiles else None)
+
+    def external_paper(
+        self, parts: list[str], corpus_row: int, authors: Sequence[str] = (), cited: Any = ()
+    ) -> GivenPapers:
+        """Return what is compared of a paper from a file, which is taken to be new.
 
         `parts` are its title, its abstract, then each section's heading and its text with the citation
-        markers masked. `cited` holds the rows of the corpus's papers that it cites.
+        markers masked. `corpus_row` is that of its copy in the corpus, or -1. `cited` holds the rows of the
+        corpus's papers that it cites.
         """
         sections = self.encoder.sections(mask_parts(parts))
         profiles = self.encoder.profiles(self.encoder.bags_of_words([sections]))
         links = pd.DataFrame({"citing": 0, "cited": np.array(cited, int)})
         cites = cites_matrix(links, 1, self._n_papers)
-        return PaperFeatures.build(profiles, cites, [authors], np.array([self._last_month]))
+        features = PaperFeatures.build(profiles, cites, [authors], np.array([self._last_month]))
+        lookup = self._profile_lookup
+        return GivenPapers(features, lookup.external_profile(parts, corpus_row) if lookup else None)
 
     def most_similar(
-        self, given: PaperFeatures, excluded_row: int, same: str | None, different: str | None, top: int
+        self, given: GivenPapers, excluded_row: int, same: str | None, different: str | None, top: int
     ) -> Ranking:
         """Return the papers whose text is most like the given paper's in one facet, and unlike it in another.
 
-        Without `same`, every facet but `different` counts equally. A paper that has no word in common with
-        the given one is left out.
+        Without `same`, every facet but `different` counts equally. A paper that cannot be compared with the
+        given one, by meaning or by a word in common, is left out.
         """
-        is_different = np.array([facet == different for facet in FACETS])
-        is_same = np.array([facet == same for facet in FACETS]) if same else ~is_different
-        weights = is_same.astype(np.float32)
-        weights = weights / weights.sum() - np.float32(DIFFERENT_FACET_WEIGHT) * is_different
-        scores = weights @ _facet_cosines(self.paper_features.facets, given)
-        scores = np.where(shares_words(given, self._candidates)[0], scores, -np.inf)
-        return _best(scores, top, [excluded_row])
+        return _best(self.similarity.scores(given, same, different)[0], top, [excluded_row])
+
+    def is_cited(self, row: int) -> bool:
+        """Return whether any paper of the corpus cites this one."""
+        return self._candidates.cites[row].nnz > 0
 
     def knows_a_word(self, sentence: str) -> bool:
         """Return whether the index knows any word of the sentence."""
@@ -112,7 +127,7 @@ class SearchIndex:
     def recommend_citations(
         self,
         given_rows: np.ndarray,
-        given: PaperFeatures | None,
+        given: GivenPapers | None,
         contexts: Sequence[str],
         headings: Sequence[str],
         excluded_row: int,
@@ -123,7 +138,7 @@ class SearchIndex:
 
         Args:
             given_rows: Each query's given paper, or -1 if it has none in the corpus.
-            given: The given paper's features, for a single query. With None, they are looked up by row.
+            given: The given paper, for a single query. With None, the given papers are looked up by row.
             contexts: Each query's sentence, which may be empty.
             headings: The heading of each sentence's section, which may be empty.
             excluded_row: A paper that is never an answer, such as the draft that asks, or -1.
@@ -135,9 +150,10 @@ class SearchIndex:
         for start in range(0, len(given_rows), batch_size):
             batch = slice(start, start + batch_size)
             rows = given_rows[batch]
+            given_papers = given or self.corpus_papers(rows)
             queries = QueryBatch(
                 given_rows=rows,
-                given=self.paper_features.take(rows) if given is None else given,
+                given=given_papers.features,
                 contexts=self.encoder.context_tfidf(map(_mask_markers, contexts[batch])),
                 heading_facets=self.encoder.heading_facets(headings[batch]),
                 months=np.full(len(rows), self._question_month),
@@ -146,21 +162,24 @@ class SearchIndex:
             if rerank:
                 scores = self._reranker_probabilities(queries, top)
             else:
-                scores = text_scores(queries.given, queries.contexts, self._candidates, self.encoder)
+                by_paper = self.similarity.scores(given_papers)
+                scores = text_scores(by_paper, queries.contexts, self._candidates, self.encoder)
             for row, query_scores in zip(rows, scores, strict=True):
                 rankings.append(_best(query_scores, top, [row, excluded_row]))
         return rankings
 
     def explain(
-        self, rows: np.ndarray, scores: np.ndarray, given: PaperFeatures, same: str | None
+        self, rows: np.ndarray, scores: np.ndarray, given: GivenPapers, same: str | None
     ) -> pd.DataFrame:
-        """Return a ranking as a table, with each paper's cosine in each facet and its closest passage.
+        """Return a ranking as a table, with each paper's similarity in each facet and its closest passage.
 
         The passage is the sentence that is most like the given paper, in the facet `same` or else in all.
         """
-        cosines = _facet_cosines(self.paper_features.facets[:, rows], given).astype(float)
-        columns = dict(zip(FACETS, cosines, strict=True))
-        passages = self._closest_passages(rows, given, same)
+        columns = {
+            name: self.similarity.in_facet(given, facet)[0, rows].astype(float)
+            for facet, name in enumerate(FACETS)
+        }
+        passages = [self._closest_passage(row, given, same) for row in rows]
         return self._results_store.answer_table(rows, score=scores, **columns, passage=passages)
 
     @cached_property
@@ -188,26 +207,16 @@ class SearchIndex:
         np.put_along_axis(probabilities, rows, np.where(is_related, softmax, -np.inf), 1)
         return probabilities
 
-    def _closest_passages(self, rows: np.ndarray, given: PaperFeatures, same: str | None) -> list[str]:
-        """Return each paper's stored sentence that is most like the given paper."""
-        passages_by_paper = [self._results_store.excerpts(row)["passages"] for row in rows]
-        texts = self.encoder.tfidf(
-            self.encoder.word_ids(passage) for passages in passages_by_paper for passage in passages
-        )
+    def _closest_passage(self, row: int, given: GivenPapers, same: str | None) -> str:
+        """Return a paper's sentence that is most like the given paper, by meaning or else by its words."""
+        lookup = self._profile_lookup
+        if lookup and given.profiles and (sentence := lookup.closest_sentence(row, given.profiles, same)):
+            return sentence
+        passages = self._results_store.excerpts(row)["passages"]
+        texts = self.encoder.tfidf(map(self.encoder.word_ids, passages))
         facets = [FACETS.index(same)] if same else range(len(FACETS))
-        cosines = np.asarray(
-            sum(self.encoder.embed(texts, facet) @ given.facets[facet, 0] for facet in facets)
-        )
-        closest, start = [], 0
-        for passages in passages_by_paper:
-            closest.append(passages[int(np.argmax(cosines[start : start + len(passages)]))])
-            start += len(passages)
-        return closest
-
-
-def _facet_cosines(facet_vectors: np.ndarray, given: PaperFeatures) -> np.ndarray:
-    """Return the [facet, paper] cosines of [facet, paper, width] unit vectors with the one given paper."""
-    return (facet_vectors @ given.facets.transpose(0, 2, 1))[..., 0]
+        cosines = sum(self.encoder.embed(texts, facet) @ given.features.facets[facet, 0] for facet in facets)
+        return passages[int(np.argmax(cosines))]
 
 
 def _mask_markers(sentence: str) -> str:

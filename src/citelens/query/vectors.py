@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from citelens.embedding.papers import MODEL_FOLDER, paper_vectors
+from citelens.embedding.papers import MODEL_FOLDER, open_sentence_vectors, paper_sentences
+from citelens.io.ragged import RaggedArrays
 from citelens.query.results_store import ResultsStore
 
 if TYPE_CHECKING:
@@ -19,7 +20,8 @@ PART = "vectors"  # the folder in a snapshot
 class PaperVectors:
     """The vectors of one corpus. All have length 1, so a dot product is a cosine.
 
-    The model is loaded only when a new text is first encoded.
+    A text that the model cannot read, such as one in another script, has a vector of zeros. The model is
+    loaded only when a new text is first encoded.
 
     Attributes:
         papers: The [row, width] vectors of the titles with their abstracts. Where a paper has no abstract,
@@ -42,7 +44,15 @@ class PaperVectors:
 
     def encode_papers(self, titles: Sequence[str], abstracts: Sequence[str]) -> np.ndarray:
         """Return the [paper, width] vectors of papers from outside the corpus. An abstract may be empty."""
-        return paper_vectors(self.encoder, titles, abstracts) if len(titles) else self.papers[:0]
+        papers = [paper_sentences(title, abstract) for title, abstract in zip(titles, abstracts, strict=True)]
+        if not papers:
+            return self.papers[:0]
+        return np.stack([encoded.whole for encoded in self.encoder.encode_papers(papers)])
+
+    @cached_property
+    def sentences(self) -> RaggedArrays | None:
+        """Return the store in which `whole(row)` is the [sentence, width] vectors of `paper_sentences`."""
+        return open_sentence_vectors(self._folder)
 
     @cached_property
     def encoder(self) -> "SentenceEncoder":

@@ -23,7 +23,7 @@ _FIRST_PERSON = re.compile(r"(?i)\b(?:we|our)\b")
 def openings(parts: list[str]) -> list[list[str]]:
     """Return a [heading, start of the text] pair for each section."""
     headings, texts = parts[BODY::2], parts[BODY + 1 :: 2]
-    return [[heading, _opening(text)] for heading, text in zip(headings, texts, strict=True)]
+    return [[heading, shortened(text)] for heading, text in zip(headings, texts, strict=True)]
 
 
 def excerpts(parts: list[str]) -> np.ndarray:
@@ -44,7 +44,7 @@ def excerpts(parts: list[str]) -> np.ndarray:
     return np.frombuffer(json.dumps(record).encode(), np.uint8)
 
 
-def _opening(text: str) -> str:
+def shortened(text: str) -> str:
     """Return a short text whole, and a long one cut at a space and marked with an ellipsis."""
     if len(text) <= OPENING_CHARS:
         return text

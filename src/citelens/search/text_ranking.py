@@ -29,19 +29,19 @@ def shares_words(given: PaperFeatures, candidates: PaperFeatures) -> np.ndarray:
 
 
 def text_scores(
-    given: PaperFeatures, contexts: Matrix, candidates: PaperFeatures, encoder: FacetEncoder
+    by_paper: np.ndarray, contexts: Matrix, candidates: PaperFeatures, encoder: FacetEncoder
 ) -> np.ndarray:
-    """Return [query, paper] cosines with the given paper, with the sentence, or the mean of the two.
+    """Return [query, paper] similarities to the given paper, to the sentence, or the mean of the two.
 
-    A paper's cosine is the mean over the facets. A sentence's is half that and half its TF-IDF cosine.
-    A paper that has no word in common with the query gets minus infinity.
+    `by_paper` holds the first, with minus infinity where there is none. A sentence's is half its mean cosine
+    over the facets and half its TF-IDF cosine. A paper that can be compared with neither gets minus infinity.
     """
-    candidate_facets = candidates.facets.transpose(0, 2, 1)  # [facet, width, paper]
-    has_paper = has_words(given.whole)[:, None]
+    is_comparable = np.isfinite(by_paper)
+    has_paper = is_comparable.any(1, keepdims=True)
     has_sentence = has_words(contexts)[:, None]
-    by_paper = np.where(has_paper, (given.facets @ candidate_facets).mean(0), 0)
     by_sentence_words = word_cosines(contexts, candidates)
+    candidate_facets = candidates.facets.transpose(0, 2, 1)  # [facet, width, paper]
     by_sentence_facets = (encoder.embed_in_all_facets(contexts) @ candidate_facets).mean(0)
     by_sentence = np.where(has_sentence, (by_sentence_facets + by_sentence_words) / 2, 0)
-    scores = (by_paper + by_sentence) / np.where(has_paper & has_sentence, 2, 1)
-    return np.where(shares_words(given, candidates) | (by_sentence_words > 0), scores, -np.inf)
+    scores = (np.where(is_comparable, by_paper, 0) + by_sentence) / np.where(has_paper & has_sentence, 2, 1)
+    return np.where(is_comparable | (by_sentence_words > 0), scores, -np.inf)

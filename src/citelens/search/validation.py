@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import stats
 
 from citelens.io.progress import log
+from citelens.search.facet_similarity import FacetSimilarity, GivenPapers
 from citelens.search.reranker_choice import PAPER, PAPER_AND_SENTENCE, SENTENCE, has_enough_data
 from citelens.search.text_ranking import text_scores
 from citelens.similarity.learned.cocitation_stats import Cocitations
@@ -60,7 +61,7 @@ def held_out_queries(task: Task, seed: int) -> pd.DataFrame:
 
 
 def compare_with_text_ranking(
-    reranker: Reranker, layers: list[np.ndarray], queries: pd.DataFrame
+    reranker: Reranker, layers: list[np.ndarray], similarity: FacetSimilarity, queries: pd.DataFrame
 ) -> dict[str, Any]:
     """Score both rankings on each kind of query, log the outcome, and return it as plain data.
 
@@ -77,7 +78,7 @@ def compare_with_text_ranking(
     }
     kinds = {}
     for kind, variant in variants.items():
-        reranked, by_text = _ndcgs(reranker, layers, cocitations, use_citing, variant)
+        reranked, by_text = _ndcgs(reranker, layers, similarity, cocitations, use_citing, variant)
         result = paired_test(reranked, by_text, queries.citing)
         kinds[kind] = result
         low, high = result["gain_interval"]
@@ -112,6 +113,7 @@ def _newest(rows: np.ndarray, months: np.ndarray, count: int, seed: int) -> np.n
 def _ndcgs(
     reranker: Reranker,
     layers: list[np.ndarray],
+    similarity: FacetSimilarity,
     cocitations: Cocitations,
     use_citing: np.ndarray,
     queries: pd.DataFrame,
@@ -129,7 +131,8 @@ def _ndcgs(
         rows, features = retrieve_candidates(batch, candidates, cocitations, encoder, n_papers)
         network_scores = forward(layers, stack_features(features))
         reranked.extend(np.take_along_axis(rows, _best_columns(network_scores), 1))
-        cosines = text_scores(batch.given, batch.contexts, candidates, encoder)
+        by_paper = similarity.scores(GivenPapers(batch.given, similarity.profiles.take(batch.given_rows)))
+        cosines = text_scores(by_paper, batch.contexts, candidates, encoder)
         by_text.extend(_best_columns(np.where(batch.excluded(n_papers), -np.inf, cosines)))
     return ndcg(reranked, queries.hidden), ndcg(by_text, queries.hidden)
 
