@@ -216,6 +216,7 @@ def test_saved_models_hold_no_pickle_and_stale_damaged_or_later_ones_are_refused
         ".parquet",
         ".bin",
         ".csv",
+        ".onnx",
     }
     listing = copy / "field/current/forecast/contents.json"
     saved = json.loads(listing.read_text())

@@ -25,8 +25,8 @@ from citelens.query.lens import Lens
 from citelens.query.results_store import ResultsStore, paper_columns
 from citelens.query.score_totals import score_corpus_paper_by_totals
 from citelens.search.excerpts import openings
+from citelens.search.facet_similarity import GivenPapers
 from citelens.similarity.facets import FACETS
-from citelens.similarity.learned.paper_features import PaperFeatures
 from citelens.text.months import format_month
 from citelens.text.parts import ABSTRACT
 
@@ -102,7 +102,7 @@ class Views:
             [TITLE_AND_ABSTRACT, self._results_store.abstract(row)],
             *self._results_store.excerpts(row)["sections"],
         ]
-        neighbours = self._neighbours(self._lens.index.paper_features.take(np.array([row])), row)
+        neighbours = self._neighbours(self._lens.index.corpus_papers([row]), row)
         return {"paper": records(table)[0], "sections": sections, "neighbours": neighbours}
 
     def similar(self, id: str, same: str | None = None, different: str | None = None) -> dict[str, Any]:
@@ -157,17 +157,17 @@ class Views:
                 table = table.assign(warnings=[[str(error).replace(f"{folder}/", "")]])
         parts = parsed.texts(masked=False)[0]
         sections = [[TITLE_AND_ABSTRACT, parts[ABSTRACT]], *openings(parts)]
-        features = self._lens.index.external_features(parsed.texts(masked=True)[0], [])
         corpus_match = parsed.corpus_matches[0]
-        neighbours = self._neighbours(features, NOT_IN_CORPUS if corpus_match is None else corpus_match)
+        row = NOT_IN_CORPUS if corpus_match is None else corpus_match
+        neighbours = self._neighbours(self._lens.index.external_paper(parsed.texts(masked=True)[0], row), row)
         return {"paper": records(table)[0], "sections": sections, "neighbours": neighbours}
 
-    def _neighbours(self, features: PaperFeatures, excluded_row: int) -> dict[str, Any]:
-        """Return the papers nearest to a paper's features in each facet, without the paper itself."""
+    def _neighbours(self, given: GivenPapers, excluded_row: int) -> dict[str, Any]:
+        """Return the papers nearest to the given one in each facet, without the paper itself."""
         neighbours = {}
         for facet in FACETS:
             rows, scores = self._lens.index.most_similar(
-                features, excluded_row, facet, None, NEIGHBOURS_PER_FACET
+                given, excluded_row, facet, None, NEIGHBOURS_PER_FACET
             )
             neighbours[facet] = records(self._results_store.answer_table(rows, score=scores))
         return neighbours

@@ -38,21 +38,23 @@ def suggest(lens: "Lens", paper: "Name", context: str | None, top: int | None) -
     if query.parsed_file and query.row == NOT_IN_CORPUS:
         cited = query.parsed_file.references([lens.index.month]).cited
         parts = query.parsed_file.texts(masked=True)[0]
-        features = lens.index.external_features(parts, query.parsed_file.papers.authors[0], cited[cited >= 0])
+        given = lens.index.external_paper(
+            parts, query.row, query.parsed_file.papers.authors[0], cited[cited >= 0]
+        )
     else:
-        features = lens.index.paper_features.take(query_rows)
+        given = lens.index.corpus_papers(query_rows)
     has_sentence = lens.index.knows_a_word(context or "")
-    if not features.whole.nnz and not has_sentence:
+    if not given.features.whole.nnz and not has_sentence:
         raise no_known_word(
             lens.results_store, f"'{query.title}' or the sentence" if context else f"'{query.title}'"
         )
 
     rerank = lens.index.reranks(PAPER_AND_SENTENCE if has_sentence else PAPER)
     rows, scores = lens.index.recommend_citations(
-        query_rows, features, [context or ""], [""], query.row, top or DEFAULT_TOP, rerank
+        query_rows, given, [context or ""], [""], query.row, top or DEFAULT_TOP, rerank
     )[0]
     about = with_ranking_note(f"To cite beside '{query.title}'", rerank)
     if context and not has_sentence:
         about += ". The index knows no word of the sentence, so only the paper counts"
-    table = lens.index.explain(rows, scores, features, None)
+    table = lens.index.explain(rows, scores, given, None)
     return with_about(with_query_columns(lens.results_store, table, query), about)

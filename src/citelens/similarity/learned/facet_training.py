@@ -21,6 +21,7 @@ from citelens.similarity.labels import read_headings
 from citelens.similarity.learned.contrastive import ContrastiveTrainer
 from citelens.similarity.learned.facet_encoder import BagsOfWords, FacetEncoder, Section
 from citelens.similarity.task import Task
+from citelens.similarity.title_facets import facet_affinity, title_halves
 from citelens.text.matrices import Matrix
 from citelens.text.tfidf import idf
 
@@ -31,10 +32,6 @@ MIN_DOCUMENT_FREQUENCY_IF_SMALL = 2  # In a small corpus, a topic may have only 
 N_TOPICS = 256
 CONTRASTIVE_STEPS = 600  # at most
 PAPERS_PER_BATCH = 1024
-_OBJECTIVE = 0
-_METHOD = 1
-# A title reads "METHOD for OBJECTIVE" or "OBJECTIVE with METHOD". This is the facet of its first half.
-_FACET_BEFORE = {"for": _METHOD} | dict.fromkeys(["with", "via", "using", "by", "through"], _OBJECTIVE)
 
 
 def learn_profiles(task: Task, headings: Path, seed: int, out: Path) -> None:
@@ -121,27 +118,12 @@ def _paper_batches(
 
 
 def _facet_affinity(titles: Iterable[np.ndarray], vocabulary: np.ndarray) -> np.ndarray:
-    """Return how surely titles use each word for an objective or for a method: [facet, word].
-
-    Every word suits a result, so that facet's row is all ones.
-    """
+    """Return how surely titles use each word for each facet: [facet, word]."""
     counts = np.zeros((2, len(vocabulary)), np.float32)  # [objective or method, word]
     for title in titles:
-        # A title is split at its first "for", or else at its first other connective, but not at its start.
-        connectives = [
-            (word != "for", position)
-            for position, word in enumerate(vocabulary[title])
-            if word in _FACET_BEFORE and position > 0
-        ]
-        if connectives:
-            _, position = min(connectives)
-            first_facet = _FACET_BEFORE[vocabulary[title[position]]]
-            counts[first_facet, title[:position]] += 1
-            counts[1 - first_facet, title[position + 1 :]] += 1
-    totals = counts.sum(0)
-    smoothed_share = (counts + 0.5) / (totals + 1)
-    confidence = np.sqrt((totals + 0.02) / (totals + 2))
-    return np.vstack([smoothed_share**2 * confidence, np.ones_like(totals)])
+        for facet, half in title_halves(vocabulary[title]).items():
+            counts[facet, title[half]] += 1
+    return facet_affinity(counts)
 
 
 def _topic_axes(papers: Matrix, seed: int) -> np.ndarray:
