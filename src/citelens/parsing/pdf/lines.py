@@ -11,6 +11,8 @@ from functools import cache
 from citelens.parsing.limits import MAX_PAGES, UnreadableError
 
 WIDE_GAP = 9  # points: more than a space between words, and less than one between columns
+NUMBER_GAP = 5  # points: the least distance between a line and the number that the margin gives it
+LONG_LINE_CHARS = 30  # A line with more characters than this is taken for running text.
 ENCRYPTED = "the PDF is encrypted; save a copy without the password"
 CORRUPT = "the PDF is corrupt; download it again"
 
@@ -20,6 +22,7 @@ class Line:
     """A line of text on a page. Positions are in points from the page's top left corner.
 
     A library may give one printed line in several parts, which are merged when the reading order is found.
+    It gives a page's lines in the order in which the file draws them.
     """
 
     text: str
@@ -42,6 +45,16 @@ class Line:
 def is_bold(font: str) -> bool:
     """Return whether a font is named as bold, as "Times-Bold", "CMBX10" and "LinLibertineTB" do."""
     return bool(re.search(r"(?i)bold|medi|demi|black|heavy|bx|cmb\d|[-.]b[di]?$|(?-i:TB[I0]?$)", font))
+
+
+def text_edges(lines: list[Line]) -> tuple[float, float]:
+    """Return the left and right edges of the running text, ignoring the outermost tenth of its lines."""
+    long = [line for line in lines if len(line.text) > LONG_LINE_CHARS] or lines
+    if not long:
+        return 0, 0
+    lefts = sorted(line.left for line in long)
+    rights = sorted(line.right for line in long)
+    return lefts[len(long) // 10], rights[-1 - len(long) // 10]
 
 
 def check_pages(count: int) -> None:

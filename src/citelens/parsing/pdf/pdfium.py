@@ -8,15 +8,19 @@ character. Distances are in points.
 import ctypes
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from math import isfinite
 
 import pypdfium2
 from pypdfium2 import raw
 
 from citelens.parsing.limits import UnreadableError
-from citelens.parsing.pdf.lines import CORRUPT, ENCRYPTED, WIDE_GAP, Line, check_pages
-from citelens.parsing.prose.repair import ACCENTS, SUPERSCRIPT_END, SUPERSCRIPT_START, accented
+from citelens.parsing.pdf.hidden_text import Visibility, has_overprinted_lines
+from citelens.parsing.pdf.lines import CORRUPT, ENCRYPTED, NUMBER_GAP, WIDE_GAP, Line, check_pages
+from citelens.parsing.pdf.superscripts import mark_superscripts
+from citelens.parsing.prose.repair import ACCENTS, accented
 
 _PLACEHOLDER = "\0"  # This stands for a removed character, so that later indices stay valid.
 # This matches a line without its outer spaces. PDFium marks a hyphen at a line's end with U+FFFE, and gives
@@ -30,9 +34,9 @@ _LOOSE_ACCENT = re.compile(f" ?([{ACCENTS}])(?<!``)(?!`) ?")
 _BETWEEN_AUTHORS = re.compile(r"(?<!\.) (?![A-Z]\. )")
 _WORD = re.compile(r"(?<!\w)[^\W\d_]")  # This matches the first letter of a word.
 _CAPITALISED = re.compile(r"[^\W\d_a-z][^\W\d_]+[a-z]")
+_LETTERS = re.compile(r"[A-Za-z]{3,}")
 FRONT_LINES = 12  # This many lines at the top of the first page may hold authors side by side.
-# This matches numbers that may be a superscript citation, such as the "3,5-7" of "as shown.3,5-7".
-_MAYBE_SUPERSCRIPT = re.compile(r"\d(?:(?<=[a-z)”][.,;:]\d)|(?<=[a-z)][a-z)]\d))\d{0,3}(?: ?[,–-] ?\d{1,4})*")
+SAMPLED_LINES = 4  # This many of a page's wide lines are searched for the gaps between columns.
 
 
 def read_pages(content: bytes) -> list[list[Line]]:
@@ -43,7 +47,7 @@ def read_pages(content: bytes) -> list[list[Line]]:
             pages = []
             for index in range(len(document)):
                 with closing(document[index]) as page, closing(page.get_textpage()) as text:
-                    pages.append(list(_Page(text, *page.get_size()).lines(index)))
+                    pages.append(_Page(page, text).visible_lines(index))
             return pages
     except pypdfium2.PdfiumError as error:
         is_encrypted = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
@@ -53,56 +57,116 @@ def read_pages(content: bytes) -> list[list[Line]]:
 class _Page:
     """One page's text, and the buffers into which PDFium writes its answers about single characters."""
 
-    def __init__(self, text: pypdfium2.PdfTextPage, width: float, height: float) -> None:
+    def __init__(self, page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage) -> None:
+        self._pdf_page = page
         self._page = text.raw
-        self._middle = width / 2
-        self._height = height
-        count = text.count_chars()
-        units = (ctypes.c_ushort * (count + 1))()
-        if raw.FPDFText_GetText(self._page, 0, count, units) == count + 1:
-            self._text = ctypes.string_at(units, 2 * count).decode("utf-16-le", "replace")
-        else:
-            self._text = ""
-        if len(self._text) != count:
-            # The text must have one character for each of PDFium's, so fetch them singly. Code 2 is a hyphen
-            # at a line's end, and any code that does not fit in one UTF-16 unit is replaced.
-            codes = (raw.FPDFText_GetUnicode(self._page, index) for index in range(count))
-            self._text = "".join(
-                "\ufffe" if c == 2 else chr(c) if c < 0xD800 or 0xDFFF < c < 0xFFFF else "\ufffd"
-                for c in codes
-            )
+        self._width, self._height = page.get_size()
+        self._text = self._fetch_text(0, text.count_chars())
         self._box = raw.FS_RECTF()
         self._matrix = raw.FS_MATRIX()
         self._x = ctypes.c_double()
         self._y = ctypes.c_double()
+        self._edges = [ctypes.c_double() for _ in range(4)]
         self._name = ctypes.create_string_buffer(256)
 
-    def lines(self, page_number: int) -> Iterator[Line]:
-        """Yield the page's lines. Pages are numbered from 0.
-
-        PDFium joins all that stands at one height: line numbers, both columns, authors side by side. These
-        are split again at their wide spaces.
-        """
+    def visible_lines(self, page_number: int) -> list[Line]:
+        """Return the lines that can be seen, in the file's order. Pages are numbered from 0."""
         self._place_accents()
         self._may_hold_authors = page_number < 2  # The first page may be a cover sheet.
-        for index, match in enumerate(_LINE.finditer(self._text)):
+        spans = list(self._line_spans(page_number == 0))
+        lines = [self._line(start, end) for start, end in spans]
+        if has_overprinted_lines(lines):
+            visibility = Visibility(self._pdf_page)
+            shown = [self._is_shown(visibility, (start + end) // 2) for start, end in spans]
+            if sum(shown) > len(shown) / 20:  # All the text of a scan is invisible.
+                lines = [line for line, is_shown in zip(lines, shown, strict=True) if is_shown]
+        # Text of size zero, as LaTeXiT leaves in figures, may have no position.
+        return [line for line in lines if isfinite(line.y + line.left + line.right + line.size)]
+
+    def _fetch_text(self, start: int, count: int) -> str:
+        """Return a text with exactly one character for each of PDFium's from this index on."""
+        if count == 1:
+            # Code 2 is a hyphen at a line's end. A code that does not fit in one UTF-16 unit is replaced.
+            code = raw.FPDFText_GetUnicode(self._page, start)
+            return (
+                "\ufffe" if code == 2 else chr(code) if code < 0xD800 or 0xDFFF < code < 0xFFFF else "\ufffd"
+            )
+        units = (ctypes.c_ushort * (count + 1))()
+        if raw.FPDFText_GetText(self._page, start, count, units) == count + 1 or not count:
+            text = ctypes.string_at(units, 2 * count).decode("utf-16-le", "replace")
+            if len(text) == count:
+                return text
+        # PDFium leaves out control codes here, so the halves are fetched until those are isolated.
+        half = count // 2
+        return self._fetch_text(start, half) + self._fetch_text(start + half, count - half)
+
+    def _line_spans(self, is_first: bool) -> Iterator[tuple[int, int]]:
+        """Yield the start and end of each line in the text.
+
+        PDFium joins what follows at one height: line numbers, all columns, authors side by side. These are
+        split again at their wide spaces.
+        """
+        matches = list(_LINE.finditer(self._text))
+        boxes = [(self._span(match.start())[0], self._span(match.end() - 1)[1]) for match in matches]
+        wide = [
+            match.span()
+            for match, (left, right) in zip(matches, boxes, strict=True)
+            if right - left > 0.55 * self._width
+        ]
+        gutters = self._shared_gaps(wide)
+        if not gutters and len(wide) < len(matches) / 3:
+            gutters = [self._width / 2]
+        for index, (match, (left, right)) in enumerate(zip(matches, boxes, strict=True)):
             start, end = match.span()
             text = match[0]
-            spaces = []
-            if page_number == 0 and index < FRONT_LINES:
-                spaces = [start + space.start() for space in _BETWEEN_AUTHORS.finditer(text)]
+            cuts = {self._gap_at(x, start, end) for x in gutters if left + 20 < x < right - 20}
+            if is_first and index < FRONT_LINES:
+                spaces = (start + space.start() for space in _BETWEEN_AUTHORS.finditer(text))
+                cuts.update(space for space in spaces if self._space_width(space) > WIDE_GAP)
             elif text[0].isdigit() or text[-1].isdigit():
-                spaces = [start + space.end() - 1 for space in _BESIDE_EDGE_NUMBER.finditer(text)]
-            for space in filter(self._is_wide_space, spaces):
+                spaces = (start + space.end() - 1 for space in _BESIDE_EDGE_NUMBER.finditer(text))
+                cuts.update(space for space in spaces if self._space_width(space) > NUMBER_GAP)
+            for space in sorted(filter(None, cuts)):
                 if space > start:
-                    yield self._line(start, space)
+                    yield start, space
                 start = space + 1
-            line = self._line(start, end)
-            crosses_middle = line.left < self._middle - 40 and line.right > self._middle + 20
-            if crosses_middle and (gutter := self._gutter(start, end)):
-                yield self._line(start, gutter)
-                line = self._line(gutter + 1, end)
-            yield line
+            yield start, end
+
+    def _shared_gaps(self, wide_lines: list[tuple[int, int]]) -> list[float]:
+        """Return the places at which text resumes after a wide space in most of a sample of the lines."""
+        sample = wide_lines[len(wide_lines) // 8 :: max(1, len(wide_lines) // SAMPLED_LINES)]
+        counts = Counter(
+            self._span(space + 1)[0] // 4 * 4
+            for start, end in sample
+            for space in self._spaces(start, end)
+            if self._space_width(space) > WIDE_GAP
+        )
+        return [x for x, count in counts.most_common(4) if count >= max(2, len(sample) / 3)]
+
+    def _spaces(self, start: int, end: int) -> list[int]:
+        """Return the indices of the spaces between two indices."""
+        return [start + space.start() for space in re.finditer(" ", self._text[start:end])]
+
+    def _gap_at(self, x: float, start: int, end: int) -> int | None:
+        """Return the index of the line's wide space that covers this place of the page, if it has one."""
+        spaces = self._spaces(start, end)
+        index = bisect_left(spaces, x - 5, key=lambda space: self._span(space + 1)[0])
+        if index == len(spaces):
+            return None
+        space = spaces[index]
+        return space if self._space_width(space) > WIDE_GAP and self._span(space - 1)[1] < x + 15 else None
+
+    def _space_width(self, space: int) -> float:
+        """Return the distance between the characters on either side of a space."""
+        before = self._span(space - 1)[1]
+        return abs(self._span(space + 1)[0] - before)
+
+    def _is_shown(self, visibility: Visibility, index: int) -> bool:
+        """Return whether the character at this index can be seen, or the one before it if it is a space."""
+        index -= self._text[index] == " "
+        raw.FPDFText_GetCharOrigin(self._page, index, self._x, self._y)
+        text_object = raw.FPDFText_GetTextObject(self._page, index)
+        return visibility.is_visible(text_object, self._x.value, self._y.value + 1)
 
     def _place_accents(self) -> None:
         """Combine each loose accent with its letter, keeping the length of the text."""
@@ -147,18 +211,14 @@ class _Page:
         left, right = self._span(start)[0], self._span(end - 1)[1]
         # One character gives the size, font and baseline. The longest word, a little way in, is seldom a
         # symbol or a subscript.
-        word = max(text.split(" "), key=len)
+        word = max(_LETTERS.findall(text) or text.split(" "), key=len)
         probe = start + text.find(word) + len(word) // 3
         size = self._size(probe)
         upright = abs(self._matrix.a) > abs(self._matrix.b)
         raw.FPDFText_GetCharOrigin(self._page, probe, self._x, self._y)
         font = self._font(probe)
-        if size:
-            for number in reversed(list(_MAYBE_SUPERSCRIPT.finditer(text))):
-                first_digit = start + number.start()
-                if self._size(first_digit) < 0.85 * size and self._is_above(first_digit):
-                    before, after = text[: number.start()], text[number.end() :]
-                    text = f"{before}{SUPERSCRIPT_START}{number[0]}{SUPERSCRIPT_END}{after}"
+        if upright:
+            text = mark_superscripts(text, lambda offset: self._is_raised(start + offset, size or 10))
         if self._may_hold_authors and upright:
             text = self._part_raised_letters(text, start, end)
         text = text.replace("\ufffe", "-").replace(_PLACEHOLDER, "")
@@ -195,24 +255,12 @@ class _Page:
         length = raw.FPDFText_GetFontInfo(self._page, index, self._name, len(self._name), None)
         return self._name.value.decode("latin-1") if length else ""
 
-    def _is_above(self, index: int) -> bool:
-        """Return whether a character stands above the line's baseline, which is in `self._y`."""
-        y = ctypes.c_double()
-        raw.FPDFText_GetCharOrigin(self._page, index, self._x, y)
-        return y.value > self._y.value + 1
+    def _is_raised(self, index: int, size: float) -> bool:
+        """Return whether a digit is small and stands above the line's baseline, which is in `self._y`.
 
-    def _is_wide_space(self, space: int) -> bool:
-        """Return whether the space at this index is wider than any between words."""
-        before = self._span(space - 1)[1]
-        return abs(self._span(space + 1)[0] - before) > WIDE_GAP
-
-    def _gutter(self, start: int, end: int) -> int | None:
-        """Return the index of the wide space between the page's two columns, if the line has one."""
-        spaces = [start + space.start() for space in re.finditer(" ", self._text[start:end])]
-        index = bisect_left(spaces, self._middle - 5, key=lambda space: self._span(space + 1)[0])
-        if index == len(spaces):
-            return None
-        space = spaces[index]
-        if self._is_wide_space(space) and self._span(space - 1)[1] < self._middle + 15:
-            return space
-        return None
+        The glyph's own box tells, since some fonts have superscript glyphs of the ordinary font size.
+        """
+        left, right, bottom, top = self._edges
+        raw.FPDFText_GetCharBox(self._page, index, left, right, bottom, top)
+        rise = bottom.value - self._y.value
+        return 0.17 * size < rise < 0.7 * size and top.value - bottom.value < 0.63 * size

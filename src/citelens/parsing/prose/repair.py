@@ -7,6 +7,8 @@ Characters from Unicode's private-use area serve as temporary marks in the text.
 import re
 import unicodedata
 
+from citelens.parsing.prose.ligatures import restore_ligatures
+
 BREAK = "\ue003"  # This stands for a hyphen at a line's end, until it is known whether the word has one.
 SUPERSCRIPT_START = "\ue001"  # The PDF backends put this before a superscript number.
 SUPERSCRIPT_END = "\ue002"  # They put this after it.
@@ -34,7 +36,7 @@ _BROKEN = re.compile(rf"{BREAK}([^\W_]*)")
 def repair(text: str) -> str:
     """Return the text with ligatures expanded, accents combined and control codes removed, line for line."""
     text = _ACCENT.sub(_combine_accent, _SPECIAL.sub(_replace_special, text))
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    return text if text.isascii() else unicodedata.normalize("NFC", restore_ligatures(text))
 
 
 def _replace_special(match: re.Match[str]) -> str:
