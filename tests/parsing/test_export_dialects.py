@@ -37,6 +37,11 @@ def test_each_dialect_gives_the_paper(tmp_path, name):
     assert read(tmp_path, DIALECTS[name], *PAPER, "volume") == [[*PAPER.values(), None]]
 
 
+def test_refworks_names_may_lack_a_given_name_or_have_a_second_comma(tmp_path):
+    export = "Authors, Primary\tTitle Primary\nOkoro,null;Lind,Bo,C.\tTrees\n"
+    assert read(tmp_path, export, "authors") == [[["Okoro", "Lind, Bo C."]]]
+
+
 def test_better_bibtex_json_gives_its_items(tmp_path):
     item = {"title": "Trees", "date": "2019-03", "creators": [{"firstName": "Ada", "lastName": "Okoro"}]}
     export = json.dumps({"config": {"label": "BetterBibTeX JSON"}, "items": [item | {"DOI": "10.1000/t"}]})

@@ -4,6 +4,7 @@ A paper record is one line of JSON with a paper's metadata, sections and referen
 `read_files` for papers from outside the corpus. Nothing here is cached.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ from citelens.parsing.workers import parse_files
 def print_records(paths: list[Path], pdf_library: PdfLibrary, cores: int | None) -> bool:
     """Print the record of each file, or of each file in a folder, and return whether all were readable."""
     show_on_terminal()
+    gc.set_threshold(100_000)  # An export's references are millions of objects, none of them in a cycle.
     files = [file for path in paths for file in (list_folder(path).papers if path.is_dir() else [path])]
     all_readable = True
     for result in read_files(files, pdf_library, cores):

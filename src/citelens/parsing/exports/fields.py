@@ -29,6 +29,8 @@ _ATTRIBUTES = r"(?:\s+[\w:-]+\s*=\s*(?:\"[^\"<>]*\"|'[^'<>]*'|[^\s<>]+))*\s*/?>"
 _INLINE_TAG = re.compile(rf"(?i)</?(?:(?:jats:)?(?:{_INLINE_TAGS})|mml:\w+){_ATTRIBUTES}")
 _BLOCK_TAG = re.compile(rf"(?i)</?(?:jats:[\w-]+|{_BLOCK_TAGS}){_ATTRIBUTES}")
 _ENTITY = re.compile(r"&#?\w{2,8};")
+# This matches how the start of a UTF-8 character looks in cp1252. It spares most texts ftfy's slower test.
+_MISDECODED = re.compile(r"[Â-ð][\x80-¿Œ-˜–-›€™]")
 _PLACEHOLDER = re.compile(
     r"(?i)\[?(?:no (?:abstract|title|author|authors|author name)(?: is)?(?: available| found| listed)?"
     r"|(?:abstract )?not available|anonymous|n/a|(?-i:NA)|null)\.?\]?\.?"
@@ -128,7 +130,7 @@ def clean_text(text: str) -> str:
 
     Letters that a program has decoded wrongly, as in "MÃ¼ller", are restored.
     """
-    if not text.isascii():
+    if not text.isascii() and _MISDECODED.search(text):
         text = fix_encoding(text)
     if "&" in text:
         for _ in range(2):  # Some exports escape their text twice.

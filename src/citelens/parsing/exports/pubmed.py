@@ -9,7 +9,7 @@ from citelens.parsing.exports.fields import find_doi, labelled, paper_fields
 from citelens.parsing.exports.references import reference_fields
 from citelens.parsing.exports.source import Entry, ExportFile, Fields
 from citelens.parsing.exports.tagged import Tags, tagged_entries
-from citelens.parsing.exports.xml_entries import Element, text_at, texts_at, xml_entries
+from citelens.parsing.exports.xml_entries import Element, text_at, text_of, texts_at, xml_entries
 from citelens.parsing.limits import UnreadableError
 from citelens.text.authors import split_authors
 from citelens.text.dates import earlier_date, entry_date
@@ -83,13 +83,11 @@ def read_pubmed_xml(file: ExportFile) -> Iterator[Entry]:
 def _xml_fields(entry: Element) -> Fields:
     article = next(entry.iter("Article", "BookDocument"), entry)
     # The authors of a book come before those of its chapter, so a path to them must not search at any depth.
-    authors = [
-        ", ".join(filter(None, [text_at(author, "LastName"), text_at(author, "ForeName", "Initials")]))
-        or text_at(author, "CollectiveName")
-        for author in article.findall("AuthorList/Author") or article.findall("Book/AuthorList/Author")
-    ]
+    authors = map(
+        _xml_name, article.findall("AuthorList/Author") or article.findall("Book/AuthorList/Author")
+    )
     paragraphs = [
-        ": ".join(filter(None, [part.get("Label", "").replace("UNLABELLED", ""), text_at(part, ".")]))
+        ": ".join(filter(None, [part.get("Label", "").replace("UNLABELLED", ""), text_of(part)]))
         for part in article.iterfind("Abstract/AbstractText")
     ]
     issued = _xml_date(article.find(".//PubDate"))
@@ -107,6 +105,12 @@ def _xml_fields(entry: Element) -> Fields:
         keywords=[*texts_at(entry, "*/KeywordList/Keyword"), *texts_at(entry, "*/*/*/DescriptorName")],
         references=[_xml_reference(reference) for reference in entry.iter("Reference")],
     )
+
+
+def _xml_name(author: Element) -> str:
+    parts = {part.tag: text_of(part) for part in author if part.tag != "AffiliationInfo"}
+    name = [parts.get("LastName"), parts.get("ForeName") or parts.get("Initials")]
+    return ", ".join(filter(None, name)) or parts.get("CollectiveName", "")
 
 
 def _xml_date(date: Element | None) -> DateRange:

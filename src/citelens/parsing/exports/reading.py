@@ -93,5 +93,5 @@ def _read_entry(entry: Entry, place: str) -> ParseResult:
 
 def _dump_fields(fields: Fields) -> bytes:
     """Return the record as JSON. Its references are complete already, and too many to validate twice."""
-    paper = Paper(**(fields | {"references": []}))
+    paper = Paper.model_validate(fields | {"references": []})
     return to_json(vars(paper) | {"references": fields.get("references", [])})

@@ -18,8 +18,11 @@ _WOS_LOCATOR = re.compile(r"V([A-Z]{0,3} ?\d.*|[IVXL]+)|[Pp]([A-Za-z]{0,4}\d.*)|
 _WOS_YEAR = re.compile(r", ([12]\d{3})(?:, |$)")
 # This matches an arXiv id that has lost its point, such as "ARXIV160402598V1".
 _WOS_ARXIV = re.compile(r"(?i)arxiv(\d{4})(\d{4,5})(?!\d)")
+_OPENALEX_WORK = re.compile(r"openalex\.org/[Ww](\d+)")
+ID_LIST_CHARS = 100  # A list of ids has its first within this many characters.
 
 _YEAR = re.compile(r"\([12]\d{3}\)")
+_LAST_YEAR = re.compile(rf"{_YEAR.pattern}\s*(?:;|$)")  # This matches a year at the end of a reference.
 _CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſ]"
 # This matches "A.B.", "J.-P." or "Yu.A.", and initials that lack points, such as "AB".
 _INITIALS = rf"(?:(?:[ -]{{0,2}}{_CAPITAL}[a-z]?\.){{1,6}}|{_CAPITAL}(?:-?{_CAPITAL}){{0,2}}\.?)"
@@ -101,8 +104,7 @@ def scopus_references(text: str) -> list[Fields]:
     same semicolon as the references.
     """
     pieces = [piece for piece in map(str.strip, text.replace("\n", " ").rstrip("; ").split("; ")) if piece]
-    n_ending_in_year = sum(map(_ends_in_year, pieces))
-    if 2 * n_ending_in_year > len(_YEAR.findall(text)):
+    if 2 * len(_LAST_YEAR.findall(text)) > len(_YEAR.findall(text)):
         return [_newer_reference(entry) for entry in _join_newer(pieces)]
     entries: list[str] = []
     for piece in pieces:
@@ -116,7 +118,7 @@ def scopus_references(text: str) -> list[Fields]:
 
 
 def _ends_in_year(text: str) -> bool:
-    return bool(_YEAR.fullmatch(text[-6:]))
+    return text[-1:] == ")" and _YEAR.fullmatch(text[-6:]) is not None
 
 
 def _join_newer(pieces: list[str]) -> Iterator[str]:
@@ -143,7 +145,9 @@ def _newer_reference(text: str) -> Fields:
     rest = text[:-6].rstrip(", ") if year else text
     authors: list[str] = []
     if names := _NEWER_AUTHORS.match(f"{rest}, "):
-        authors = [name for name in re.split("[,;] ", names[0]) if name and name.lower() != "et al."]
+        authors = names[0].replace("Et al., ", "").replace("; ", ", ").split(", ")[:-1]
+        if authors and authors[-1].lower() == "et al.":
+            authors.pop()
     elif names := _FULL_NAME.match(rest):
         authors = [names[1]]
     parts = rest[names.end() if names else 0 :].split(", ")
@@ -196,10 +200,11 @@ def _scopus_reference(
 
 def listed_references(text: str) -> list[Fields]:
     """Read a table's cell of references, which may list ids, or entries as a database writes them."""
-    if works := re.findall(r"(?i)openalex\.org/(w\d+)", text):
-        return [reference_fields(ids=[f"openalex:{work.lower()}"]) for work in works]
-    if works := LENS_ID.findall(text):
-        return [reference_fields(ids=[f"lens:{work.lower()}"]) for work in works]
+    start = text[:ID_LIST_CHARS]
+    if _OPENALEX_WORK.search(start):
+        return [reference_fields(ids=[f"openalex:w{number}"]) for number in _OPENALEX_WORK.findall(text)]
+    if LENS_ID.search(start):
+        return [reference_fields(ids=[f"lens:{work.lower()}"]) for work in LENS_ID.findall(text)]
     if text.startswith("[") and "]|" in text:
         return [_dimensions_reference(entry) for entry in re.split(r";\s*(?=\[)", text)]
     if _YEAR.search(text):

@@ -14,7 +14,7 @@ from citelens.parsing.exports.references import listed_references
 from citelens.parsing.exports.sheets import Row, Sheet, object_cells, read_delimited, read_workbook
 from citelens.parsing.exports.source import Entry, ExportFile, Fields, damaged
 from citelens.parsing.exports.web_of_science import wos_fields
-from citelens.parsing.exports.xml_entries import Element, text_at, xml_entries
+from citelens.parsing.exports.xml_entries import Element, text_of, xml_entries
 from citelens.parsing.limits import UnreadableError
 from citelens.text.authors import read_author_cells
 from citelens.text.dates import (
@@ -54,7 +54,7 @@ def read_xml_table(file: ExportFile) -> Iterator[Entry]:
     """Yield the entries of an XML file whose records have columns' names as tags, as EBSCO's."""
 
     def record_cells(record: Element) -> Fields:
-        return object_cells({cell.tag: text_at(cell, ".") for cell in record.iterfind("*")})
+        return object_cells({cell.tag: text_of(cell) for cell in record.iterfind("*")})
 
     return _object_entries(xml_entries(file, "record", record_cells), file)
 
@@ -149,8 +149,9 @@ class _Table:
         return fields
 
     def _author_cell(self, cells: Cells) -> str:
-        # RefWorks writes "null" for a missing given name.
-        cell = re.sub(r", ?null\b", "", _first(cells, self._author_columns))
+        cell = _first(cells, self._author_columns)
+        if "authorsprimary" in cells:  # RefWorks writes "Okoro,null" and "Okoro,Ada,B.".
+            return re.sub(r"(,[^,;]+),(?=[^,;]+(?:;|$))", r"\1 ", re.sub(r", ?null\b", "", cell))
         if "itemdoi" in self._columns and "," not in cell:
             return _BETWEEN_NAMES.sub("; ", cell)
         return "" if cell.startswith("[No ") else cell

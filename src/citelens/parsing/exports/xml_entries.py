@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 from lxml import etree
@@ -27,6 +28,8 @@ def xml_entries(file: ExportFile, names: str, convert: Callable[[Element], Field
 
 
 def _read(source: str, convert: Callable[[Element], Fields]) -> Fields:
+    with suppress(etree.XMLSyntaxError):  # Few entries need the slow repairs below.
+        return convert(etree.fromstring(source))
     # A prefix such as "mml:" may be declared on the file's root, which is not parsed.
     source = re.sub(r"(</?)\w+:", r"\1", _CONTROL_CHARACTER.sub(" ", source))
     try:
@@ -37,7 +40,18 @@ def _read(source: str, convert: Callable[[Element], Fields]) -> Fields:
 
 def texts_at(element: Element, path: str) -> list[str]:
     """Return the text of each element at the path, with that of its children. Empty ones are left out."""
-    return [text for found in element.iterfind(path) if (text := "".join(found.itertext()).strip())]
+    return [text for found in _compiled(path)(element) if (text := text_of(found))]
+
+
+def text_of(element: Element) -> str:
+    """Return the element's text, with that of its children."""
+    return ("".join(element.itertext()) if len(element) else element.text or "").strip()
+
+
+@cache
+def _compiled(path: str) -> Callable[[Element], list[Element]]:
+    compiled: Callable[[Element], list[Element]] = etree.XPath(path, regexp=False, smart_strings=False)
+    return compiled
 
 
 def text_at(element: Element, *paths: str) -> str:
