@@ -6,10 +6,12 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.manifold import TSNE
+from threadpoolctl import threadpool_limits
 
 from citelens.text.matrices import incidence, sum_along, top_k_columns
 
 N_LANDMARKS = 2500  # t-SNE runs on this many papers.
+MIN_PARALLEL_LANDMARKS = 500  # With fewer, the threads spend most of their time waiting for each other.
 N_NEIGHBOURS = 5  # Each paper is put among this many of its nearest landmarks.
 JITTER = 0.006  # of the map's extent; without it, papers would hide each other
 MAX_REGIONS = 28
@@ -47,7 +49,8 @@ def _layout(vectors: np.ndarray, seed: int) -> np.ndarray:
     if len(np.unique(landmarks, axis=0)) <= N_NEIGHBOURS:
         return positions
     tsne = TSNE(perplexity=min(30, len(landmarks) / 4), max_iter=500, random_state=seed)
-    landmark_positions = tsne.fit_transform(landmarks)
+    with threadpool_limits(1 if len(landmarks) < MIN_PARALLEL_LANDMARKS else None):
+        landmark_positions = tsne.fit_transform(landmarks)
     for start in range(0, len(vectors), PAPERS_PER_BATCH):
         batch = slice(start, start + PAPERS_PER_BATCH)
         similarities = vectors[batch] @ landmarks.T
