@@ -1,0 +1,1 @@
+"""Offer the questions of `Lens` to LLM agents, through the Model Context Protocol (MCP)."""
