@@ -58,7 +58,7 @@ def test_a_signal_ends_snakemake_and_its_jobs(tmp_path, number):
     if number != signal.SIGKILL:
         assert (process.returncode, output.splitlines()[-1]) == (128 + number, INTERRUPTED)
     if number == signal.SIGTERM:
-        assert "generate_demo" not in call(*RUN, cwd=tmp_path)
+        assert "Generating" not in call(*RUN, cwd=tmp_path)
         assert (tmp_path / "results/demo/corpus/summary.json").exists()
 
 

@@ -22,7 +22,16 @@ def write_papers(root, records):
 
 def train(root, *arguments, **options):
     return call(
-        "citelens", "run", "--", "train", *arguments, "--configfile", "small.yaml", cwd=root, **options
+        "citelens",
+        "run",
+        "--verbose",
+        "--",
+        "train",
+        *arguments,
+        "--configfile",
+        "small.yaml",
+        cwd=root,
+        **options,
     )
 
 

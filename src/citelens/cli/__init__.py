@@ -3,28 +3,64 @@
 Each subcommand imports what it needs only when it runs, so that `--help` and quick questions start fast.
 """
 
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from citelens.cli import digest, doctor, explore, export, index, parse, run, score, search, similar, suggest
+from citelens.cli import (
+    digest,
+    doctor,
+    explore,
+    export,
+    index,
+    mcp,
+    parse,
+    run,
+    score,
+    search,
+    similar,
+    suggest,
+)
+from citelens.cli.errors import error_as_json
 from citelens.workflow.interrupts import interruptible
 
 
-class _InterruptibleGroup(TyperGroup):
-    """This group lets Ctrl-C or `kill` end any subcommand in good order."""
+class _CommandGroup(TyperGroup):
+    """This group lets Ctrl-C or `kill` end any subcommand in good order, and gives usage errors as JSON."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        ctx.meta["as_json"] = "--json" in args
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
         with interruptible():
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            except typer.TyperException as error:
+                if not ctx.meta.get("as_json"):
+                    raise
+                print(error_as_json(error.format_message()))
+                raise typer.Exit(error.exit_code) from None
 
 
-app = typer.Typer(cls=_InterruptibleGroup, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
+app = typer.Typer(cls=_CommandGroup, no_args_is_help=True, rich_markup_mode=None)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"citelens {version('citelens')}")
+        raise typer.Exit
 
 
 @app.callback()
-def main() -> None:
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
     """Forecast citations and find similar papers, from their full text."""
 
 
@@ -37,5 +73,6 @@ app.command()(digest.digest)
 app.command()(similar.similar)
 app.command()(suggest.suggest)
 app.command()(explore.explore)
+app.command()(mcp.mcp)
 app.command()(doctor.doctor)
 app.add_typer(export.app, name="export")

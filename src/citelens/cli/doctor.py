@@ -24,7 +24,7 @@ def doctor(
     from citelens.doctor.checks import run_checks
 
     findings = []
-    with exit_on_error():
+    with exit_on_error(as_json):
         for finding in run_checks(configfile or [], online):
             findings.append(finding)
             if not as_json:

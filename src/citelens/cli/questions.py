@@ -27,7 +27,8 @@ def print_answer(
     from citelens.query.lens import Lens
 
     show_on_terminal()
-    with exit_on_error():
+    as_json = output_format == "json"
+    with exit_on_error(as_json):
         lens = Lens(results, corpus)
         table = ask(lens)
         is_of_new_papers = "shown" in table.attrs
@@ -38,7 +39,7 @@ def print_answer(
             lens.mark_shown(table)
     errors = table.attrs.get("faults", [])
     for error in errors:
-        print_error(error)
+        print_error(error, as_json)
     gc.freeze()  # The collector would otherwise walk the modules once more at the exit.
     raise typer.Exit(1 if errors else 0)
 

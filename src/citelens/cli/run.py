@@ -31,9 +31,10 @@ def run(
         ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Where results go. [default: results]")] = None,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Show all of Snakemake's output.")] = False,
 ) -> None:
     """Run the workflow. What follows -- goes to Snakemake: a stage, --dry-run, --configfile FILE."""
     from citelens.workflow.launch import launch
 
     with exit_on_error():
-        raise typer.Exit(launch(folder, preset, out, context.obj))
+        raise typer.Exit(launch(folder, preset, out, context.obj, verbose))

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import psutil
 
 from citelens.io.atomic import atomic_write
+from citelens.io.machine import peak_megabytes
 
 
 class Cost(NamedTuple):
@@ -83,7 +84,7 @@ class Stopwatch:
     def _now(self) -> Cost:
         """Return the readings of the wall clock and the CPU clock, and the peak memory so far."""
         cpu_seconds = time.process_time()
-        peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10  # Linux counts it in KB.
+        peak_mb = peak_megabytes()
         if self._workers:
             ended = resource.getrusage(resource.RUSAGE_CHILDREN)
             cpu_seconds += ended.ru_utime + ended.ru_stime

@@ -1,13 +1,15 @@
 """Report progress as log lines, which stay readable when jobs share a terminal or write to a file."""
 
 import logging
+import os
 import time
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import TypeVar
 
 log = logging.getLogger("citelens")
-INTERVAL_SECONDS = 15  # A loop logs its progress at most this often.
+INTERVAL_VARIABLE = "CITELENS_PROGRESS_SECONDS"
+INTERVAL_SECONDS = float(os.environ.get(INTERVAL_VARIABLE, 15))  # A loop logs its progress this often.
 T = TypeVar("T")
 
 

@@ -7,6 +7,7 @@ with the others.
 import ctypes
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing import get_context
@@ -38,8 +39,9 @@ def worker_pool(workers: int) -> Iterator[ProcessPool]:
 
 
 def _initialize_worker(parent: int) -> None:
-    """Have the kernel end this worker when its parent ends. Pebble has already made it ignore Ctrl-C."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    """Have Linux end this worker when its parent ends. Pebble has already made it ignore Ctrl-C."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _INTERRUPTS)

@@ -5,7 +5,6 @@ A paper record is one line of JSON with a paper's metadata, sections and referen
 """
 
 import gc
-import os
 import sys
 from collections.abc import Iterator
 from itertools import groupby
@@ -15,6 +14,7 @@ from pathlib import Path
 from citelens.config.parsing import PdfLibrary
 from citelens.io.escapes import printable
 from citelens.io.files import path_as_text
+from citelens.io.machine import usable_cores
 from citelens.io.progress import show_on_terminal, track
 from citelens.parsing.folder import list_folder
 from citelens.parsing.jsonl import ParseResult, dump_record, holds_records, read_records, validate_record
@@ -43,7 +43,7 @@ def read_files(files: list[Path], pdf_library: PdfLibrary, cores: int | None) ->
     JSON-lines files are validated line by line. Other files are parsed on `cores` processes, or on all
     available cores if that is None.
     """
-    cores = cores or len(os.sched_getaffinity(0))
+    cores = cores or usable_cores()
     for are_records, paths in groupby(files, holds_records):
         named = [(path_as_text(path), path) for path in paths]
         if are_records:

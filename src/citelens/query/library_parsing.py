@@ -1,7 +1,6 @@
 """Parse a library's files into entries. A cached library does without this module and its slow imports."""
 
 import json
-import os
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
@@ -14,6 +13,7 @@ from citelens.corpus.works import work_keys
 from citelens.embedding.papers import abstract_or_opening
 from citelens.io.cache import Cache
 from citelens.io.files import path_as_text
+from citelens.io.machine import usable_cores
 from citelens.parsing.cache import parse_new_files
 from citelens.parsing.jsonl import holds_records
 from citelens.parsing.printing import read_files
@@ -32,7 +32,7 @@ def parse_entries(files: Sequence[Path], records: Sequence[Record], cache: Cache
     """Return the entries of the files and the records, and whether another try would give the same."""
     documents = {path_as_text(file): file for file in files if not holds_records(file)}
     results = chain(
-        parse_new_files(documents, cache, "pdfium", len(os.sched_getaffinity(0))) if documents else [],
+        parse_new_files(documents, cache, "pdfium", usable_cores()) if documents else [],
         read_files([file for file in files if holds_records(file)], "pdfium", None),
     )
     papers, skipped, is_final = [], [], True

@@ -18,6 +18,7 @@ from citelens.workflow.launch import (
     corpus_name,
     is_dry_run,
     parse_options,
+    plan_workflow,
     run_workflow,
     user_overrides,
 )
@@ -52,7 +53,7 @@ def index_sources(
     config = compose(None, "laptop", [layer, *user_overrides(given), {"results": out}])
     arguments = [*arguments, "--", "index"]
     if is_dry_run(arguments):
-        if run_workflow(config, given, arguments):
+        if plan_workflow(config, given, arguments):
             raise CitelensError("The jobs could not be planned. The cause is above.")
         return []
     with QuietOutput(config.results) as output:

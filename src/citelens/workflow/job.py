@@ -16,6 +16,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from citelens.io.costs import ledger
+from citelens.io.machine import peak_megabytes
 from citelens.io.progress import log, show_on_terminal
 from citelens.workflow.advice import explain
 from citelens.workflow.gpus import reserve_gpu
@@ -67,8 +68,8 @@ def _log_usage() -> None:
     """Log the CPU time and the peak memory of this process and its children, for benchmarks/scale.py."""
     usages = [resource.getrusage(resource.RUSAGE_SELF), resource.getrusage(resource.RUSAGE_CHILDREN)]
     seconds = sum(usage.ru_utime + usage.ru_stime for usage in usages)
-    peak_kb = sum(usage.ru_maxrss for usage in usages)
-    log.debug("used %.1f CPU-seconds and at most %d MB", seconds, peak_kb // 1024)
+    peak = peak_megabytes() + peak_megabytes(resource.RUSAGE_CHILDREN)
+    log.debug("used %.1f CPU-seconds and at most %d MB", seconds, peak)
 
 
 def _save_ledger(results: Path, log_file: Path) -> None:

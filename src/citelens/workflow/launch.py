@@ -10,6 +10,7 @@ import re
 import shlex
 import sys
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -24,13 +25,22 @@ from citelens.config.root import RESERVED_NAMES, Config, validate
 from citelens.errors import CitelensError
 from citelens.io.atomic import atomic_write
 from citelens.io.fingerprints import fingerprint
+from citelens.io.progress import INTERVAL_VARIABLE
 from citelens.plugins import load_methods
 from citelens.workflow.bundle import WORKFLOW
+from citelens.workflow.dry_run import DryRun
 from citelens.workflow.gpus import visible_gpus
+from citelens.workflow.quiet_output import QuietOutput
 from citelens.workflow.stages import EVERY_RULE, rules_to_force
 from citelens.workflow.supervisor import run_snakemake
 
+BAR_INTERVAL_SECONDS = 2  # Jobs report their progress this often when it is shown as bars.
 _DRY_RUN = {"-n", "--dry-run", "--dryrun"}
+# With one of these options, what Snakemake prints is the answer.
+_ASKS_FOR_OUTPUT = re.compile(
+    r"--(?:\w*dag|\w+graph|(?:detailed-)?summary|list|lint|help|version|report|verbose|debug|print|delete-)"
+    r"|-[hlSDp]$"
+)
 _FORCE = {"-f", "--force"}
 _FORCE_ALL = {"-F", "--forceall"}
 
@@ -81,6 +91,8 @@ def _execution_options(profile: str | None, executor: str | None) -> dict[str, l
 
     A cluster gets no limits, since this machine's would hold for all of the cluster's jobs together.
     """
+    if "slurm" in (profile, executor) and not find_spec("snakemake_executor_plugin_slurm"):
+        raise CitelensError('Running on SLURM needs an extra. In your clone, run: pip install ".[slurm]"')
     options: dict[str, list[Any]] = {"--executor": [executor]} if executor else {}
     if profile:
         bundled = WORKFLOW / "profiles" / profile
@@ -125,13 +137,37 @@ def _forced(options: argparse.Namespace, arguments: list[str]) -> list[str]:
     return [*options.forcerun, *get_argument_parser().parse_known_args(arguments)[0].targets]
 
 
-def launch(folder: Path | None, preset: str | None, out: Path | None, arguments: list[str]) -> int:
-    """Run the workflow with these further arguments for Snakemake, and return its exit status."""
+def launch(
+    folder: Path | None, preset: str | None, out: Path | None, arguments: list[str], verbose: bool = False
+) -> int:
+    """Run the workflow with these further arguments for Snakemake, and return its exit status.
+
+    With `verbose`, Snakemake's output goes to the terminal, and not to a log.
+    """
     given, arguments = parse_options(arguments)
     config = compose(folder, preset, [*user_overrides(given), {"results": out} if out else {}])
-    status = run_workflow(config, given, arguments)
+    if is_dry_run(arguments):
+        return plan_workflow(config, given, arguments)
+    if verbose or any(map(_ASKS_FOR_OUTPUT.match, arguments)):
+        if status := run_workflow(config, given, arguments):
+            return status
+    else:
+        load_methods(config)  # A wrong method is reported before the log is written.
+        with QuietOutput(config.results) as output:
+            if run_workflow(config, given, arguments, output.read_line):
+                raise CitelensError(output.failure())
+    _print_next_steps(config.results.resolve())
+    return 0
+
+
+def plan_workflow(config: Config, given: argparse.Namespace, arguments: list[str]) -> int:
+    """Make the dry run that the arguments ask for, print its summary, and return Snakemake's exit status."""
+    dry_run = DryRun(config)
+    # A graph or a list that was asked for must stay apart from Snakemake's messages.
+    read_line = None if any(map(_ASKS_FOR_OUTPUT.match, arguments)) else dry_run.read_line
+    status = run_workflow(config, given, arguments, read_line)
     if status == 0:
-        _print_next_steps(config.results.resolve())
+        print(*dry_run.summary(), sep="\n", flush=True)
     return status
 
 
@@ -175,7 +211,10 @@ def run_workflow(
         command = [str(word) for option, values in options.items() for word in (option, *values)]
         # Jobs must find this installation's Python even if its environment is not activated.
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-        return run_snakemake([*command, *arguments], os.environ | {"PATH": path}, read_line)
+        environment = os.environ | {"PATH": path}
+        if read_line and sys.stderr.isatty() and not (given.profile or given.executor):
+            environment[INTERVAL_VARIABLE] = str(BAR_INTERVAL_SECONDS)
+        return run_snakemake([*command, *arguments], environment, read_line)
 
 
 def _print_next_steps(results: Path) -> None:
