@@ -38,7 +38,7 @@ def test_each_dialect_gives_the_paper(tmp_path, name):
 
 
 def test_refworks_names_may_lack_a_given_name_or_have_a_second_comma(tmp_path):
-    export = "Authors, Primary\tTitle Primary\nOkoro,null;Lind,Bo,C.\tTrees\n"
+    export = "Authors, Primary\tTitle Primary\tPub Year\nOkoro,null;Lind,Bo,C.\tTrees\t2019\n"
     assert read(tmp_path, export, "authors") == [[["Okoro", "Lind, Bo C."]]]
 
 
