@@ -8,13 +8,16 @@ relevant. The figure is the nDCG of the top 20.
 
 Settings were chosen on T = 2020-10 and 2021-04. The test is T = 2021-10.
 
+With --titles, each library is a BibTeX file of titles alone, none of which is looked up in the corpus.
 With --mixed, a large library gets six papers of a distant one, to see whether both interests are served.
 """
 
 import argparse
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from unittest import mock
 
@@ -62,13 +65,27 @@ def readers(lens: Lens, month: int) -> list[Reader]:
     return found
 
 
-def ask(lens: Lens, library: np.ndarray, month: int) -> np.ndarray:
+def ask(lens: Lens, library: np.ndarray, month: int, titles_only: bool = False) -> np.ndarray:
     """Return the rows of the digest for a library."""
-    names = lens.results_store.papers.paper_id.iloc[library].tolist()
+    papers = lens.results_store.papers.iloc[library]
     since, until = format_month(month - PERIOD_MONTHS + 1), format_month(month)
-    return lens.results_store.corpus.rows(
-        lens.digest(library=names, since=since, until=until, top=TOP).paper_id
-    )
+    with as_bibtex(papers.title) if titles_only else nullcontext(papers.paper_id.tolist()) as given:
+        table = lens.digest(library=given, since=since, until=until, top=TOP)
+    return lens.results_store.corpus.rows(table.paper_id)
+
+
+@contextmanager
+def as_bibtex(titles: Iterable[str]) -> Iterator[Path]:
+    """Give a file with these titles, and treat them as papers that the corpus lacks."""
+    with (
+        TemporaryDirectory() as folder,
+        mock.patch("citelens.query.library._matches", return_value={}),
+        mock.patch("citelens.query.library_entries.user_cache_path", return_value=Path(folder)),
+    ):
+        file = Path(folder, "library.bib")
+        plain = (re.sub(r"[{}\\]", "", title) for title in titles)
+        file.write_text("".join(f"@misc{{{i}, title = {{{title}}}}}\n" for i, title in enumerate(plain)))
+        yield file
 
 
 def ndcg(ranked: np.ndarray, relevant: np.ndarray) -> float:
@@ -123,14 +140,20 @@ def main() -> None:
     parser.add_argument("--month", type=parse_month, default="2021-04", help="T, as YYYY-MM")
     parser.add_argument("--evidence", nargs="*", choices=EVIDENCE, default=list(EVIDENCE))
     parser.add_argument("--mixed", type=int, default=0, help="how many libraries with two interests to try")
+    parser.add_argument("--titles", action="store_true", help="give each library as titles alone")
+    parser.add_argument("--every", type=int, default=1, help="ask for only every n-th library")
     options = parser.parse_args()
     lens = Lens(options.results)
     every = readers(lens, options.month)
-    print(f"{len(every)} libraries\n\n| Evidence | nDCG@{TOP} | Standard error |\n|---|---:|---:|")
+    asking = every[:: options.every]
+    print(f"{len(asking)} libraries\n\n| Evidence | nDCG@{TOP} | Standard error |\n|---|---:|---:|")
     for evidence in options.evidence:
         with only(evidence):
             anew = Lens(options.results)  # It shares nothing with the earlier questions.
-            scores = [ndcg(ask(anew, reader.library, options.month), reader.relevant) for reader in every]
+            scores = [
+                ndcg(ask(anew, library, options.month, options.titles), relevant)
+                for library, relevant in asking
+            ]
         print(
             f"| {evidence} | {np.mean(scores):.3f} | {np.std(scores) / len(scores) ** 0.5:.3f} |", flush=True
         )

@@ -11,6 +11,7 @@ search_labels.json holds model-labelled judgments of the needs' results; one wit
 
 import argparse
 import json
+import os
 import re
 import shutil
 import sqlite3
@@ -20,10 +21,10 @@ import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from peers.timing import timed
 
 from citelens import CitelensError, Lens
 from citelens.corpus.truncate import write_truncated
@@ -36,6 +37,7 @@ from citelens.query.snapshots import publish
 from citelens.search.retrieval import build_retrieval_index, index_front_matter
 from citelens.search.terms import STOP_WORDS
 from citelens.search.word_index import FRONT_FIELDS, WordIndex
+from citelens.text.matrices import top_k_columns
 from citelens.text.months import parse_month
 from citelens.text.names import normalize_text
 
@@ -56,7 +58,7 @@ def sentence_queries(corpus: Corpus, month: int) -> pd.DataFrame:
     mentions = mentions[is_alone & mentions.sentence.notna()]
     mentions = mentions.assign(text=mentions.context.str.replace(MASK, " ", regex=False))
     mentions = mentions[mentions.text.str.split().str.len().between(8, 60)]
-    return mentions.sample(frac=1, random_state=0).drop_duplicates("cited")[["text", "cited"]]
+    return mentions.sample(frac=1, random_state=0).drop_duplicates("cited")[["text", "cited"]][:N_SENTENCES]
 
 
 def results_as_of(lens: Lens, month: int, folder: Path) -> Lens:
@@ -78,7 +80,7 @@ def results_as_of(lens: Lens, month: int, folder: Path) -> Lens:
 
 
 def measure_sentences(lens: Lens, month: int) -> None:
-    """Print recall@10 on the first 500 papers that a shuffle of the sentences asks for, and on all."""
+    """Print recall@10 on the first 500 papers that a shuffle of the sentences asks for."""
     queries = sentence_queries(lens.results_store.corpus, month)
     with TemporaryDirectory() as folder:
         earlier = results_as_of(lens, month, Path(folder))
@@ -92,9 +94,9 @@ def measure_sentences(lens: Lens, month: int) -> None:
         }.items():
             scores = retriever_of(earlier.results_store).words.scores(queries.text.tolist(), fields)
             found[name] = (scores >= scores[np.arange(len(scores)), queries.cited][:, None]).sum(1) <= 10
-    print(f"| Recall@10 | {N_SENTENCES} queries | All {len(queries):,} |\n|---|---:|---:|")
+    print(f"| {len(queries)} queries | Recall@10 |\n|---|---:|")
     for name, hits in found.items():
-        print(f"| {name} | {np.mean(hits[:N_SENTENCES]):.3f} | {np.mean(hits):.3f} |")
+        print(f"| {name} | {np.mean(hits):.3f} |")
     print(f"\nNothing fits for {np.mean([not top for top in answers]):.1%} of the sentences.")
 
 
@@ -154,6 +156,13 @@ def measure_titles(lens: Lens, n_titles: int = 600) -> None:
         print(f"{name}: {(rows == rows.index).sum()} right, {(rows != rows.index).sum()} wrong")
 
 
+def cpu_timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:
+    """Call `work`, and return the CPU-seconds that it and its child processes took, and its result."""
+    start = sum(os.times()[:4])
+    result = work(*arguments, **options)
+    return sum(os.times()[:4]) - start, result
+
+
 def measure_speed(lens: Lens, month: int) -> None:
     """Time whole processes, and then an index of titles and abstracts beside bm25s and SQLite's FTS5."""
     import bm25s
@@ -162,18 +171,18 @@ def measure_speed(lens: Lens, month: int) -> None:
     queries = json.loads((HERE / "search_queries.json").read_text())["development"]
     command = [Path(sys.executable).with_name("citelens"), "search", "--results", lens.results_store.results]
     for kind in ("names", "authors", "needs"):
-        runs = ([*command, text] for text in list(queries[kind])[:5])
-        seconds = [timed(subprocess.run, run, check=True, capture_output=True)[0] for run in runs]
+        runs = ([*command, text] for text in list(queries[kind])[:3])
+        seconds = [cpu_timed(subprocess.run, run, check=True, capture_output=True)[0] for run in runs]
         print(f"{kind}: median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s")
 
     corpus = lens.results_store.corpus.as_of(month)
-    sentences = sentence_queries(lens.results_store.corpus, month)[:N_SENTENCES]
+    sentences = sentence_queries(lens.results_store.corpus, month)
     papers = corpus.details("title", "abstract")
     texts = (papers.title + " " + papers.abstract).tolist()
 
     def with_citelens() -> Search:
         index = WordIndex(index_front_matter(corpus))
-        return lambda text: np.argsort(-index.match(text).scores)[:10]
+        return lambda text: top_k_columns(index.scores([text]), 10)[0]
 
     def with_bm25s() -> Search:
         options = {"stemmer": Stemmer("english"), "show_progress": False}
@@ -195,10 +204,10 @@ def measure_speed(lens: Lens, month: int) -> None:
 
     print(f"\n| {len(texts):,} abstracts | Indexing | A query | Recall@10 |\n|---|---:|---:|---:|")
     for name, build in {"citelens": with_citelens, "bm25s": with_bm25s, "SQLite FTS5": with_fts5}.items():
-        build_seconds, search = timed(build)
-        seconds, answers = timed(list, map(search, sentences.text))
+        build_seconds, search = cpu_timed(build)
+        seconds, answers = cpu_timed(list, map(search, sentences.text))
         recall = np.mean([row in top for row, top in zip(sentences.cited, answers, strict=True)])
-        print(f"| {name} | {build_seconds:.1f} s | {1000 * seconds / len(answers):.1f} ms | {recall:.3f} |")
+        print(f"| {name} | {build_seconds:.1f} s | {1000 * seconds / len(answers):.2f} ms | {recall:.3f} |")
 
 
 def main() -> None:

@@ -144,7 +144,7 @@ def test_sentence_vectors_find_a_subject_in_other_words(tmp_path):
         ([{"year": 2019}, {"year": 2020}, {"year": 2021}], {"until": 2020}, "Papers up to 2020-12", 1),
         ([{"year": 2019}, {"year": 2020}, {"year": 2021}], {"since": "2020-06"}, "too rough", 1),
         ([{"year": 2019}, {"year": 2020}, {"year": 2021}], {"until": 1990}, "from 2019 to 2021", 0),
-        ([{"month": "2020-03"}, {"month": "2020-02"}, {"month": "2020-01"}], {}, "all in the library", 2),
+        ([{"month": "2020-03"}, {"month": "2020-02"}, {"month": "2020-01"}], {}, "month has few", 2),
     ],
 )
 def test_rough_dates_give_a_period_that_the_heading_explains(tmp_path, dates, options, heading, count):
@@ -153,6 +153,16 @@ def test_rough_dates_give_a_period_that_the_heading_explains(tmp_path, dates, op
     assert heading in table.attrs["about"]
     assert len(table) == count
     assert {"relevance", "why"} <= set(table.columns)
+
+
+def test_a_newest_month_with_few_papers_is_widened_for_a_library(tmp_path):
+    lens = small_lens(
+        tmp_path, [on_subject("birds", i, f"{2018 + i // 48}-{1 + i // 4 % 12:02d}") for i in range(144)]
+    )
+    table = lens.digest(library=["birds0"], top=999)
+    assert table.attrs["about"].startswith("Papers from 2018-12 (since the newest month has few")
+    assert len(table) == 100
+    assert len(lens.digest("2020-12", library=["birds0"])) == 4
 
 
 def test_a_wrong_library_is_named(few, tmp_path):
@@ -179,6 +189,13 @@ def test_filters_keep_only_what_fits_any_of_several(few, tmp_path):
     draft = paper("draft", title="Mining arguments in essays", abstract="We link claims to their proof.")
     assert few.digest(near=write_library(tmp_path / "draft.jsonl", [draft])).empty
     assert few.digest(topic="self-driving cars").empty
+
+
+def test_a_topic_that_many_papers_have_keeps_those_in_other_words_too(tmp_path):
+    titles = ["weather climate", "storm weather", "storm", "protein enzyme", "traffic road"]
+    records = [paper(f"{kind}-{i}", title=title) for kind, title in enumerate(titles) for i in range(12)]
+    listed = small_lens(tmp_path, records, encoder=True).digest(topic="weather", top=99).paper_id
+    assert set(listed.str[0]) == {"0", "1", "2"}
 
 
 def test_a_plain_digest_may_span_months(results):

@@ -44,7 +44,7 @@ PAPERS = [
         authors=["Okoro, Ada"],
         ids=["pmid:1234567"],
     ),
-    paper("explore", None, year=2019, title="Exploration with pretraining", authors=["Ben Okoro"]),
+    paper("explore", None, year=2019, title="Deep exploration with pretraining", authors=["Ben Okoro"]),
     paper(
         "model",
         "2019-08",
@@ -149,19 +149,28 @@ def test_an_author_and_a_period_narrow_the_search(lens):
         ("Laurens", [3]),
         ("Ada Lin", []),
         ("王伟", [8]),
+        ("Kai Ho", [10]),
         ("", []),
     ],
 )
 def test_an_author_is_found_however_the_name_is_written(typed, rows):
     names = ["Tsung-Yi Lin", "Lin TY", "Lin, Wei", "Laurens van der Lind", "Jörg Müller", "J. M?ller"]
-    names += ["Pat O'Neil", "Eva Mueller", "王伟", "Lin Zhao"]
+    names += ["Pat O'Neil", "Eva Mueller", "王伟", "Lin Zhao", "Senior Member, IEEE Kai Ho"]
     index = AuthorIndex(pa.chunked_array([[[name] for name in names] + [[]]]))
     assert sorted(index.papers_of(typed)) == rows
 
 
 def test_the_same_names_work_as_a_paper(lens):
-    for name in ("BirdNet-50", "Okoro residual", "Okoro et al. 2018", "arXiv:1803.02002 [cs.CV]"):
+    names = (
+        "BirdNet-50",
+        "the BirdNet-50 paper",
+        "Okoro residual",
+        "Okoro et al. 2018",
+        "arXiv:1803.02002 [cs.CV]",
+    )
+    for name in names:
         assert lens.resolver.resolve(name) == 0
+    assert lens.resolver.resolve("Okoro deep") == 0, "Of two papers that fit, only this one is cited."
     assert lens.similar("qpt 3").query_id[0] == "model"
 
 
@@ -228,6 +237,18 @@ def test_scores_are_those_of_a_plain_bm25():
             idf = np.log(1 + (len(texts) - n + 0.5) / (n + 0.5))
             expected[row] += idf * count * (SATURATION + 1) / (count + SATURATION)
     np.testing.assert_allclose(index.scores(["owls and gulls", ""]), [expected, 0 * expected], rtol=1e-5)
+
+
+def test_a_word_written_as_one_holds_both_parts_and_later_rows_play_no_part():
+    texts = ["pretraining owls", "pre training", "training owls", "pre owls", "training training"]
+    terms = [(terms_of(text), [1] * len(terms_of(text))) for text in texts]
+    whole, cut = (WordIndex(index_field("title", enumerate(terms[:n]), n)) for n in (5, 3))
+    match = whole.match("pre-training")
+    assert match.all_in("title").tolist() == [True, True, False, False, False]
+    assert match.coverage[:2] == pytest.approx(1)
+    np.testing.assert_allclose(
+        whole.match("pre-training", n_papers=3).scores, cut.match("pre-training").scores
+    )
 
 
 def test_an_index_as_of_a_month_is_that_of_a_corpus_that_ends_then(lens, tmp_path):

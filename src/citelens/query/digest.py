@@ -20,7 +20,13 @@ from citelens.query.digest_forecasts import (
     forecast_note,
     forecast_scores,
 )
-from citelens.query.digest_period import DigestPeriod, all_papers, choose_period, newest_month, period_remarks
+from citelens.query.digest_period import (
+    DigestPeriod,
+    choose_period,
+    newest_month,
+    period_remarks,
+    widen_for_reader,
+)
 from citelens.query.known_papers import KnownPapers, known_papers
 from citelens.query.library import Library, Sources, describe_library, read_library
 from citelens.query.library_ranking import rank_for_library
@@ -60,10 +66,11 @@ def digest(lens: "Lens", query: DigestQuery) -> pd.DataFrame:
         contents = read_library(lens, query.library)
         known = known_papers(results_store, period)
         library = describe_library(lens, contents, known)
-        if query.period is None and not query.new and np.isin(period.rows, library.copies).all():
-            period = all_papers(papers, "the newest are all in the library")
-            known = known_papers(results_store, period)
-            library = describe_library(lens, contents, known)
+        if query.period is None and not query.new:
+            period = widen_for_reader(papers, period, library.copies)
+            if period.rows.min(initial=known.start) < known.start:
+                known = known_papers(results_store, period)
+                library = describe_library(lens, contents, known)
         table = _for_library(lens, query, period, shown, known, library)
         table.attrs["skipped"] = contents.skipped
         note = _library_note(results_store, library, contents.skipped)

@@ -1,6 +1,7 @@
 """Keep those of a period's papers that are about a topic or near a paper, for `--topic` and `--near`.
 
-Both have fixed thresholds, so few papers pass when few fit. A paper's row is its position in the corpus.
+The period does not move their thresholds, so few papers pass when few fit. A paper's row is its position in
+the corpus.
 """
 
 from collections.abc import Sequence

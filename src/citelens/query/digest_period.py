@@ -13,6 +13,10 @@ from citelens.query.periods import ALL_TIME, describe_period, in_period
 from citelens.text.months import UNKNOWN, DateRange, parse_month
 
 MIN_DATED_SHARE = 0.5  # If fewer of a corpus's papers have a month, it has no newest month to speak of.
+# A newest month with fewer papers than the first number gives a reader no choice, so the period takes in
+# earlier months until it has the second.
+MIN_PAPERS_TO_CHOOSE = 10
+WIDENED_PAPERS = 100
 
 
 class DigestPeriod(NamedTuple):
@@ -30,19 +34,31 @@ def choose_period(papers: pd.DataFrame, asked: DateRange | None, resume_from: in
     Where the papers' dates allow no such choice, the period is all time, and its words say why.
     """
     if papers.year.isna().all() and papers.month.isna().all():
-        return all_papers(papers, "none has a date")
+        return _all_papers(papers, "none has a date")
     if asked is not None:
         return _period(papers, asked, asked.latest)
     newest = newest_month(papers)
     if newest is None:
-        return all_papers(papers, "too few have a month")
+        return _all_papers(papers, "too few have a month")
     months = (
         DateRange(newest, newest) if resume_from is None else DateRange(min(resume_from, newest), UNKNOWN)
     )
     return _period(papers, months, UNKNOWN)
 
 
-def all_papers(papers: pd.DataFrame, cause: str) -> DigestPeriod:
+def widen_for_reader(papers: pd.DataFrame, period: DigestPeriod, own_rows: np.ndarray) -> DigestPeriod:
+    """Return the period, or a longer one if it has few papers beside the reader's own."""
+    if period.months == ALL_TIME or len(np.setdiff1d(period.rows, own_rows)) >= MIN_PAPERS_TO_CHOOSE:
+        return period
+    cause = "the newest month has few for this library"
+    months = papers.month.iloc[np.setdiff1d(np.arange(len(papers)), own_rows)].dropna().sort_values()
+    if len(months) <= WIDENED_PAPERS:
+        return _all_papers(papers, cause)
+    wider = _period(papers, DateRange(parse_month(months.iloc[-WIDENED_PAPERS]), UNKNOWN), UNKNOWN)
+    return wider._replace(words=f"{wider.words} (since {cause})")
+
+
+def _all_papers(papers: pd.DataFrame, cause: str) -> DigestPeriod:
     """Return the period that holds every paper, with words that give the cause."""
     return DigestPeriod(ALL_TIME, np.arange(len(papers)), UNKNOWN, f"All papers (since {cause})")
 

@@ -4,7 +4,6 @@ Each kind of match has its own band of scores, so the surer kinds come first: an
 short name over 0.8, an author over 0.7, and a match by words and meaning less.
 """
 
-import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
@@ -21,6 +20,7 @@ from citelens.query.periods import ALL_TIME, describe_period, in_period
 from citelens.query.retriever import Relevance, Retriever, retriever_of
 from citelens.query.typos import correct_typos
 from citelens.query.vectors import words_alone_note
+from citelens.search.aliases import bare_name
 from citelens.search.authors import Authorship
 from citelens.text.identifiers import looks_like_id
 from citelens.text.months import DateRange
@@ -44,7 +44,6 @@ CITATION_WEIGHT = 2  # for the logarithm of a paper's citations
 CLOSE_MEANING = 0.3
 MAX_SHOWN_WORDS = 6
 FIELD_NAMES = {"title": "title", "abstract": "abstract", "citations": "citing sentences", "body": "text"}
-_AROUND_A_NAME = re.compile(r"(?i)^(?:the )?(?:original )?| (?:paper|model)$")  # "the original BERT paper"
 
 
 class Hit(NamedTuple):
@@ -131,7 +130,7 @@ def _by_title(lens: "Lens", text: str) -> Iterator[Hit]:
 
 def _by_name(retriever: Retriever, text: str) -> Iterator[Hit]:
     """Yield the papers that call themselves by the text, or that citing papers call so."""
-    name = _AROUND_A_NAME.sub("", text)
+    name = bare_name(text)
     for alias in retriever.aliases(name):
         if alias.row != OUTSIDE and alias.votes >= MIN_ALIAS_VOTES and alias.share >= MIN_ALIAS_SHARE:
             papers = "1 paper cites" if alias.n_citing == 1 else f"{alias.n_citing:,} papers cite"

@@ -15,7 +15,7 @@ from citelens.query.author_query import in_year, read_author_query
 from citelens.query.results_store import ResultsStore
 from citelens.query.retriever import retriever_of
 from citelens.query.title_match import MAX_CHECKED_TITLES, MIN_MARGIN, TitleMatch, is_spelling_of
-from citelens.search.aliases import Alias
+from citelens.search.aliases import Alias, bare_name
 
 SURE_MATCH = 82  # From this similarity on, a typed title may name a paper without a question back.
 EXACT_MATCH = 100  # Only a title that is typed in full is more similar than this.
@@ -24,10 +24,11 @@ MIN_TITLE_WORDS = 3  # Fewer words are seldom a whole title.
 WELL_CITED = 5
 # A short name means a paper if that has this many votes, this share of all, and this many times any rival's.
 SURE_ALIAS_VOTES = 2
-SURE_ALIAS_SHARE = 0.5
+SURE_ALIAS_SHARE = 0.4
 SURE_ALIAS_LEAD = 2
 MIN_TITLE_ALIAS_SHARE = 0.3  # With less of a known name's votes, a paper whose title has it is not meant.
 KNOWN_ALIAS_VOTES = 3
+SURE_CITATION_LEAD = 4  # Of papers with one author and title word, one with this lead is meant.
 
 
 def resolve_name(
@@ -41,7 +42,7 @@ def resolve_name(
     exact = [match.row for match in confirmed if match.percent > EXACT_MATCH]
     if len(exact) == 1:
         return exact[0]
-    aliases = retriever_of(results_store).aliases(typed)
+    aliases = retriever_of(results_store).aliases(bare_name(typed))
     if not exact and _is_sure(aliases):
         return aliases[0].row
     if _has_clear_best(confirmed) and not _means_another(aliases, confirmed[0].row):
@@ -54,7 +55,7 @@ def resolve_name(
     corpus = results_store.name
     candidates = [*exact, *named, *by_author, *(match.row for match in confirmed)]
     near = [match.row for match in matches]
-    if aliases and aliases[0].row == OUTSIDE and aliases[0].share > SURE_ALIAS_SHARE:
+    if aliases and aliases[0].row == OUTSIDE and aliases[0].share > 1 / 2:
         problem = f"'{typed}' mostly means a work that is not in {corpus}. Give its file"
         if candidates:
             problem += f", or the id of one of these:{_listing(results_store, candidates)}"
@@ -96,9 +97,8 @@ def _confirmed_titles(
     """Return the matches whose titles the typed text spells, in whole or in part."""
     retriever = retriever_of(results_store)
     is_cited_outside = retriever.is_cited_outside(typed)
-    is_capitalised = typed[
-        :1
-    ].isupper()  # A pasted title starts with a capital, and a few keywords seldom do.
+    # A pasted title starts with a capital, and a few keywords seldom do.
+    is_capitalised = typed[:1].isupper()
     may_be_whole = is_capitalised and len(typed.split()) >= MIN_TITLE_WORDS
     confirmed = []
     for match in matches[:MAX_CHECKED_TITLES]:
@@ -133,7 +133,11 @@ def _by_first_author(results_store: ResultsStore, typed: str) -> list[int]:
         rows = rows[retriever.words.match(query.rest, ["title"]).all_in("title")[rows]]
     if query.year:
         rows = rows[in_year(results_store.papers.year.to_numpy(float, na_value=np.nan)[rows], query.year)]
-    return rows[np.argsort(-retriever.n_citations[rows], kind="stable")].tolist()
+    rows = rows[np.argsort(-retriever.n_citations[rows], kind="stable")]
+    citations = retriever.n_citations[rows]
+    if query.rest and len(rows) > 1 and citations[0] >= max(WELL_CITED, SURE_CITATION_LEAD * citations[1]):
+        rows = rows[:1]
+    return rows.tolist()
 
 
 def _listing(results_store: ResultsStore, rows: Iterable[int]) -> str:

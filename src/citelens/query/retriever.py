@@ -44,6 +44,12 @@ COVERAGE_WEIGHT = 0.2
 MIN_BEST_FIT = (0.25, 0.05)
 MIN_LISTED_FIT = 0.35  # Once some paper fits, so does any with this fit.
 MIN_TOPIC_FIT = 0.45  # A paper with this fit is about the text.
+# With feedback, a paper is about the text if its meaning, feedback and weighted coverage add up to a share of
+# the best papers' sum, within bounds. So the field's own term asks for more than everyday words do.
+TOPIC_COVERAGE_WEIGHT = 0.35
+TOPIC_SHARE_OF_BEST = 0.6
+TOPIC_BOUNDS = (0.67, 0.95)
+MIN_OWN_TOPIC_FIT = 0.4  # It needs this much without feedback, which may drift to a neighbouring topic.
 FULL_COVERAGE = 0.85  # A paper with this share of the words fits, whatever its meaning.
 MIN_COVERAGE = 0.5  # To fit a short text by words alone, a paper must hold this share of them.
 # A text of this many words also fits if the best score by words is this multiple of the sum of their IDFs.
@@ -62,6 +68,7 @@ class Relevance(NamedTuple):
     fits: np.ndarray  # [paper], whether it may be listed. None may if the corpus has nothing on the text.
     words: WordMatch
     meaning: np.ndarray | None  # [paper], 0 for an unrelated paper and 1 at most; None without vectors
+    feedback: np.ndarray | None = None  # [paper], its likeness to the best papers, if many fit
 
 
 class Retriever:
@@ -137,9 +144,10 @@ class Retriever:
         scores += np.interp(len(words.words), SHORT_AND_LONG, MEANING_WEIGHTS) * meaning
         fits = _fits(words, meaning) if _is_latin(text) else _fits_by_words(text, words)
         feedback_weight = np.interp(len(words.words), SHORT_AND_LONG, FEEDBACK_WEIGHTS)
-        if feedback_weight and fits.sum() > FEEDBACK_PAPERS:
-            scores += feedback_weight * _feedback(papers, np.where(fits, scores, -np.inf))
-        return Relevance(scores, fits, words, meaning)
+        if not feedback_weight or fits.sum() <= FEEDBACK_PAPERS:
+            return Relevance(scores, fits, words, meaning)
+        feedback = _feedback(papers, np.where(fits, scores, -np.inf))
+        return Relevance(scores + feedback_weight * feedback, fits, words, meaning, feedback)
 
     def _alias_shares(self, text: str) -> np.ndarray:
         """Return each paper's largest share of the votes for a short name in the text."""
@@ -167,9 +175,15 @@ def topic_relevance(lens: "Lens", text: str, n_papers: int | None = None) -> tup
     coverage = relevance.words.coverage
     if relevance.meaning is None or not _is_latin(text):
         is_about = coverage >= min(MIN_COVERAGE, MIN_SHARE_OF_BEST * coverage.max(initial=0))
-    else:
+        return relevance.scores, relevance.fits & is_about
+    if relevance.feedback is None:
         is_about = relevance.meaning + COVERAGE_WEIGHT * coverage >= MIN_TOPIC_FIT
-    return relevance.scores, relevance.fits & is_about
+        return relevance.scores, relevance.fits & is_about
+    own_fit = relevance.meaning + TOPIC_COVERAGE_WEIGHT * coverage
+    fit = own_fit + relevance.feedback
+    min_fit = np.clip(TOPIC_SHARE_OF_BEST * np.sort(fit)[-FEEDBACK_PAPERS:].mean(), *TOPIC_BOUNDS)
+    is_about = (fit >= min_fit) & (own_fit >= MIN_OWN_TOPIC_FIT)
+    return relevance.scores, is_about | relevance.words.all_in("title")
 
 
 def similarity_in_meaning(vectors: PaperVectors, text: str, n_papers: int | None = None) -> np.ndarray:

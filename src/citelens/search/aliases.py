@@ -51,6 +51,7 @@ _OPENING_WORDS = frozenset(
     unlike using whereas""".split()  # noqa: SIM905
 )
 _VERSION = re.compile(r"\d(?:\.\d)?")  # This ends a name such as "Tacotron 2" or "wav2vec 2.0".
+_AROUND_A_NAME = re.compile(r"(?i)^(?:the )?(?:original )?| (?:paper|model)$")
 _PUNCTUATION = "()[]{},;:.\"'“”‘’*†"
 
 
@@ -67,6 +68,11 @@ def alias_key(name: str) -> str:
     """Return what all ways to write a name share: "gpt3" for "GPT-3", and "resnet" for "ResNets"."""
     name = re.sub(r"(?<=\d)\.0\b|(?<=\w\w[^s])s$", "", name.strip())
     return normalize_text(fold(name).replace("+", "plus"))
+
+
+def bare_name(typed: str) -> str:
+    """Return a typed name without the words around it: "BERT" for "the original BERT paper"."""
+    return _AROUND_A_NAME.sub("", typed)
 
 
 def index_aliases(

@@ -18,6 +18,8 @@ _LOST_LETTERS = "?\ufffd"
 MIN_KEPT_LETTERS = 3  # A word with lost letters needs this many others to be matched.
 _WORD = re.compile(r"(?:[^\W\d_]|[?\ufffd])+")
 _APOSTROPHES = re.compile("['’]")
+# Parsers leave an IEEE grade, which is printed between the names, with one of them.
+_MEMBERSHIP = re.compile(r"(?i)(?:\b(?:senior|student|graduate|life) )*\b(?:member|fellow),? ieee\b,?")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
 
@@ -118,7 +120,7 @@ def _split_part(part: str, has_lower_case: bool) -> list[str]:
 @lru_cache(maxsize=2**16)
 def _name_parts(name: str) -> tuple[list[str], list[str]]:
     """Return the words of a stored name's given names, and each way to type a part of its family name."""
-    given_parts, family_parts = given_and_family(name)
+    given_parts, family_parts = given_and_family(_MEMBERSHIP.sub("", name).strip(" ,"))
     given = [word for part in given_parts for word in _split_part(part, not name.isupper())]
     family = " ".join(family_parts)
     words = split_name(family)

@@ -90,7 +90,11 @@ def hash_terms(terms: list[str]) -> np.ndarray:
 
 def find_hashes(sorted_hashes: np.ndarray, terms: list[str]) -> np.ndarray:
     """Return the position of each term's hash in a sorted array, or the array's length if it is not there."""
-    hashes = hash_terms(terms)
+    return positions_in(sorted_hashes, hash_terms(terms))
+
+
+def positions_in(sorted_hashes: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    """Return the position of each hash in a sorted array, or the array's length if it is not there."""
     first = np.searchsorted(sorted_hashes, hashes)
     is_present = np.searchsorted(sorted_hashes, hashes, "right") > first
     return np.where(is_present, first, len(sorted_hashes))

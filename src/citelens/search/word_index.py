@@ -5,6 +5,8 @@ BM25F is BM25 over a weighted sum of the fields' term frequencies, each normalis
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +14,9 @@ import numpy as np
 from citelens.search.terms import (
     STOP_WORDS,
     content_pairs,
-    find_hashes,
     hash_terms,
     pair_terms,
+    positions_in,
     stem,
     words_of,
 )
@@ -38,6 +40,8 @@ FRONT_FIELDS = ("title", "abstract")
 SATURATION = 3  # BM25's k1
 PAIR_WEIGHT = 0.3  # Two adjacent words add this share of what one equally rare word would.
 MAX_QUERY_WORDS = 300  # Later words of a query are ignored, which bounds its time and memory.
+# Counts are stored as float16. Looking their bits up in this table is several times quicker than a cast.
+_FLOAT16_VALUES = np.arange(0x7C00, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 WeightedTerms = tuple[list[str], Sequence[float]]  # These are terms, which may recur, and a count for each.
 
@@ -96,6 +100,7 @@ class WordIndex:
         self._contents = contents
         self.fields = [name for name in FIELDS if f"{name}_terms" in contents]
         self.n_papers = len(contents["title_lengths"])
+        self._length_factors = lru_cache(len(FIELDS))(self._compute_length_factors)
 
     def scores(self, texts: Sequence[str], fields: Sequence[str] | None = None) -> np.ndarray:
         """Return the [text, paper] BM25F scores of many texts, such as the sentences of a draft."""
@@ -115,40 +120,82 @@ class WordIndex:
         words_of_pairs = [[terms.index(stem(word)) for word in pair] for pair in pairs]
         all_terms = terms + pair_terms(pairs)
 
+        # A paper that writes two words as one, as in "pretraining", holds both of them. So a pair is looked
+        # up for its own position among the terms, and for those of its words.
+        sources = [*range(len(all_terms)), *(n_words + i for i in range(len(pairs)) for _ in range(2))]
+        targets = np.array([*range(len(all_terms)), *chain.from_iterable(words_of_pairs)], int)
+        hashes = hash_terms(all_terms)[sources]
+
+        # A cell is a place in a flattened [term, paper] matrix. Only the few that are held are computed on.
         by_field = {}
-        total = np.zeros((len(all_terms), n_papers), np.float32)
-        is_in_front = np.zeros(total.shape, bool)
+        is_held = np.zeros(len(all_terms) * n_papers, bool)
         for name in self.fields if fields is None else fields:
-            frequencies = self._frequencies(name, all_terms, n_papers)
-            # A paper that writes two words as one, as in "pretraining", holds both of them.
-            for pair_frequencies, positions in zip(frequencies[n_words:], words_of_pairs, strict=True):
-                for position in positions:
-                    np.maximum(frequencies[position], pair_frequencies, out=frequencies[position])
-            total += frequencies
+            cells, values = self._postings(name, hashes, targets, n_papers)
+            by_field[name] = np.zeros(len(is_held), np.float32)
+            np.maximum.at(by_field[name], cells, values)
+            is_held[cells] = True
+        cells = np.flatnonzero(is_held)
+        total = np.zeros(len(cells), np.float32)
+        is_in_front = np.zeros(len(cells), bool)
+        for name, matrix in by_field.items():
+            values = matrix.take(cells)
+            total += values
             if name in FRONT_FIELDS:
-                is_in_front |= frequencies > 0
-            by_field[name] = frequencies[:n_words]
+                is_in_front |= values > 0
 
         # A passing mention in the body or in a citing sentence counts as only a part of an occurrence.
         presence = np.maximum(np.minimum(total, 1), is_in_front)
-        document_frequency = presence.sum(1)
+        starts = np.searchsorted(cells, n_papers * np.arange(len(all_terms) + 1))
+        n_held = np.diff(starts)
+        rows = cells - np.repeat(n_papers * np.arange(len(all_terms)), n_held)
+        document_frequency = np.add.reduceat(np.append(presence, np.float32(0)), starts)[:-1] * (n_held > 0)
         idf = np.log1p((n_papers - document_frequency + 0.5) / (document_frequency + 0.5))
-        weights = np.append(idf[:n_words], PAIR_WEIGHT * idf[n_words:])
-        scores = (SATURATION + 1) * weights @ (total / (total + SATURATION))
-        coverage = idf[:n_words] @ presence[:n_words] / max(idf[:n_words].sum(), 1e-9)
-        return WordMatch(scores, coverage, [word_by_term[term] for term in terms], idf[:n_words], by_field)
-
-    def _frequencies(self, name: str, terms: list[str], n_papers: int) -> np.ndarray:
-        """Return the [term, paper] counts in a field, times its weight and normalised for its length."""
-        hashes, starts, rows, counts, lengths = (
-            self._contents[f"{name}_{part}"] for part in ("terms", "starts", "rows", "counts", "lengths")
+        word_idf, word_cells = idf[:n_words], slice(starts[n_words])
+        weights = (SATURATION + 1) * np.append(word_idf, PAIR_WEIGHT * idf[n_words:])
+        scores = _sum_by_row(rows, np.repeat(weights, n_held) * total / (total + SATURATION), n_papers)
+        shares = np.repeat(word_idf / max(word_idf.sum(), 1e-9), n_held[:n_words])
+        return WordMatch(
+            scores=scores,
+            coverage=_sum_by_row(rows[word_cells], shares * presence[word_cells], n_papers),
+            words=[word_by_term[term] for term in terms],
+            idf=word_idf,
+            frequencies={
+                name: matrix[: n_words * n_papers].reshape(n_words, n_papers)
+                for name, matrix in by_field.items()
+            },
         )
-        lengths = lengths[:n_papers]
+
+    def _postings(
+        self, name: str, hashes: np.ndarray, targets: np.ndarray, n_papers: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the cells in which a field holds some terms, and its weighted and normalised counts there.
+
+        `targets` has the line of the [term, paper] matrix that each of the hashes counts for.
+        """
+        known, starts, all_rows, all_counts = (
+            self._contents[f"{name}_{part}"] for part in ("terms", "starts", "rows", "counts")
+        )
+        found = positions_in(known, hashes)
+        first, last = starts[found].tolist(), starts[found + 1].tolist()
+        ranges = [slice(0), *map(slice, first, last)]
+        rows = np.concatenate([all_rows[part] for part in ranges], dtype=np.intp)
+        counts = _FLOAT16_VALUES.take(np.concatenate([all_counts[part] for part in ranges]).view(np.uint16))
+        cells = rows + np.repeat(n_papers * targets, np.array(last, int) - np.array(first, int))
+        if n_papers < self.n_papers:
+            is_known = rows < n_papers
+            cells, counts, rows = cells[is_known], counts[is_known], rows[is_known]
+        return cells, counts * self._length_factors(name, n_papers).take(rows)
+
+    def _compute_length_factors(self, name: str, n_papers: int) -> np.ndarray:
+        """Return what an occurrence in each paper's field counts, by the field's weight and its length."""
+        lengths = self._contents[f"{name}_lengths"][:n_papers]
         mean_length = lengths[lengths > 0].mean() if lengths.any() else 1
         weight, b = FIELDS[name]
-        factors = weight / (1 - b + b * lengths / mean_length)
-        frequencies = np.zeros((len(terms), self.n_papers), np.float32)
-        for position, term in enumerate(find_hashes(hashes, terms)):
-            postings = slice(starts[term], starts[term + 1])
-            frequencies[position, rows[postings]] = counts[postings]
-        return frequencies[:, :n_papers] * factors
+        return weight / (1 - b + b * lengths / mean_length)
+
+
+def _sum_by_row(rows: np.ndarray, values: np.ndarray, n_papers: int) -> np.ndarray:
+    """Return the sum of each paper's values."""
+    sums = np.zeros(n_papers, np.float32)
+    np.add.at(sums, rows, values.astype(np.float32, copy=False))
+    return sums

@@ -28,7 +28,8 @@ _NUMBER = re.compile(r"(\d{3,4})[.,](\d{1,5})")
 DOI = re.compile(r"10\.\d{4,9}/[^\s?#]+")
 # This matches an arXiv id as references print it: "arXiv preprint arXiv:1708.02002 [cs.CV] (2017)".
 _PRINTED_ARXIV = re.compile(
-    r"(?:(?:arxiv|corr|preprint|e-?prints?|abs|id)[\s:,/]*+){0,6}+(\S+?)(?:\s*\[[\w.-]+\])?(?:,? \(?\d{4}\)?)?\.?"
+    r"(?:(?:arxiv|corr|preprint|e-?prints?|abs|id)[\s:,/]*+){0,6}+"
+    r"(\S+?)(?:\s*\[[\w.-]+\])?(?:,? \(?\d{4}\)?)?\.?"
 )
 # A site adds endings such as "v2.full" to an id in its URLs.
 _URL_ENDING = re.compile(r"(?:v\d+)?(?:\.(?:full|abstract|pdf|full-text|html))*/?$")
