@@ -25,6 +25,13 @@ _PARSER_OPTIONS = {"remove_comments": True, "remove_pis": True, "no_network": Tr
 _TOO_DEEP = f"elements are nested more than {MAX_DEPTH} deep, which no paper needs"
 
 
+class _EmptyResolver(etree.Resolver):
+    """Gives an empty text for the DTD, which libxml2 asks for when it is told to allow repeated ids."""
+
+    def resolve(self, url: str | None, public_id: str | None, context: Any) -> Any:
+        return self.resolve_string("", context)
+
+
 def read_html(content: bytes) -> dict[str, Any]:
     """Return the record's fields for an arXiv or HighWire page. Any other page raises an UnreadableError."""
     parser = html.HTMLParser(encoding="utf-8", **_PARSER_OPTIONS)
@@ -47,11 +54,10 @@ def read_html(content: bytes) -> dict[str, Any]:
 
 def parse_xml(content: bytes) -> Element:
     """Return the root of an XML document, with no namespaces in its tags and no entities left."""
+    parser = etree.XMLParser(resolve_entities=False, load_dtd=False, collect_ids=False, **_PARSER_OPTIONS)
+    parser.resolvers.add(_EmptyResolver())
     try:
-        root = etree.fromstring(
-            content,
-            etree.XMLParser(resolve_entities=False, load_dtd=False, collect_ids=False, **_PARSER_OPTIONS),
-        )
+        root = etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
         cause = _TOO_DEEP if "depth" in error.msg else f"the XML is damaged ({error.msg}); download it again"
         raise UnreadableError(cause) from None
@@ -66,9 +72,11 @@ def read_xml(content: bytes) -> dict[str, Any]:
     root = parse_xml(content)
     if root.tag == "TEI":
         return read_tei(root)
-    article = next(root.iter("article"), None)
-    if article is not None and article.find("front") is not None:
-        return read_jats(article)
+    articles = [article for article in root.iter("article") if article.find("front") is not None]
+    if len(articles) > 1:
+        raise UnreadableError(f"the XML holds {len(articles)} articles; save each as a file of its own")
+    if articles:
+        return read_jats(articles[0])
     raise UnreadableError(f"the XML is neither JATS nor TEI (its root is <{root.tag}>); use the paper's PDF")
 
 

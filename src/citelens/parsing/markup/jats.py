@@ -21,14 +21,14 @@ _TAGS_BY_ROLE = {
     Role.ASIDE: "fig fig-group table-wrap fn supplementary-material boxed-text",
     Role.PARAGRAPH: "p",
     Role.FORMULA: "inline-formula disp-formula",
-    Role.SPACE: "td th break surname given-names",
+    Role.SPACE: "td th break surname given-names pub-id",
 }
 _ROLES = {tag: role for role, tags in _TAGS_BY_ROLE.items() for tag in tags.split()}
 
 
 def _role(element: Element) -> Role | None:
     """Return the element's role in the walk, or None if it only holds text."""
-    if element.tag == "xref" and element.get("ref-type") == "bibr":
+    if element.tag == "xref" and element.get("ref-type") in ("bibr", "ref"):
         return Role.MARKER
     if element.tag in ("title", "label"):
         if element.getparent().tag not in ("sec", "ack", "app"):  # It belongs to a figure, say.
@@ -71,6 +71,9 @@ def read_jats(article: Element) -> dict[str, Any]:
         "authors": list(filter(None, map(_name, meta.xpath(".//contrib[@contrib-type='author']")))),
         "abstract": re.sub(r"(?i)^(?:abstract|summary) ", "", plain_text(abstracts[0], FORMAT)),
         "doi": doi,
+        "venue": plain_text(article.find("front/journal-meta//journal-title"), FORMAT) or None,
+        "volume": meta.findtext("volume"),
+        "page": meta.findtext("fpage") or meta.findtext("elocation-id"),
         "month": first_month(doi) or min(_months(meta, "pub-date"), default=None),
         "year": min((year for year in years if re.fullmatch(r"[12]\d{3}", year)), default=None),
         "version": version and version[1],
@@ -98,18 +101,30 @@ def _version_month(meta: Element, doi: str | None, is_revised: bool) -> str | No
 
 
 def _reference(ref: Element) -> Reference:
-    """Read a <ref> from its tagged parts or, if no title is tagged, by parsing its text."""
+    """Read a <ref> from its tagged parts or, if neither a title nor a source is tagged, from its text."""
     citation = next(iter(ref.xpath(".//mixed-citation|.//element-citation|.//citation|.//nlm-citation")), ref)
-    titles = citation.xpath(".//article-title|.//chapter-title") or citation.findall(".//source")
-    text = plain_text(citation, FORMAT)
-    if not titles:
-        return read_entry(text, ref.get("id"))
+
+    def field(path: str) -> str:
+        return plain_text(next(iter(citation.xpath(path)), None), FORMAT)
+
+    doi = field(".//pub-id[@pub-id-type='doi']")
+    title, source = field(".//article-title|.//chapter-title"), field(".//source")
+    if not title and not source:
+        parsed = read_entry(plain_text(citation, FORMAT), ref.get("id"))
+        return parsed.model_copy(update={"doi": doi or parsed.doi})
+    volume, page = field(".//volume"), field(".//fpage|.//elocation-id")
+    is_journal = bool(volume or page) and citation.get("publication-type") != "book"
+    if not title and not is_journal:  # The source is a book.
+        title, source = source, ""
     identifiers = find_identifiers(" ".join(citation.itertext()))
     return Reference(
         key=ref.get("id"),
-        title=plain_text(titles[0], FORMAT),
+        title=title,
         authors=[name for name in map(_name, citation.iter("name", "string-name")) if name],
         year=citation.findtext(".//year"),
         arxiv=identifiers["arxiv"],
-        doi=citation.findtext(".//pub-id[@pub-id-type='doi']") or identifiers["doi"],
+        doi=doi or identifiers["doi"],
+        venue=source or None,
+        volume=volume or None,
+        page=page or None,
     )

@@ -62,12 +62,24 @@ def read_tei(tei: Element) -> dict[str, Any]:
 
 
 def _reference(entry: Element) -> Reference:
-    """Read a <biblStruct>. Its title is that of the article or, failing that, of the book or journal."""
-    titles = entry.xpath("analytic/title[normalize-space()]") or entry.xpath("monogr/title") or [None]
+    """Read a <biblStruct>. Its title is that of the article or, failing that, of the book."""
+
+    def field(path: str) -> str | None:
+        return "".join(entry.xpath(f"({path})[1]")).strip() or None
+
+    volume = field(".//biblScope[@unit='volume']/text()")
+    page = field(".//biblScope[@unit='page']/@from|.//biblScope[@unit='page']/text()")
+    journal = field("monogr/title[@level='j']/text()") if volume and page else None
+    titles = entry.xpath("analytic/title[normalize-space()]") or (
+        [] if journal else entry.xpath("monogr/title")
+    )
     identifiers = find_identifiers(" ".join(entry.xpath(".//idno/text()|.//note/text()|.//ptr/@target")))
     return Reference(
         key=entry.get("{http://www.w3.org/XML/1998/namespace}id"),
-        title=plain_text(titles[0], FORMAT),
+        title=plain_text(titles[0] if titles else None, FORMAT),
+        venue=journal,
+        volume=volume,
+        page=page,
         authors=[plain_text(name, FORMAT) for name in entry.findall(".//author/persName")],
         year=next(iter(entry.xpath(".//date/@when")), None),
         **identifiers,

@@ -21,8 +21,9 @@ Element = Any  # an lxml element
 _SPACE = re.compile(r"\s+")
 # This matches what stands between the two markers of a range, such as the "]-[" of "[3]-[5]".
 _DASH = re.compile(r"[\])]? ?[-–—−‐]{1,2} ?[\[(]?")
-# This matches a range within one marker, such as "[3-5]".
-_RANGE = re.compile(r"\W*(\d{1,9}) ?[-–—−] ?(\d{1,9})\W*")
+# This matches the numbers within one marker, such as "[3-5]" or "2,3", and one number or range among them.
+_NUMBERS = re.compile(r"\W*(\d{1,9})(?: ?[-–—−,;] ?\d{1,9})+\W*")
+_RANGE = re.compile(r"(\d+)(?: ?[-–—−] ?(\d+))?")
 
 
 class Role(Enum):
@@ -203,7 +204,7 @@ class _Walk:
     def _with_ranges(
         self, text: str, cites: list[tuple[int, int, str | None]]
     ) -> list[tuple[int, int, str | None]]:
-        """Add the references inside each range, since markup links only its ends, or only its first one."""
+        """Add the references inside each range or list, since markup may link only its ends or first."""
         filled = []
         for (start, end, key), (next_start, next_end, next_key) in pairwise([*cites, (0, 0, None)]):
             filled.append((start, end, key))
@@ -215,8 +216,9 @@ class _Walk:
                 if last - first <= MAX_RANGE:
                     filled += [(start, next_end, inner) for inner in self.keys[first + 1 : last]]
                 continue
-            numbers = _RANGE.fullmatch(text, start, end)
+            numbers = _NUMBERS.fullmatch(text, start, end)
             if numbers and int(numbers[1]) == first + 1:
-                stop = min(int(numbers[2]), first + MAX_RANGE)
-                filled += [(start, end, inner) for inner in self.keys[first + 1 : stop]]
+                for low, high in _RANGE.findall(numbers[0]):
+                    stop = min(int(high or low), int(low) + MAX_RANGE)
+                    filled += [(start, end, inner) for inner in self.keys[max(0, int(low) - 1) : stop]]
         return list(dict.fromkeys(filled))

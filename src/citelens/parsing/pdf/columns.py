@@ -44,8 +44,11 @@ class PageSplitter:
         for is_free, run in groupby(bands, lambda band: _leaves_free(band, gutter)):
             group = list(run)
             if is_free and self._count_beside([line for band in group for line in band], gutter):
+                heading = (
+                    group.pop() if _heads_next_band(group, gutter) and group[-1] is not bands[-1] else []
+                )
                 columns += self._split(spanning, depth + 1)
-                spanning = []
+                spanning = heading
                 for part in self._cut_across(group, gutter):
                     columns += self._split_at(part, gutter, depth)
             else:
@@ -137,6 +140,15 @@ def _bands(lines: Column) -> list[Column]:
             bands.append([])
         bands[-1].append(line)
     return bands
+
+
+def _heads_next_band(bands: list[Column], gutter: float) -> bool:
+    """Return whether the last band is a short line on the left, below two columns that end level."""
+    left, right = _sides([line for band in bands[:-1] for line in band], gutter)
+    if len(bands[-1]) > 1 or not left or not right:
+        return False
+    line = bands[-1][0]
+    return len(line.text) <= TEXT_CHARS and line.right < gutter and abs(left[-1].y - right[-1].y) < 60
 
 
 def _gutter_before(start: float, text: list[Line]) -> float:

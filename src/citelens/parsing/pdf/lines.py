@@ -36,6 +36,7 @@ class Line:
     lead: str = ""  # the opening words, if the line ends in another font, as after a run-in heading
     # The remaining fields are set when the lines are put in reading order.
     page: int = 0  # from 0
+    reference_list: int = 0  # which of the paper's numbered lists its markers point to, from 0
     margin: float = 0  # its column's left edge
     width: float = 0  # its column's width
     gap: float = 0  # the distance from the baseline above, which is infinite at the top of a column

@@ -71,7 +71,8 @@ def without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
                     is_running = is_outermost and not _precedes_text(line, outer)
                 else:
                     recurs = page_counts[_key(line)] >= min_pages
-                    is_running = recurs and abs(line.y - edge) < 45 and not _is_heading(line, page)
+                    may_be_heading = page_counts[_key(line)] < len(pages) / 3 and _is_heading(line, page)
+                    is_running = recurs and abs(line.y - edge) < 45 and not may_be_heading
                 if is_running:
                     dropped.add(id(line))
                     edge = line.y

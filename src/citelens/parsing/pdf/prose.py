@@ -18,6 +18,7 @@ CAPTION = re.compile(
     r"(?:Fig(?:ure|\.)|FIG(?:URE|\.)|Table|TABLE|Algorithm|Listing) ?[A-Z]?[\dIVX]+(?:\.\d+)?"
     r"(?: ?[:|]|\.(?: |$)|$| [A-Z][a-z])"
 )
+MIN_SMALL_LINES = 2  # A section that opens with this many lines of small text is set in that size.
 _WORD = re.compile(r"[a-z]{3,}")
 # A superscript citation may follow the full stop, so the end of a superscript counts too.
 _SENTENCE_END = (".", "?", "!", ":", ".)", ".”", SUPERSCRIPT_END)
@@ -54,15 +55,31 @@ def _is_prose(block: list[Line], style: Style) -> bool:
         for line in sample
         if 7 * len(_WORD.findall(line.text)) > 0.45 * len(line.text) or "et al" in line.text
     ]
-    # Table rows reach across the column too, but with far fewer characters.
-    has_dense_line = any(
-        is_full(line) and len(line.text) * line.size > 1.6 * (line.right - line.left) for line in wordy
-    )
-    if has_dense_line and 3 * len(wordy) >= len(sample):
+    if any(map(_is_dense, wordy)) and 3 * len(wordy) >= len(sample):
         return True
     starts_at_margin = block[0].left < block[0].margin + 30
     ends_like_text = block[-1].text.endswith(_SENTENCE_END) or len(block[-1].text) > 25
     return starts_at_margin and ends_like_text and 2 * len(wordy) > len(sample)
+
+
+def _section_style(lines: list[Line], style: Style) -> Style:
+    """Return the style of a section's text, which journals may set smaller than the body, as for methods."""
+    opening = lines[:MIN_SMALL_LINES]
+    if len(opening) < MIN_SMALL_LINES or not opening[0].page or is_caption(opening):
+        return style
+    first = opening[0]
+    is_small_text = style.is_small(first) and first.size > 0.72 * style.size
+    if not is_small_text or not all(abs(line.size - first.size) < 0.3 for line in opening):
+        return style
+    if not any(map(_is_dense, opening)):
+        return style
+    gaps = sorted(line.gap for line in lines[1:20] if abs(line.size - first.size) < 0.3)
+    return style._replace(size=first.size, leading=min(gaps[len(gaps) // 3], style.leading))
+
+
+def _is_dense(line: Line) -> bool:
+    """Return whether the line fills its column with text. A table's row has far fewer characters."""
+    return is_full(line) and len(line.text) * line.size > 1.6 * (line.right - line.left)
 
 
 def split_paragraphs(lines: list[Line], style: Style) -> Iterator[list[str]]:
@@ -70,6 +87,7 @@ def split_paragraphs(lines: list[Line], style: Style) -> Iterator[list[str]]:
 
     An unfinished sentence goes on after a figure, a formula, or the end of a column or page.
     """
+    style = _section_style(lines, style)
     paragraph: list[str] = []
     above = None
     for block in split_blocks(lines, style):

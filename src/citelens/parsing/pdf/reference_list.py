@@ -1,125 +1,117 @@
-"""Find where a PDF's reference list begins and ends, and split it into entries by its layout.
+"""Find a PDF's reference lists, take them out of its text, and read their entries.
 
-The lines come in reading order, and `style` describes the paper's body text. Lines that hold years are the
-main sign of a reference list. Sizes and distances are in points.
+A paper may have several lists, as when its methods or its supplement have their own, and a list may have no
+heading. The lines come in reading order, and `style` describes the paper's body text.
 """
 
-import re
-from itertools import groupby, pairwise
+from dataclasses import replace
+from typing import NamedTuple
 
-from citelens.parsing.pdf.lines import Line, is_bold
-from citelens.parsing.pdf.prose import CAPTION, is_caption, split_blocks
+from citelens.parsing.pdf.lines import Line
+from citelens.parsing.pdf.numbered_lists import (
+    LINES_BELOW_HEADING,
+    MAX_LISTS,
+    NumberedEntry,
+    find_numbered_lists,
+)
 from citelens.parsing.pdf.style import STRONG_EMPHASIS, Style
-from citelens.parsing.prose.bibliography import Entry, split_entries
-from citelens.parsing.prose.numbering import APPENDIX, REFERENCES
+from citelens.parsing.pdf.unnumbered_lists import count_years, find_end, find_unheaded_start, read_unnumbered
+from citelens.parsing.prose.author_lists import match_authors
+from citelens.parsing.prose.bibliography import Entry
+from citelens.parsing.prose.numbering import REFERENCES
 from citelens.parsing.prose.repair import SUPERSCRIPT_END, SUPERSCRIPT_START, Joiner
 
-_YEAR = re.compile(r"(?:19|20)\d\d")
-# This matches the first entry of a numbered list, such as "[1] A. Okoro" or "1. Okoro A".
-_FIRST_ENTRY = re.compile(r"\[1\] |1\. [A-Z]")
-LINES_AHEAD = 70  # After a table or a figure, the list must go on within this many lines.
+MAX_HEADING_CHARS = 45
 _REMOVE_SUPERSCRIPT_MARKS = str.maketrans("", "", SUPERSCRIPT_START + SUPERSCRIPT_END)
 
 
-def cut_references(lines: list[Line], style: Style) -> tuple[list[Line], list[Line], list[Line]]:
-    """Split the lines into the body, the reference list without its heading, and what follows the list."""
-    heading = _find_heading(lines, style)
-    if heading is None:
-        return lines, [], []
-    rest = lines[heading + 1 :]
-    end = _find_end(rest, style)
-    return lines[:heading], rest[:end], rest[end:]
+class ReferenceList(NamedTuple):
+    """The lines of one reference list."""
+
+    lines: dict[int, Line]  # by their index among the paper's lines, and without the marks of superscripts
+    numbered: list[NumberedEntry]  # the entries, if their numbers show where they begin
 
 
-def _find_heading(lines: list[Line], style: Style) -> int | None:
-    """Return the index of the line just before the first entry, or None if no reference list is found."""
-    candidates = [
-        index
-        for index, line in enumerate(lines)
-        if len(line.text) < 32
-        and REFERENCES.fullmatch(line.text)
-        and line.text.lstrip("0123456789. ")[:1].isupper()
-        and _count_years(lines[index : index + 30])
-    ]
+def cut_references(lines: list[Line], style: Style) -> tuple[list[Line], list[ReferenceList], list[Line]]:
+    """Split the lines into the body, the reference lists without their headings, and what follows the last.
 
-    def rank(index: int) -> tuple[int, int, int]:
-        return min(3, _count_years(lines[index : index + 30])), style.emphasis(lines[index]), -index
-
-    if candidates:
-        return max(candidates, key=rank)
-    # Some journals give the list no heading.
-    for index in reversed(range(len(lines) // 2, len(lines))):
-        if _FIRST_ENTRY.match(lines[index].text) and _count_years(lines[index : index + 12]) >= 3:
-            return index - 1
-    return None
-
-
-def _find_end(lines: list[Line], style: Style) -> int:
-    """Return how many of the lines belong to the list, which runs until the next section's heading."""
-    size = sorted(line.size for line in lines[:9])[min(9, len(lines)) // 2]  # the entries' font size
-    for index, line in enumerate(lines[1:], 1):
-        if not style.stands_apart(line) or _YEAR.search(line.text) or not line.text[0].isalnum():
-            continue
-        if APPENDIX.match(line.text):
-            return index
-        is_heading = _stands_out(line, style, size) and len(line.text) > 6 and not CAPTION.match(line.text)
-        # A table or a figure may stand inside the list.
-        if is_heading and not _list_goes_on(lines[index : index + LINES_AHEAD], style, size):
-            return index
-    return len(lines)
-
-
-def _stands_out(line: Line, style: Style, size: float) -> bool:
-    """Return whether the line is larger than entries of this size, or bold, or like "A. PROOFS"."""
-    if line.size > size + style.tolerance or (is_bold(line.font) and is_bold(line.first_font)):
-        return True
-    return line.text.isupper() and line.text.startswith(("A ", "A. ")) and "," not in line.text
-
-
-def _count_years(lines: list[Line]) -> int:
-    """Count the lines that hold a year."""
-    return sum(bool(_YEAR.search(line.text)) for line in lines)
-
-
-def _list_goes_on(lines: list[Line], style: Style, size: float) -> bool:
-    """Return whether more entries of this font size follow the first line, which looks like a heading."""
-    first = lines[0]
-    is_large = first.size > style.size + 0.5 and style.emphasis(first) == STRONG_EMPHASIS
-    if is_large and first.left < first.margin + 4:
-        return False
-    entry_lines = [line for line in lines if abs(line.size - size) < 0.3 and len(line.text) > 25]
-    return _count_years(entry_lines) > max(3, len(entry_lines) / 5)
-
-
-def read_entries(lines: list[Line], style: Style, join: Joiner) -> list[Entry]:
-    """Return the list's entries as (label, text), leaving out captions and lines in another font size."""
-    size = sorted(line.size for line in lines)[len(lines) // 2] if lines else 0
-    lines = [line for block in split_blocks(lines, style) if not is_caption(block) for line in block]
-    lines = [line for line in lines if abs(line.size - size) < 0.16 * size]
-    texts = [line.text.translate(_REMOVE_SUPERSCRIPT_MARKS) for line in lines]
-    # The layout is trusted only if it marks a plausible share of the lines as the starts of entries.
-    for starts in (_starts_by_indent(lines), _starts_by_spacing(lines)):
-        if 0.1 * len(lines) < sum(starts) < 0.7 * len(lines):
-            return split_entries(texts, join, starts)
-    return split_entries(texts, join)
-
-
-def _starts_by_indent(lines: list[Line]) -> list[bool]:
-    """Return for each line whether it begins an entry, assuming a hanging indent.
-
-    Entries then begin at the leftmost lines of a column, unless a single entry fills the column.
+    Text between two lists is body. Where the second list is numbered from 1 again, the `reference_list` of
+    the lines after the first is raised.
     """
-    starts: list[bool] = []
-    for (_, margin), group in groupby(lines, lambda line: (line.page, line.margin)):
-        lefts = [line.left for line in group]
-        edge = min(*lefts, margin + 3) + 4
-        is_filled = len(lefts) > 3 and max(lefts) < edge
-        starts += [left < edge and not is_filled for left in lefts]
-    return starts
+    headings = [index for index, line in enumerate(lines) if _is_heading(line)]
+    lists = _find_lists(lines, headings, style)
+    if not lists:
+        return lines, [], []
+    taken = {index for found in lists for index in found.lines}
+    for found in lists:
+        for index in headings:
+            if min(found.lines) - LINES_BELOW_HEADING <= index < max(found.lines):
+                taken.add(index)
+    restarts = [max(found.lines) for found in lists if found.numbered][:-1]
+    for end in restarts:
+        for line in lines[end:]:
+            line.reference_list += 1
+    end = max(taken)
+    return [line for index, line in enumerate(lines[:end]) if index not in taken], lists, lines[end + 1 :]
 
 
-def _starts_by_spacing(lines: list[Line]) -> list[bool]:
-    """Return for each line whether it begins an entry, assuming extra space between entries."""
-    line_spacing = sorted(line.gap for line in lines)[len(lines) // 4] if lines else 0
-    pairs = pairwise(lines[:1] + lines)
-    return [line.gap > 1.2 * line_spacing and not above.text.endswith((",", "-")) for above, line in pairs]
+def read_entries(lists: list[ReferenceList], style: Style, join: Joiner) -> list[Entry]:
+    """Return the entries of all the lists as (label, text)."""
+    entries: list[Entry] = []
+    for found in lists:
+        if not found.numbered:
+            entries += read_unnumbered(list(found.lines.values()), style, join)
+        for entry in found.numbered:
+            text = join([found.lines[index].text for index in entry.lines])
+            entries.append((str(entry.number), text[entry.label_chars :]))
+    return entries
+
+
+def _is_heading(line: Line) -> bool:
+    if len(line.text) > MAX_HEADING_CHARS or not REFERENCES.fullmatch(line.text):
+        return False
+    return next(filter(str.isalpha, line.text)).isupper()
+
+
+def _find_lists(lines: list[Line], headings: list[int], style: Style) -> list[ReferenceList]:
+    """Return the paper's reference lists in its order."""
+    numbered = find_numbered_lists(lines, headings)
+    lists = [_list_of(lines, [i for entry in entries for i in entry.lines], entries) for entries in numbered]
+    taken = {index for found in lists for index in found.lines}
+
+    def rank(heading: int) -> tuple[int, int, int]:
+        return min(3, count_years(lines[heading : heading + 30])), style.emphasis(lines[heading]), -heading
+
+    for heading in sorted(headings, key=rank, reverse=True)[:MAX_LISTS]:
+        if not taken.isdisjoint(range(heading, heading + LINES_BELOW_HEADING + 1)):
+            continue
+        limit = min((index for index in taken if index > heading), default=len(lines))
+        end = heading + 1 + find_end(lines[heading + 1 : limit], style)
+        found = _list_of(lines, [i for i in range(heading + 1, end) if i not in headings], [])
+        # "References" may also head a table's column, so a further list must show more.
+        if lists:
+            is_list = style.emphasis(lines[heading]) == STRONG_EMPHASIS and _has_entries(found)
+        else:
+            is_list = count_years(lines[heading + 1 : min(end, heading + 30)]) > 0
+        if is_list:
+            lists.append(found)
+            taken.update(range(heading, end))
+    if not lists and (start := find_unheaded_start(lines)) is not None:
+        lists.append(_list_of(lines, list(range(start, start + find_end(lines[start:], style))), []))
+    return sorted(lists, key=lambda found: min(found.lines))
+
+
+def _list_of(lines: list[Line], indices: list[int], numbered: list[NumberedEntry]) -> ReferenceList:
+    def unmarked(line: Line) -> Line:
+        has_marks = SUPERSCRIPT_START in line.text
+        return replace(line, text=line.text.translate(_REMOVE_SUPERSCRIPT_MARKS)) if has_marks else line
+
+    return ReferenceList({index: unmarked(lines[index]) for index in indices}, numbered)
+
+
+def _has_entries(found: ReferenceList) -> bool:
+    """Return whether the first lines have years, and some begin with authors, unlike prose or a table."""
+    lines = list(found.lines.values())[:20]
+    authors = [match_authors(line.text) for line in lines if len(line.text) > 40]
+    n_starts = sum(1 for names in authors if names and (names.form.has_initials or names.end > 20))
+    return min(n_starts, count_years(lines)) >= max(1, len(lines) / 7)

@@ -13,6 +13,8 @@ from citelens.parsing.prose.repair import SUPERSCRIPT_END, SUPERSCRIPT_START
 
 # This matches the place at which a library has split one superscript, as in "3," and "5".
 _SPLIT_SUPERSCRIPT = re.compile(f"{SUPERSCRIPT_END} ?([,–-]) ?{SUPERSCRIPT_START}")
+_OPENING_NUMBERS = re.compile(r"\d+(?:[,–-]\d+)*(?![\w.])")
+_WORD_END = re.compile(r"(?:[a-z]{3}|\D[.,;:])$")
 MAX_DROP_CAPS = 5  # on one page
 
 
@@ -54,6 +56,15 @@ def merge_rows(column: list[Line]) -> list[Line]:
     return [_merge_parts(row) if len(row) > 1 else row[0] for row in rows]
 
 
+def _raised_opening(before: Line, part: Line, main: Line) -> str:
+    """Return the part if it is small and raised, or else the numbers with which it breaks into a sentence."""
+    if part.size < 0.85 * main.size and part.y < main.y - 1:
+        return part.text
+    numbers = _OPENING_NUMBERS.match(part.text)
+    is_attached = part.left < before.right + 1.5 and _WORD_END.search(before.text[-4:])
+    return numbers[0] if numbers and is_attached else ""
+
+
 def _merge_parts(parts: list[Line]) -> Line:
     """Extend the longest part with the others, from left to right, and return it."""
     main = max(parts, key=lambda part: len(part.text))
@@ -67,11 +78,11 @@ def _merge_parts(parts: list[Line]) -> Line:
     for before, part in pairwise(parts):
         if part.left > before.right + 0.8:
             texts.append(" ")
-        if part.size < 0.85 * main.size and part.y < main.y - 1:
+        raised = _raised_opening(before, part, main)
+        if raised:
             # A part that opens with its number would pass for a footnote, so a word stands in for the line.
-            texts.append(mark_superscripts(f"word{part.text}", lambda _: True).removeprefix("word"))
-        else:
-            texts.append(part.text)
+            texts.append(mark_superscripts(f"word{raised}", lambda _: True).removeprefix("word"))
+        texts.append(part.text[len(raised) :])
     main.first_font = parts[0].first_font
     opening = list(takewhile(lambda part: part.first_font == main.first_font and not part.lead, parts))
     following = [part.lead for part in parts[len(opening) :][:1] if part.first_font == main.first_font]

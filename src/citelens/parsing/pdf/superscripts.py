@@ -9,14 +9,15 @@ from collections.abc import Callable
 
 from citelens.parsing.prose.repair import SUPERSCRIPT, SUPERSCRIPT_END, SUPERSCRIPT_START
 
-# This matches a number of up to four digits, but not the first in brackets, which is a marker as it stands.
-_NUMBER = re.compile(r"\d(?<![\d\[(]\d)\d{0,3}(?!\d)")
+_NUMBER = re.compile(r"\d+")
 # This matches what separates the numbers of one superscript. Some fonts give a dash as "e" or a control code.
-_SEPARATOR = re.compile(r" ?(?:([,;])|[-–—−‐e\x01-\x08]{1,2}) ?| ")
+_SEPARATOR = re.compile(r"(?:[a-z](?:[,–-][a-z])*)?[,;] ?| ?(?:[,;]|[-–—−‐‑e\x01-\x08]{1,2}) ?| ")
 # This matches the text before an exponent, such as "10", "min-" or "x =", and before a number in brackets.
-_BEFORE_EXPONENT = re.compile(r"(?:(?<![\w.,%/–-])\d{1,3}|[-–−+=×^\x01-\x08] ?|\[[^\]]*)$")
-# This matches a variable or a unit that may be squared or cubed, such as "R" or "cm".
-_BEFORE_POWER = re.compile(r"(?:(?<![^\W\d])(?:[^\W\d]|[cdkmnµμ]m|sp|ft|[Cc]hi|sin|cos)|[α-ω]) ?$")
+_BEFORE_EXPONENT = re.compile(r"(?:(?<![\w.,/–-])10|[-–−+=×^\x01-\x08] ?|\[[^\]]*|\()$")
+# This matches a number, a variable or a unit that may be squared or cubed, such as "R" or "cm".
+_BEFORE_POWER = re.compile(
+    r"(?:(?<![^\W\d])(?:[^\W\d]|[cdkmnµμ]m|sp|ft|[Cc]hi|sin|cos)|[α-ω]|(?<![\w.-])\d+) ?$"
+)
 # This matches what follows the number of an isotope or a charge, as in "13C" or "Ca2+".
 _AFTER_ISOTOPE = re.compile(r"[A-Z][a-z]?(?![a-z])|[+þ−=/]")
 
@@ -26,18 +27,27 @@ def mark_superscripts(text: str, is_raised: Callable[[int], bool]) -> str:
     pieces: list[str] = []
     position = 0
     for number in _NUMBER.finditer(text):
-        if not is_raised(number.start()):
+        # A superscript may follow a number of the text with no space, as in "in 2019" and a raised "12".
+        start, end = number.end(), number.end()
+        while start > max(number.start(), end - 4) and is_raised(start - 1):
+            start -= 1
+        if start == end:
             continue
-        separator = _SEPARATOR.fullmatch(text, position, number.start()) if pieces else None
+        separator = _SEPARATOR.fullmatch(text, position, start) if pieces else None
         if separator:
-            pieces[-1] = (
-                "," if separator[1] or separator[0] == " " else "–" if "-" not in separator[0] else "-"
-            )
+            pieces[-1] = _plain_separator(separator[0])
         else:
-            pieces += [text[position : number.start()], SUPERSCRIPT_START]
-        pieces += [number[0], SUPERSCRIPT_END]
-        position = number.end()
+            pieces += [text[position:start], SUPERSCRIPT_START]
+        pieces += [text[start:end], SUPERSCRIPT_END]
+        position = end
     return unmark_exponents("".join(pieces) + text[position:]) if pieces else text
+
+
+def _plain_separator(separator: str) -> str:
+    """Return a comma or a dash for what stands between two raised numbers."""
+    if separator == " " or separator.rstrip().endswith((",", ";")):
+        return ","
+    return "-" if "-" in separator else "–"
 
 
 def unmark_exponents(text: str) -> str:

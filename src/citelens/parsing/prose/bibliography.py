@@ -26,6 +26,13 @@ _LOOSE_START = re.compile(
     rf"(?<=[\w)]{{2}}\. )[A-Z](?:[^\d. ]|(?<=[A-Z])\.| (?![a-z]{{4}})){{5,150}}"
     rf"\. {YEAR}[a-z]?\. (?=[A-Z].{{20}})"
 )
+# This matches the start of a note that publishers print after the last entry, often in the same type.
+END_OF_LIST = re.compile(
+    r"(?i)(?:conflicts? of interests?(?: statement)?|competing (?:financial )?interests?|acknowledge?ments?"
+    r"|publisher[’']?s note|(?:how )?to cite this|cite this article|copyright|©|open access this"
+    r"|(?:manuscript )?received(?: for publication| on)?:? (?:\d|[a-z]+ \d)|disclaimer/|author contributions"
+    r"|_{10,}$|supplementary information is|submit your (?:next )?manuscript)(?![a-z])"
+)
 MIN_ENTRY_CHARS = 20  # A shorter text is no entry.
 MAX_LABEL_STEP = 3  # A label may exceed the one before it by this much, since damaged labels are missed.
 Entry = tuple[str | None, str]  # the label, such as "3", if there is one, and the text

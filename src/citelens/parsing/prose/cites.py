@@ -18,14 +18,21 @@ from citelens.parsing.record import Paragraph, Reference
 from citelens.text.names import normalize_text, surname
 
 Cite = tuple[int, int, str | None]
-# This matches a list of numbers and ranges, such as "3, 5-7".
-_NUMBERS = r"(\d{1,6}(?: ?[,;–—−-]{1,2} ?\d{1,6})*)"
+# This matches a list of numbers and ranges, such as "3, 5-7", and the parts of an entry, as in "3a,c, 5".
+_NUMBER = r"\d{1,6}(?:[a-z](?: ?[,–-] ?[a-z]\b)*)?"
+_NUMBERS = rf"({_NUMBER}(?:(?: ?[,;–—−-]{{1,2}} ?|,? and ){_NUMBER})*)"
 # In each numeric style, group 1 holds the numbers, and group 2 the end of a range that is written "[3]-[7]".
-# This matches "[3, 5-7]", "[3, Theorem 2]" or "[3]-[7]".
-_IN_BRACKETS = re.compile(rf"\[ ?{_NUMBERS}(?:, [A-Za-z][^\[\]]{{0,25}})? ?\](?: ?[–-] ?\[(\d{{1,6}})\])?")
-_IN_SUPERSCRIPT = re.compile(rf"{SUPERSCRIPT_START}{_NUMBERS}{SUPERSCRIPT_END}()")
-# This matches "(3, 5)", but not in "Eq. (3)" or "f(3)".
-_IN_PARENTHESES = re.compile(rf"\((?<!Eq\. \()(?<!quation \()(?<!\w\(){_NUMBERS}\)()")
+# This matches "[3, 5-7]", "[3, Theorem 2]" or "[3]-[7]", but not the index in "x[3]".
+_IN_BRACKETS = re.compile(
+    rf"\[(?<![ (/][a-z]\[) ?{_NUMBERS}(?:, [A-Za-z][^\[\]]{{0,25}})? ?\](?: ?[–-] ?\[(\d{{1,6}})\])?"
+)
+# This matches a superscript, but not one that opens an affiliation. Such papers also write "(ref. 3)".
+_IN_SUPERSCRIPT = re.compile(
+    rf"(?:{SUPERSCRIPT_START}(?!(?<= .)\d+{SUPERSCRIPT_END}[A-Z])|[Rr]efs?\.? )"
+    rf"{_NUMBERS}(?:{SUPERSCRIPT_END}|\b)()"
+)
+# This matches "(3, 5)", but not in "Eq. (3)", "f(3)" or "(3a)".
+_IN_PARENTHESES = re.compile(rf"\((?<!Eq\. \()(?<!quation \()(?<!\w\()(?!\d+[a-z]\)){_NUMBERS}\)()")
 # The weights favour the styles that have fewer other uses. Footnotes and equations use the last two.
 _STYLE_WEIGHTS = {_IN_BRACKETS: 3, _IN_SUPERSCRIPT: 1.5, _IN_PARENTHESES: 1}
 # This matches any short text in brackets, such as "[OL10; Lin12]".
@@ -37,13 +44,17 @@ _YEARS = re.compile(rf"({YEAR})(?<![\d.–-]\d\d\d\d)(?:([a-z])((?:[,;] ?[a-h]\b
 _NAME = rf"(?:{PARTICLE} )*(?:d['’])?[{UPPER}][\w'’-]+(?: I+\b|,? Jr\.)?"
 # This matches the names that end just before a year, such as "Okoro and Lind (" or "Okoro et al., ". Group 1
 # is the "et al.", and group 2 is what separates the names from the year.
+_AND = r"(?:,? (?:and|&|und|et|y|e) | ?/ ?)"
 _NAMES = re.compile(
-    rf"\b{_NAME}(?:,? {_NAME}){{0,5}}(?:,? (?:and|&) {_NAME}(?: {_NAME})?)?"
-    r"(,? et\.? ?al\.?| and colleagues)?(?:['’]s?)?(,? ?[(\[]|, ?| )$"
+    rf"\b{_NAME}(?:(?:,? |/){_NAME}){{0,5}}(?:{_AND}{_NAME}(?: {_NAME})?)?(?:,? (?:[A-Z]\. ?){{1,3}})?"
+    r"(,? ?(?:et\.? ?al\.?|and colleagues|and co-?workers|u\. ?a\.|y cols?\.|e cols?\.))?"
+    r"(?:['’]s?)?(,? ?[(\[]|, ?| )$"
 )
 _ONE_NAME = re.compile(_NAME)
 # This matches what stands between the years of "Okoro, 2010, 2012" or "Okoro (2010 and 2012)".
 _NEXT_YEAR = re.compile(r"[,;] ?| and ")
+MIN_CITED_WORKS = 4  # Fewer markers than this may be footnotes or intervals.
+MIN_LISTED_SHARE = 0.6  # A list with less than this share of the works that the text cites is incomplete.
 MAX_NAMESAKES = 100  # A marker is compared with at most this many references of one name and year.
 
 
@@ -74,6 +85,34 @@ def link_markers(texts: list[str], references: list[Reference], labels: list[str
     return paragraphs
 
 
+def is_list_incomplete(texts: list[str], linked: list[Paragraph], n_references: int) -> bool:
+    """Return whether the text cites far more works than the reference list has, or has markers but no list.
+
+    `texts` are the paragraphs as they were read, and `linked` are the same with their citations.
+    """
+    whole_text = "\n".join(texts)
+    n_needed = max(_count_cited_numbers(whole_text, style) for style in (_IN_BRACKETS, _IN_SUPERSCRIPT))
+    cited_keys = {key for paragraph in linked for _, _, key in paragraph.cites if key}
+    if len(cited_keys) > 0.8 * n_references > 0 and n_needed > n_references:
+        # In a paper that cites by name, the superscripts are footnotes, however many they are.
+        cites_by_name = any(p.text[end - 1].isalnum() for p in linked for _, end, key in p.cites[:1] if key)
+        n_needed = 0 if cites_by_name else n_needed
+    unknown = {
+        normalize_text(paragraph.text[start:end])
+        for paragraph in linked
+        for start, end, key in paragraph.cites
+        if key is None and paragraph.text[start].isalpha()
+    }
+    n_needed = max(n_needed, len(cited_keys) + len(unknown))
+    return n_needed >= MIN_CITED_WORKS and n_references < MIN_LISTED_SHARE * n_needed
+
+
+def _count_cited_numbers(text: str, style: re.Pattern[str]) -> int:
+    """Count the distinct numbers in markers of this style, as far as they rise without a wide gap."""
+    numbers = sorted({number for match in style.finditer(text) for number in _cited_numbers(match)})
+    return next((index for index, number in enumerate(numbers) if number > 2 * index + 10), len(numbers))
+
+
 def _choose_numeric_style(texts: list[str], keys: dict[str, str | None]) -> re.Pattern[str] | None:
     """Return the numeric style that cites the most references, by weight, or None if they have no numbers."""
     if not any(label.isdigit() for label in keys):
@@ -95,15 +134,21 @@ def _normalize_label(label: str) -> str:
 def _numeric_cites(text: str, style: re.Pattern[str], keys: dict[str, str | None]) -> Iterator[Cite]:
     """Yield a citation for each number in markers of this style. `keys` maps labels to references' keys."""
     for match in style.finditer(text):
-        numbers: list[int] = []
-        for part in re.split("[,;]", match[1] + (f"-{match[2]}" if match[2] else "")):
-            ends = [int(number) for number in re.findall(r"\d+", part)]
-            numbers += ends[:1]
-            for first, last in pairwise(ends):
-                numbers += range(first + 1, last + 1) if 0 < last - first <= MAX_RANGE else [last]
+        numbers = _cited_numbers(match)
         # An interval such as [0, 1] or [1, 500] is no marker.
         if 0 not in numbers and max(numbers) <= len(keys) + 3:
             yield from ((*match.span(), keys.get(str(number))) for number in numbers)
+
+
+def _cited_numbers(marker: re.Match[str]) -> list[int]:
+    """Return the numbers in a numeric marker, with its ranges filled in."""
+    numbers: list[int] = []
+    for part in re.split("[,;]|and", marker[1] + (f"-{marker[2]}" if marker[2] else "")):
+        ends = [int(number) for number in re.findall(r"\d+", part)]
+        numbers += ends[:1]
+        for first, last in pairwise(ends):
+            numbers += range(first + 1, last + 1) if 0 < last - first <= MAX_RANGE else [last]
+    return numbers
 
 
 def _labelled_cites(text: str, keys: dict[str, str | None]) -> Iterator[Cite]:
@@ -135,9 +180,11 @@ class _AuthorYearLinker:
         self._by_name_and_year: dict[tuple[str, int | None], list[Reference]] = defaultdict(list)
         for reference in references:
             if reference.authors:
-                # Any word of the first author's name may be the one by which the text cites it.
+                # Any word of the first author's name may cite it, and so may an institution's acronym.
                 first = reference.authors[0]
-                for word in {surname(first), *map(normalize_text, first.replace(",", " ").split())}:
+                words = re.findall("[^ ,/]+", first)
+                acronym = "".join(word[0] for word in words if word.istitle()) if len(words) > 2 else ""
+                for word in {surname(first), acronym.lower(), *map(normalize_text, words)}:
                     self._by_name_and_year[word, reference.year].append(reference)
 
     def find(self, text: str) -> Iterator[Cite]:
@@ -186,7 +233,7 @@ class _AuthorYearLinker:
         if not candidates:
             # The marker is then the last name, or the last two if "and" joins them.
             text = words[0].string
-            if len(words) > 1 and re.search("and|&", text[words[-2].end() : words[-1].start()]):
+            if len(words) > 1 and re.search("[au]nd|[&/]", text[words[-2].end() : words[-1].start()]):
                 return words[-2].start(), None
             return words[-1].start(), None
         best_score = max(candidate.score for candidate in candidates)

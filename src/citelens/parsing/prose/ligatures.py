@@ -11,7 +11,7 @@ from collections import defaultdict
 _STEMS = {
     "fi": r"ifi[ce]|first|fin[adei]|field|figu|fil[elmt]|efici|efit|fi[tx]|confi|fib[er]|five|fish",
     "fl": r"flu|flow|flect|flex|flat|flam|flict|flo[ao]|fly",
-    "ff": r"[ie]ffe|ffer|ffect|ffus|ffort|ffs|off\b|ffor|ffold",
+    "ff": r"[ie]ffe|[ou]ffer|ffect|ffus|ffort|ffs|off\b|ffor|ffold",
     "ffi": r"ffici|ffic[au]|ffini|office|affic",
     "ffl": r"[uoa]ffl[eiu]",
     "ft": r"after|often|[ie]ft|[oa]ft\b|softw",

@@ -27,15 +27,18 @@ _ACCENT = re.compile(rf"[{ACCENTS}](?<![\s`(]`)(?<!^`) ?[A-Za-zı]|¸")
 _LIGATURES = dict(
     zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1fﬀﬁﬂﬃﬄ", ["ff", "fi", "fl", "ffi", "ffl"] * 3, strict=True)
 )
-# This matches control codes, ligatures, no-break and zero-width spaces, soft hyphens and invalid characters.
-_SPECIAL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\xa0\xadﬀ-ﬄ\u200b\ufffd-\uffff]")
+_SPACES = "\t\xa0\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f"
+_HYPHENS = "\u2010\u2011"
+# This matches control codes, ligatures, unusual spaces and hyphens, and invalid characters.
+_SPECIAL = re.compile(f"[\x00-\x08\x0b-\x1f\x7f-\x9f\xadﬀ-ﬄ\u200b\ufeff\ufffd-\uffff{_SPACES}{_HYPHENS}]")
+_SPACE_RUN = re.compile("  +")
 # This matches a hyphen at a line's end, and the rest of the word from the next line.
 _BROKEN = re.compile(rf"{BREAK}([^\W_]*)")
 
 
 def repair(text: str) -> str:
     """Return the text with ligatures expanded, accents combined and control codes removed, line for line."""
-    text = _ACCENT.sub(_combine_accent, _SPECIAL.sub(_replace_special, text))
+    text = _ACCENT.sub(_combine_accent, _SPACE_RUN.sub(" ", _SPECIAL.sub(_replace_special, text)))
     return text if text.isascii() else unicodedata.normalize("NFC", restore_ligatures(text))
 
 
@@ -45,8 +48,10 @@ def _replace_special(match: re.Match[str]) -> str:
     around = match.string[max(0, match.start() - 1) : match.end() + 1]
     if char in _LIGATURES and (char >= "ﬀ" or re.search("[a-z]", around)):
         return _LIGATURES[char]
-    if char in "\t\xa0":
+    if char in _SPACES:
         return " "
+    if char in _HYPHENS:
+        return "-"
     if char == "\xad" and around.endswith("\n"):  # A soft hyphen is visible only at a line's end.
         return "-"
     return ""
