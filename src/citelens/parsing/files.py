@@ -16,7 +16,7 @@ from citelens.errors import format_validation_error
 from citelens.io.files import READ_ERRORS, open_bytes, path_as_text, uncompressed_name
 from citelens.parsing.archives import read_archive
 from citelens.parsing.drafts.tex_project import FolderProject, is_latex
-from citelens.parsing.exports.detection import HEAD_BYTES, ExportFoundError, export_format
+from citelens.parsing.exports.detection import HEAD_BYTES, ExportFoundError, Format, export_format
 from citelens.parsing.limits import (
     MAX_FILE_BYTES,
     MAX_PLAIN_BYTES,
@@ -102,6 +102,8 @@ def _read_fields(content: bytes, path: Path, pdf_library: PdfLibrary) -> dict[st
 
         return read_latex(content, FolderProject(path)) | {"format": "latex"}
     if head.startswith(b"<"):
+        if b"<pmc-articleset" in head and content.count(b"</article>") > 1:
+            raise ExportFoundError(Format.JATS_SET)
         check_size(len(content), MAX_TEXT_BYTES)
         if _HTML.search(head) and not _XML.search(head):
             return read_html(content) | {"format": "html"}

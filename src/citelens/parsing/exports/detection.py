@@ -25,6 +25,7 @@ class Format(StrEnum):
     CSL_JSON = "a CSL JSON library"
     ENDNOTE_TAGGED = "an EndNote export"
     ENDNOTE_XML = "an EndNote XML export"
+    JATS_SET = "a set of JATS articles"
     JSON_TABLE = "a JSON list of papers"
     MEDLINE = "a MEDLINE (PubMed) export"
     OPENALEX_JSON = "an OpenAlex export"
@@ -64,6 +65,7 @@ _BEGINNINGS = {
     # EndNote's titles are within <titles>.
     Format.XML_TABLE: rf"{_XML_START}<records>\s*<record>(?![\s\S]*<titles>)(?=[\s\S]*<title>)",
     Format.ENDNOTE_XML: rf"{_XML_START}(?:<xml[^>]*>\s*)?<records>",
+    Format.JATS_SET: rf"{_XML_START}<pmc-articleset",
     Format.PUBMED_XML: rf"{_XML_START}<Pubmed(?:Book)?Article",
     Format.ZOTERO_RDF: rf"{_XML_START}<rdf:RDF[^>]*zotero\.org",
     # A paper record may have an id from OpenAlex, but it has authors or sections where a work has neither.

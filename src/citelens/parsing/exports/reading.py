@@ -24,6 +24,7 @@ from citelens.parsing.exports.detection import Format, export_format, read_head
 from citelens.parsing.exports.source import Entry, ExportFile, Fields
 from citelens.parsing.jsonl import ParseResult
 from citelens.parsing.limits import UnreadableError
+from citelens.parsing.markup.article_sets import read_article_set
 from citelens.parsing.record import Paper
 
 _READERS: dict[Format, Callable[[ExportFile], Iterator[Entry]]] = {
@@ -31,6 +32,7 @@ _READERS: dict[Format, Callable[[ExportFile], Iterator[Entry]]] = {
     Format.CSL_JSON: csl.read_csl,
     Format.ENDNOTE_TAGGED: ris.read_endnote_tagged,
     Format.ENDNOTE_XML: endnote_xml.read_endnote_xml,
+    Format.JATS_SET: read_article_set,
     Format.JSON_TABLE: tables.read_json_table,
     Format.MEDLINE: pubmed.read_medline,
     Format.OPENALEX_JSON: openalex.read_openalex,

@@ -123,7 +123,7 @@ def _add_sections(
             appendix = bool(
                 is_lettered or APPENDIX.match(words) or ((appendix or after_references) and not is_body)
             )
-        draft.open_section(words, heading.number, heading.level, appendix)
+        draft.open_section(words, heading.number, heading.level, appendix, lines[start].reference_list)
         section_lines = lines[start + heading.n_lines : end]
         if heading.run_in_text:
             lines[start].text = heading.run_in_text

@@ -13,17 +13,18 @@ UPPER = "A-ZÀ-ÞĀ-ſ"  # the letters that may begin a name, for use in a chara
 PARTICLE = r"(?:v[ao]n|de[nrl]?|d[aiuo]s?|della|l[ae]|te[nr]|el|al|bin)"  # "van", "de"
 YEAR = r"(?:1[89]|20)\d\d"
 # This matches one word of a name, such as "Okoro", "Lind-Berg" or "d'Arc", but not an initial or "In".
-_WORD = rf"(?!In\b)(?:d['’])?[{UPPER}][^\W\d_]*+(?:[-'’][^\W\d_]++)*+(?<![\s.-][A-Z])(?<!^[A-Z])"
+_WORD = rf"(?!In\b)(?:d['’])?[{UPPER}][^\W\d_]*+(?:[-‐'’][^\W\d_]++)*+(?<![\s.-][A-Z])(?<!^[A-Z])"
 # This matches up to four such words with their particles, such as "van der Lind" or "García Márquez".
 _SURNAME = rf"(?:{PARTICLE} ){{0,2}}{_WORD}(?: (?:{PARTICLE} ){{0,2}}{_WORD}){{0,3}}"
 _INITIALS = rf"(?:[{UPPER}](?:-[A-Za-z])?\.(?: ?-?[{UPPER}]\.|-[a-z]\.){{0,3}})"  # "A.", "A. B.", "J.-P."
 _JUNIOR = r"(?:,? (?:Jr\.?|III?\b))?"  # an optional ", Jr." or " III"
 _AND = r"[,;]? (?:and|&) "
-_ET_AL = r",? (?:et\.? al\b\.?|and others)"
+_ET_AL = r"[,;]? (?:et\.? al\b\.?|and others)"
 
 _INITIALS_FIRST = rf"{_INITIALS} ?{_SURNAME}{_JUNIOR}"  # "A. B. Okoro"
 _INITIALS_AFTER_COMMA = rf"{_SURNAME}, ?(?:{_INITIALS}|[A-Z]{{1,3}}\b){_JUNIOR}"  # "Okoro, A. B."
-_INITIALS_LAST = rf"{_SURNAME} (?:{_INITIALS}|[A-Z](?:-?[A-Z]){{0,2}}\b){_JUNIOR}"  # "Okoro AB"
+# "Okoro AB", "Okoro Jr. AB" or "Okoro A B"
+_INITIALS_LAST = rf"{_SURNAME}(?: Jr\.?)? (?:{_INITIALS}|[{UPPER}](?:[-‐ ]?[A-Z]){{0,3}}\b){_JUNIOR}"
 # "Ada B. Okoro"
 _GIVEN_FIRST = (
     rf"(?:{_WORD}(?: \w\w?\w?-\w+)? |{_INITIALS} ?|[A-Z] ){{1,3}}(?:[a-z]+-{_WORD} )?{_SURNAME}{_JUNIOR}"
@@ -34,7 +35,7 @@ _GIVEN_AFTER_COMMA = rf"{_SURNAME}, {_WORD}(?: {_WORD})?(?: {_INITIALS})?"  # "O
 # year and its letter.
 YEAR_NEXT = re.compile(rf"[.,:;]* ?[(\[]?({YEAR})([a-z])?(?:, [A-Z][a-z]+\.?)?[)\]]?(?!\w)[.,:;]* ?")
 # This matches "and", a semicolon, or a comma other than the one before the initials in "Okoro, A.".
-_BETWEEN_NAMES = re.compile(rf"{_AND}|;|,(?! ?[A-Z]\.(?:[ ,.-]|$)(?![A-Z][a-z]))")
+_BETWEEN_NAMES = re.compile(rf"{_AND}| und |[;/]|,(?! ?[A-Z]\.(?:[ ,.-]|$)(?![A-Z][a-z]))")
 
 
 class NameForm:

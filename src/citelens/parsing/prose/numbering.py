@@ -14,8 +14,13 @@ from typing import NamedTuple
 NUMBERED = re.compile(r"((?:\d{1,2}|[IVX]{1,5}|[A-Z])(?:\.\d{1,2}){0,3})(?:\.\s*|\s+)(?=[\"“‘(]?\d?[^\W\d_])")
 # This matches the heading of a reference list, such as "7. References" or "Literature Cited".
 REFERENCES = re.compile(
-    r"(?i)\W*(?:[\dIVX]+\W*)?(?:r ?e ?f ?e ?r ?e ?n ?c ?e ?s?(?: cited| and notes)?|bibliography"
-    r"|(?:literature|works) cited|bibliographical references|références)\W*"
+    r"(?i)\W*(?:[\dIVX]+\W*)?(?:(?:notes (?:and|&)|supplementa(?:ry|l)"
+    r"|methods?|additional|cited|list of|si) )?"
+    r"(?:r ?e ?f ?e ?r ?e ?n ?c ?e ?s?(?: cited| (?:and|&) (?:foot)?notes| list)?|(?:literature|works) cited"
+    r"|bibliogra(?:phy|phie|f[ií]a|fie)|bibliographical references|références(?: bibliographiques)?"
+    r"|refer[eê]ncias(?: bibliogr[aá]ficas)?|literatura(?: citada)?|riferimenti bibliografici|referenties"
+    r"|(?:literatur|quellen)(?:verzeichnis|liste|angaben)?|referenzen|literatuur|referenser|referanser"
+    r"|kaynak(?:lar|ça)|piśmiennictwo|daftar pustaka|список литературы|литература|参考文献)\W*"
 )
 # This matches the start of an appendix's heading, such as "A Appendix" or "Supplementary Material".
 APPENDIX = re.compile(r"(?i)(?:[A-Z]\.? )?(?:appendi(?:x|ces)|supplementa(?:ry|l) (?:material|information))")
