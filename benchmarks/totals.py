@@ -23,19 +23,19 @@ import pandas as pd
 from citelens import Lens
 from citelens.config.forecast import Forecast
 from citelens.corpus.build import build_corpus
+from citelens.corpus.shortlist import index_papers
 from citelens.corpus.staging import stage_folder
+from citelens.corpus.view import Corpus
 from citelens.forecast.accuracy import cohort_rho
 from citelens.forecast.fused.current import train_current
 from citelens.forecast.terms import hash_papers
+from citelens.io import store
 from citelens.io.cache import Cache
 from citelens.parsing.folder import list_folder
 from citelens.parsing.printing import read_files
 from citelens.query.accuracy import accuracy_lines
 from citelens.query.snapshots import publish
-from citelens.search.build import build_index
-from citelens.similarity.words import index_words
 from citelens.text.months import parse_month
-from citelens.workflow.bundle import HEADINGS
 
 YEAR_OLD = range(11, 14)  # months
 
@@ -48,8 +48,9 @@ def index(records: list[dict], folder: Path, current: str) -> Lens:
         stage_folder(folder / "papers", folder / "staged", Cache())
         build_corpus(folder / "papers", folder / "staged", corpus)
         hash_papers(corpus, folder / "terms")
-        index_words(corpus, folder / "words")
-        build_index(corpus, folder / "words", HEADINGS, 0, folder / "search")
+        # Of the search index, `score` reads only the titles, to link references.
+        store.save(folder / "search/titles", index_papers(corpus))
+        store.save(folder / "search", {"corpus": Corpus.open(corpus).identity})
     shutil.rmtree(folder / "forecast", ignore_errors=True)
     start = time.process_time()
     train_current(corpus, folder / "terms", Forecast(current=current), None, None, folder / "forecast")

@@ -4,9 +4,13 @@ python benchmarks/updates.py RESULTS --since 2020-05 --until 2021-04
 
 Each paper of those months is forecast at several ages, from what was known then. rho is Spearman's
 correlation x100 over all the papers, as in the report. The gains have a bootstrap interval over papers.
+
+With --backdated, a revised text's citations count from its first version's month. That is a leak, and shows
+only what the exact dates of those citations could be worth.
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -41,8 +45,16 @@ def main() -> None:
     parser.add_argument("--corpus")
     parser.add_argument("--since", type=parse_month, required=True)
     parser.add_argument("--until", type=parse_month, required=True)
+    parser.add_argument("--backdated", action="store_true")
     options = parser.parse_args()
     results_store = ResultsStore(options.results, options.corpus)
+    if options.backdated:
+        corpus = results_store.corpus
+        results_store.corpus = replace(
+            corpus,
+            papers=corpus.papers.assign(text_known=corpus.papers.known),
+            citations=corpus.citations.assign(known=corpus.citations.month),
+        )
     first_day = results_store.forecasts("month", np.arange(options.since, options.until + 1))
     first_day = first_day[results_store.corpus.papers.labelled.to_numpy()[first_day.row]]
     total = cumulative_counts(results_store.corpus)[first_day.row, YEAR]
