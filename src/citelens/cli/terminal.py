@@ -5,8 +5,6 @@ has `reasons`, which are the features and sections that move its expected citati
 `Text`, so nothing in a title is read as markup.
 """
 
-from itertools import groupby
-
 import pandas as pd
 from rich.console import Console
 from rich.table import Table
@@ -14,8 +12,9 @@ from rich.text import Text
 
 from citelens.cli.forecasts import forecast_cells, print_forecast
 from citelens.cli.rich_text import plain_text
+from citelens.query.answers import NOTHING_SUGGESTED
 from citelens.query.forecast_text import format_reasons
-from citelens.query.formats import Record, records
+from citelens.query.formats import Record, byline, placed_sentence, records, title_of
 from citelens.similarity.facets import FACETS
 
 PIPED_WIDTH = 110  # Output that goes to a pipe or a file is this many characters wide.
@@ -29,29 +28,41 @@ def show(table: pd.DataFrame) -> None:
     console.print(plain_text(table.attrs["about"], "bold"))
     papers = records(table)
     if not papers:
-        console.print("None was found.")
+        if not table.attrs["about"].startswith(NOTHING_SUGGESTED):
+            console.print("None was found.")
     elif "warnings" in table:  # Only `score` gives warnings.
         for paper in papers:
             print_forecast(console, paper)
-    elif "sentence" in table:  # These are suggestions for the sentences of a draft.
-        by_sentence = groupby(papers, lambda paper: (paper["section"], paper["sentence"]))
-        for (section, sentence), suggestions in by_sentence:
-            console.print(Text("\n"), plain_text(f"{section}: {sentence}", "italic"), sep="")
-            console.print(_paper_table(list(suggestions), header=False))
+    elif "bibtex" in table:  # These are suggestions for a draft or a sentence.
+        console.print(_suggestion_table(papers))
+        console.print(plain_text("For their BibTeX entries, add --format bibtex.", "dim"))
     else:
-        console.print(_paper_table(papers, header=True))
+        console.print(_paper_table(papers))
 
 
-def _paper_table(papers: list[Record], header: bool) -> Table:
+def _suggestion_table(works: list[Record]) -> Table:
+    """Return a table of each work's score and title, with its byline, its sentence and its evidence below."""
+    table = Table(box=None, pad_edge=False, padding=(0, 1, 1, 0))
+    table.add_column("Score", justify="right", no_wrap=True)
+    table.add_column("Work", overflow="fold")
+    for work in works:
+        lines = [plain_text(title_of(work), "bold"), plain_text(byline(work))]
+        if work["query_id"] is not None:  # A typed sentence need not be repeated.
+            lines.append(plain_text(placed_sentence(work), "italic"))
+        lines.append(plain_text(f"> {work['why']}", "dim"))
+        table.add_row(f"{work['score']:.2f}", Text("\n").join(lines))
+    return table
+
+
+def _paper_table(papers: list[Record]) -> Table:
     """Return a table of each paper's id, numbers and title, with two reasons or a quotation below."""
-    padding = (0, 1, 0, 0) if header else (0, 1)
-    table = Table(box=None, show_header=header, pad_edge=not header, padding=padding)
+    table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
     table.add_column("Id", overflow="fold", max_width=26)
     for name in _numbers(papers[0]):
         table.add_column(name, justify="right", no_wrap=True)
     table.add_column("Paper", overflow="fold")
     for paper in papers:
-        lines = [plain_text(paper["title"], "bold" if header else "")]
+        lines = [plain_text(paper["title"], "bold")]
         if note := paper.get("why") or "; ".join(format_reasons(paper.get("reasons", []), 2)):
             lines.append(plain_text(f"> {note}", "dim"))
         if paper.get("passage"):

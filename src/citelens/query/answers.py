@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 DEFAULT_TOP = 10
 NOT_IN_CORPUS = -1  # This stands in for the row of a file that the corpus has no copy of.
+NOTHING_SUGGESTED = "Nothing is suggested"  # The heading of an answer that abstains starts with this.
 WHY_BY_TEXT = "citations have not been shown to rank better in this corpus"
 
 

@@ -56,6 +56,7 @@ def bibtex_entries(papers: Iterable[Mapping[str, Any]]) -> list[str]:
             "archiveprefix": paper["arxiv"] and "arXiv",
             "doi": paper["doi"] and quote(paper["doi"], safe="/():;<>"),
             "url": paper["url"],
+            "annote": paper.get("outside") and "From other papers' reference lists, and may be incomplete",
         }
         lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
         entries[key] = f"@{entry_type}{{{key},\n{lines}}}\n"

@@ -8,7 +8,6 @@ among the papers parsed. Months are integers (12 * year + month - 1).
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,8 +29,6 @@ from citelens.query.resolver import PaperResolver
 from citelens.query.results_store import ResultsStore
 from citelens.text.identifiers import arxiv_month, is_arxiv_id
 from citelens.text.months import DateRange
-
-MAX_HEADING_CHARS = 500  # Headings are cut to this length, since every mention repeats its heading.
 
 
 class ExternalPapers:
@@ -111,7 +108,15 @@ class ExternalPapers:
         names no corpus paper that could be cited then, or names the citing paper itself. `key` is what the
         paper's citation markers call the entry. `title`, `year`, `arxiv` and WORK_COLUMNS are its fields.
         """
-        links: list[dict[str, Any]] = []
+        table = pd.DataFrame(
+            self.linked_references(months),
+            columns=["citing", "cited", "key", "title", "year", "arxiv", *WORK_COLUMNS],
+        )
+        return table.astype({"citing": np.int64, "cited": np.int64, "year": float, "key": "str"})
+
+    def linked_references(self, months: Sequence[int]) -> list[Row]:
+        """Return the same as `references`, as lines with all the columns of the references table."""
+        links: list[Row] = []
         for entry in self._tables["references"].to_pylist():
             citing = int(entry["paper_id"])
             date = DateRange(months[citing], months[citing])
@@ -120,29 +125,13 @@ class ExternalPapers:
                 if row == self.corpus_matches[citing]:
                     row = OUTSIDE
                 links.append(reference | {"citing": citing, "cited": row})
-        table = pd.DataFrame(
-            links, columns=["citing", "cited", "key", "title", "year", "arxiv", *WORK_COLUMNS]
-        )
-        return table.astype({"citing": np.int64, "cited": np.int64, "year": float, "key": "str"})
+        return links
 
     def markers(self) -> pd.DataFrame:
         """Return a line for each citation marker, with its paper's position (`citing`) and its `key`."""
         mentions = self._tables["mentions"].select(["paper_id", "key"]).to_pandas()
         return pd.DataFrame({"citing": mentions.paper_id.astype(np.int64), "key": mentions.key})
 
-    def lines_of_first(self, name: str) -> list[Row]:
-        """Return the first paper's lines of the table "sections", "references" or "mentions"."""
-        return [line for line in self._tables[name].to_pylist() if line["paper_id"] == "0"]
-
-    def mentions(self) -> pd.DataFrame:
-        """Return the citation markers in the first paper's sentences.
-
-        Each has its sentence's number (`sentence`) and text (`context`), the `key` of the reference entry,
-        and the `heading` of its top-level section.
-        """
-        mentions = self._tables["mentions"].to_pandas()
-        sections = self._tables["sections"].to_pandas()
-        top_level = sections.drop_duplicates(["paper_id", "top_section"])
-        headings = top_level[["paper_id", "top_section", "heading"]]
-        headings = headings.assign(heading=headings.heading.str[:MAX_HEADING_CHARS])
-        return mentions[mentions.paper_id == "0"].dropna(subset="sentence").merge(headings)
+    def lines(self, name: str) -> list[Row]:
+        """Return the lines of the table "papers", "sections", "references" or "mentions"."""
+        return self._tables[name].to_pylist()

@@ -8,6 +8,7 @@ is untrusted, so each format escapes it.
 
 import io
 import json
+import textwrap
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
@@ -34,6 +35,25 @@ def _url(paper: Record) -> str | None:
     if paper["arxiv"]:
         return f"https://arxiv.org/abs/{quote(paper['arxiv'])}"
     return paper["doi"] and f"https://doi.org/{quote(paper['doi'])}"
+
+
+def title_of(paper: Record) -> str:
+    """Return a paper's title. A work from a database's reference lists may have only its journal or book."""
+    place = ", ".join(filter(None, (paper.get(name) for name in ("venue", "volume", "page"))))
+    return paper["title"] or place or paper["paper_id"]
+
+
+def byline(work: Record) -> str:
+    """Return a suggested work's first author, its year and its id."""
+    authors = work["authors"]
+    names = f"{authors[0]} et al." if len(authors) > 2 else " and ".join(authors)
+    work_id = (work["doi"] or work["arxiv"]) if work["outside"] else work["paper_id"]
+    return ", ".join(str(part) for part in (names, work["year"], work_id) if part)
+
+
+def placed_sentence(work: Record) -> str:
+    """Return the sentence in which a suggested work belongs, after the heading of its section."""
+    return f'{work["section"]}: "{work["sentence"]}"'.removeprefix(": ")
 
 
 def as_json(table: pd.DataFrame) -> str:
@@ -63,9 +83,11 @@ def as_markdown(table: pd.DataFrame) -> str:
     """Return the answer as a numbered Markdown list of linked titles, each with its details below."""
     lines = [f"{escapes.markdown(table.attrs['about'])}.", ""]
     for number, paper in enumerate(records(table), 1):
-        title = escapes.markdown(paper["title"] or paper["paper_id"])
+        title = escapes.markdown(title_of(paper))
         lines.append(f"{number}. [{title}]({paper['url']})" if paper["url"] else f"{number}. **{title}**")
         lines += [f"    - {escapes.markdown(text)}" for text in _details(paper)]
+    if "bibtex" in table and len(table):  # An indented block cannot be ended by any text inside it.
+        lines += ["", "BibTeX:", "", textwrap.indent("\n".join(table.bibtex), "    ").rstrip()]
     return "\n".join([*lines, ""])
 
 
@@ -74,7 +96,9 @@ def _details(paper: Record) -> list[str]:
     if "reasons" in paper:  # In a digest, a paper may have no forecast, and may have a library's reasons.
         why = [paper["why"][0].upper() + paper["why"][1:]] if "why" in paper else []
         return why + ([] if paper["score"] is None else forecast_lines(paper))
-    note = paper.get("passage") or paper.get("sentence") or paper.get("why", "")
+    if "bibtex" in paper:
+        return [byline(paper), placed_sentence(paper), f"Score {paper['score']:.3f}: {paper['why']}"]
+    note = paper.get("passage") or paper.get("why", "")
     return [f"Score {paper['score']:.3f}: {note}"]
 
 

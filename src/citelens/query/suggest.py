@@ -1,39 +1,70 @@
-"""Say which papers to cite beside a given one, or in a draft, for `citelens suggest`."""
+"""Say what to cite in a draft, in a sentence, or beside a given paper, for `citelens suggest`."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from citelens.errors import CitelensError
 from citelens.query.answers import (
     DEFAULT_TOP,
     NOT_IN_CORPUS,
+    QueryPaper,
     no_known_word,
     with_about,
     with_query_columns,
     with_ranking_note,
 )
-from citelens.search.reranker_choice import PAPER, PAPER_AND_SENTENCE, SENTENCE
+from citelens.query.results_store import ResultsStore
+from citelens.query.suggestions.drafts import read_context
+from citelens.query.suggestions.field import (
+    FOR_SENTENCES,
+    field_signs,
+    is_in_field,
+    meaning_of,
+    other_field_note,
+)
+from citelens.search.reranker_choice import PAPER, PAPER_AND_SENTENCE
+from citelens.search.vocabulary import content_terms
 
 if TYPE_CHECKING:
     from citelens.query.lens import Lens, Name
 
-DEFAULT_PER_SENTENCE = 3  # Each citing sentence of a draft gets up to this many suggestions.
+DEFAULT_FOR_DRAFT = 20
+MIN_TERMS_TO_JUDGE = 3  # A shorter context beside a paper is a hint, which is too short to tell its field.
 
 
-def suggest(lens: "Lens", paper: "Name", context: str | None, top: int | None) -> pd.DataFrame:
-    """Return the papers to cite beside this one in the sentence `context`, or those that a draft lacks."""
+def suggest(lens: "Lens", paper: "Name | None", context: str | None, top: int | None) -> pd.DataFrame:
+    """Return the works that a draft lacks, or those to cite in a sentence, or beside a paper in one."""
+    if paper is None:
+        if not any(map(str.isalpha, context or "")):
+            raise CitelensError("Give a draft, a paper, or a sentence with --context.")
+        from citelens.query.suggestions.answer import missing_works
+
+        table = missing_works(lens.results_store, read_context(context or ""), top or DEFAULT_TOP)
+        return table.assign(query_id=None, query_title=None)
+
     query = lens.query_paper(paper)
     if query.parsed_file and context is None:
-        from citelens.query.drafts import missing_references
+        from citelens.query.suggestions.answer import draft_of, missing_works
 
-        rerank = lens.index.reranks(PAPER_AND_SENTENCE, SENTENCE)
-        table = missing_references(
-            lens.results_store, lens.index, query.parsed_file, top or DEFAULT_PER_SENTENCE, rerank
-        )
-        about = with_ranking_note(f"References that '{query.title}' may lack", rerank)
-        return with_about(with_query_columns(lens.results_store, table, query), about)
+        table = missing_works(lens.results_store, draft_of(query.parsed_file), top or DEFAULT_FOR_DRAFT)
+    else:
+        table = _beside_paper(lens, query, context, top)
+    return with_query_columns(lens.results_store, table, query)
 
+
+def _is_from_another_field(results_store: ResultsStore, context: str) -> bool:
+    """Return whether a sentence is far from the corpus's field. A merely vague one is not."""
+    sentence = read_context(context)
+    if len(content_terms(sentence.topic)) < MIN_TERMS_TO_JUDGE:
+        return False
+    signs = field_signs(results_store, sentence, meaning_of(results_store, sentence))
+    return signs.typicality < FOR_SENTENCES.neutral_typicality and not is_in_field(signs, is_sentence=True)
+
+
+def _beside_paper(lens: "Lens", query: QueryPaper, context: str | None, top: int | None) -> pd.DataFrame:
+    """Return the corpus papers to cite beside this one, in the sentence `context` if there is one."""
     query_rows = np.array([query.row])
     if query.parsed_file and query.row == NOT_IN_CORPUS:
         cited = query.parsed_file.references([lens.index.month]).cited
@@ -56,5 +87,6 @@ def suggest(lens: "Lens", paper: "Name", context: str | None, top: int | None) -
     about = with_ranking_note(f"To cite beside '{query.title}'", rerank)
     if context and not has_sentence:
         about += ". The index knows no word of the sentence, so only the paper counts"
-    table = lens.index.explain(rows, scores, given, None)
-    return with_about(with_query_columns(lens.results_store, table, query), about)
+    if context and _is_from_another_field(lens.results_store, context):
+        rows, scores, about = rows[:0], scores[:0], other_field_note(lens.results_store, "the sentence")
+    return with_about(lens.index.explain(rows, scores, given, None), about)

@@ -1,0 +1,1 @@
+"""Suggest what a draft or a sentence fails to cite. `answer` puts the other modules together."""
