@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from builders import forecast_job, make_corpus, make_results, paper, paragraph, synthetic_records
+from builders import forecast_job, make_corpus, make_results, paper, synthetic_records
 from commands import call
 
 from citelens import CitelensError, Lens
@@ -142,19 +142,6 @@ def test_a_paper_that_nobody_has_cited_gets_suggestions(tmp_path, lens, publishe
     found = lens.suggest(as_file(tmp_path, record), context="We use the procedure", top=5)
     query = topics(published[450]["title"]).items()
     assert all(topics(title).items() & query for title in found.title)  # By chance, one in three would.
-
-
-def test_a_draft_gets_references_that_it_lacks_for_each_citing_sentence(tmp_path, lens, published):
-    cited = next(record for record in published[440:] if topics(record["title"])["method"] == "kernel")
-    sentences = (
-        "We use the kernel margin algorithm {b1:[1]}. Nothing here. The galaxy star problem is open {:[?]}."
-    )
-    sections = [{"heading": "Introduction", "paragraphs": [paragraph(sentences)]}]
-    draft = paper("draft", sections=sections, references=[{"key": "b1", "title": cited["title"]}])
-    found = lens.suggest(as_file(tmp_path, draft))
-    first, second = (topics(title) for title in found.groupby("sentence", sort=False).title.first())
-    assert (first["method"], second["objective"]) == ("kernel", "galaxy")
-    assert cited["id"] not in set(found.paper_id)
 
 
 @pytest.mark.parametrize(

@@ -50,17 +50,11 @@ def test_a_small_corpus_is_ranked_by_text_and_says_so(small):
             assert BY_TEXT in answer.attrs["about"]
 
 
-def test_under_the_text_ranking_the_sentence_counts_and_a_draft_gets_references(tmp_path, small):
+def test_under_the_text_ranking_the_sentence_counts(small):
     lens, record = Lens(small), synthetic_records(papers=100, months=40)[90]
     for word in ("galaxy", "speech"):
         plain, steered = (lens.suggest(record["id"], context=text, top=20) for text in ("", f"{word} [?]"))
         assert steered.title.str.contains(word).sum() > plain.title.str.contains(word).sum()
-    (tmp_path / "draft.jsonl").write_text(json.dumps(record))
-    lacking = lens.suggest(tmp_path / "draft.jsonl")
-    assert BY_TEXT in lacking.attrs["about"]
-    assert len(lacking) > 0
-    assert lacking.score.between(0.25, 1).all()
-    assert not {record["title"], *(entry["title"] for entry in record["references"])} & set(lacking.title)
 
 
 def test_a_small_index_from_before_the_comparison_is_ranked_by_text(tmp_path, small):

@@ -172,10 +172,14 @@ class Lens:
         same, different = _parse_facet(same), _parse_facet(different)
         return similar(self, paper, same, different, text_only, top)
 
-    def suggest(self, paper: Name, *, context: str | None = None, top: int | None = None) -> pd.DataFrame:
-        """Return the papers to cite beside this one, in the sentence `context`.
+    def suggest(
+        self, paper: Name | None = None, *, context: str | None = None, top: int | None = None
+    ) -> pd.DataFrame:
+        """Return what a draft fails to cite, or what to cite in the sentence `context`, or beside a paper.
 
-        A file without a context is a draft: the answer is what each of its citing sentences seems to lack.
+        A file without a context is a draft. For a draft or a sentence alone, `score` is a probability, and
+        each work has its `sentence`, its evidence (`why`) and its `bibtex`. The answer is empty, and its
+        heading says why, if the text is from another field or nothing is likely enough.
         """
         from citelens.query.suggest import suggest
 

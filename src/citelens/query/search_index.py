@@ -7,7 +7,6 @@ objective, method or result. A "context" is a citing sentence, and a month is an
 Papers are ranked either by text alone, or by a small trained network, the reranker, that also uses citations.
 """
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -15,9 +14,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from citelens.parsing.markers import MASK, mask_author_years
 from citelens.query.profile_lookup import ProfileLookup
 from citelens.query.results_store import ResultsStore
+from citelens.query.suggestions.drafts import mask_typed_markers
 from citelens.search.facet_similarity import FacetSimilarity, GivenPapers, LearnedSimilarity
 from citelens.search.reranker_choice import kinds_trusted_untested, kinds_won
 from citelens.search.text_ranking import shares_words, text_scores
@@ -48,8 +47,6 @@ _RELATEDNESS_FEATURES = (
     "context, abstract",
     "context, whole",
 )
-# A citation marker as a user might type it: "[3, 4]", "[?]" or "\citep{key}".
-_TYPED_MARKER = re.compile(r"\[[\d\s,;?–-]{0,40}\]|\\cite\w{0,10}\{[^{}]{0,400}\}")
 
 Ranking = tuple[np.ndarray, np.ndarray]  # the papers' rows, the best first, and their scores
 
@@ -116,7 +113,7 @@ class SearchIndex:
 
     def knows_a_word(self, sentence: str) -> bool:
         """Return whether the index knows any word of the sentence."""
-        return len(self.encoder.word_ids(_mask_markers(sentence))) > 0
+        return len(self.encoder.word_ids(mask_typed_markers(sentence))) > 0
 
     def reranks(self, *kinds: str) -> bool:
         """Return whether the reranker may answer all these kinds of query: a paper, a sentence, or both."""
@@ -154,7 +151,7 @@ class SearchIndex:
             queries = QueryBatch(
                 given_rows=rows,
                 given=given_papers.features,
-                contexts=self.encoder.context_tfidf(map(_mask_markers, contexts[batch])),
+                contexts=self.encoder.context_tfidf(map(mask_typed_markers, contexts[batch])),
                 heading_facets=self.encoder.heading_facets(headings[batch]),
                 months=np.full(len(rows), self._question_month),
                 citing_rows=np.full(len(rows), excluded_row),
@@ -217,11 +214,6 @@ class SearchIndex:
         facets = [FACETS.index(same)] if same else range(len(FACETS))
         cosines = sum(self.encoder.embed(texts, facet) @ given.features.facets[facet, 0] for facet in facets)
         return passages[int(np.argmax(cosines))]
-
-
-def _mask_markers(sentence: str) -> str:
-    """Replace the citation markers in a typed sentence by the placeholder that the corpus uses."""
-    return mask_author_years(_TYPED_MARKER.sub(MASK, sentence))
 
 
 def _best(scores: np.ndarray, top: int, excluded_rows: Sequence[int]) -> Ranking:

@@ -2,8 +2,8 @@
 
 It holds a text encoder, each paper's vectors, and a two-dimensional map of the corpus. Its subfolders hold
 co-citation statistics over the whole citation graph (`evidence`), the reranker's weights (`network`), an
-index of the titles (`titles`), what search, the digest and `similar` read (`retrieval`, `digest`,
-`profiles`), and short passages of each paper (`excerpts`).
+index of the titles (`titles`), what search, the digest, `similar` and `suggest` read (`retrieval`, `digest`,
+`profiles`, `works`, `vocabulary`), and short passages of each paper (`excerpts`).
 """
 
 from pathlib import Path
@@ -25,6 +25,7 @@ from citelens.search.facet_similarity import FacetSimilarity
 from citelens.search.profile_index import build_profile_index
 from citelens.search.retrieval import build_retrieval_index
 from citelens.search.validation import compare_with_text_ranking, held_out_queries
+from citelens.search.works import build_works_index
 from citelens.similarity.labels import read_headings
 from citelens.similarity.learned.facet_training import fit_facet_encoder
 from citelens.similarity.learned.network_training import train_network
@@ -61,6 +62,7 @@ def build_index(
     store.save(out / "titles", index_papers(corpus_folder))
     build_retrieval_index(corpus, out / "retrieval")
     store.save(out / "digest", index_corpus(corpus))
+    build_works_index(corpus, out)
     texts = track(corpus.texts(), "papers excerpted", len(corpus))
     write_ragged(out / "excerpts", ((row, [excerpts(parts)]) for row, parts in texts), np.uint8)
     contents = {
