@@ -210,8 +210,8 @@ class _Page:
         text = self._text[start:end]
         left, right = self._span(start)[0], self._span(end - 1)[1]
         # One character gives the size, font and baseline. The longest word, a little way in, is seldom a
-        # symbol or a subscript.
-        word = max(_LETTERS.findall(text) or text.split(" "), key=len)
+        # symbol or a subscript. Capitals may be small ones, so they count for less.
+        word = max(_LETTERS.findall(text) or text.split(" "), key=lambda word: len(word) - 3 * word.isupper())
         probe = start + text.find(word) + len(word) // 3
         size = self._size(probe)
         upright = abs(self._matrix.a) > abs(self._matrix.b)

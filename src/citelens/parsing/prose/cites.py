@@ -6,18 +6,15 @@ None if no reference fits. The PDF reader has put superscripts between two speci
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from citelens.parsing.limits import MAX_RANGE
-from citelens.parsing.prose.author_lists import PARTICLE, UPPER, YEAR
+from citelens.parsing.prose.author_year import AuthorYearLinker, Cite
 from citelens.parsing.prose.repair import SUPERSCRIPT, SUPERSCRIPT_END, SUPERSCRIPT_START
 from citelens.parsing.record import Paragraph, Reference
-from citelens.text.names import normalize_text, surname
+from citelens.text.names import normalize_text
 
-Cite = tuple[int, int, str | None]
 # This matches a list of numbers and ranges, such as "3, 5-7", and the parts of an entry, as in "3a,c, 5".
 _NUMBER = r"\d{1,6}(?:[a-z](?: ?[,–-] ?[a-z]\b)*)?"
 _NUMBERS = rf"({_NUMBER}(?:(?: ?[,;–—−-]{{1,2}} ?|,? and ){_NUMBER})*)"
@@ -37,25 +34,8 @@ _IN_PARENTHESES = re.compile(rf"\((?<!Eq\. \()(?<!quation \()(?<!\w\()(?!\d+[a-z
 _STYLE_WEIGHTS = {_IN_BRACKETS: 3, _IN_SUPERSCRIPT: 1.5, _IN_PARENTHESES: 1}
 # This matches any short text in brackets, such as "[OL10; Lin12]".
 _BRACKETS = re.compile(r"\[([^\[\]]{2,200})\]")
-# This matches "2010" or "2010a, b", but not the end of "2008-2010". The groups are the year, its first
-# letter, and its further letters.
-_YEARS = re.compile(rf"({YEAR})(?<![\d.–-]\d\d\d\d)(?:([a-z])((?:[,;] ?[a-h]\b(?! [a-z]))*))?(?![\w%])")
-# This matches a surname, such as "Okoro", "van der Lind" or "d'Arc Jr.".
-_NAME = rf"(?:{PARTICLE} )*(?:d['’])?[{UPPER}][\w'’-]+(?: I+\b|,? Jr\.)?"
-# This matches the names that end just before a year, such as "Okoro and Lind (" or "Okoro et al., ". Group 1
-# is the "et al.", and group 2 is what separates the names from the year.
-_AND = r"(?:,? (?:and|&|und|et|y|e) | ?/ ?)"
-_NAMES = re.compile(
-    rf"\b{_NAME}(?:(?:,? |/){_NAME}){{0,5}}(?:{_AND}{_NAME}(?: {_NAME})?)?(?:,? (?:[A-Z]\. ?){{1,3}})?"
-    r"(,? ?(?:et\.? ?al\.?|and colleagues|and co-?workers|u\. ?a\.|y cols?\.|e cols?\.))?"
-    r"(?:['’]s?)?(,? ?[(\[]|, ?| )$"
-)
-_ONE_NAME = re.compile(_NAME)
-# This matches what stands between the years of "Okoro, 2010, 2012" or "Okoro (2010 and 2012)".
-_NEXT_YEAR = re.compile(r"[,;] ?| and ")
 MIN_CITED_WORKS = 4  # Fewer markers than this may be footnotes or intervals.
 MIN_LISTED_SHARE = 0.6  # A list with less than this share of the works that the text cites is incomplete.
-MAX_NAMESAKES = 100  # A marker is compared with at most this many references of one name and year.
 
 
 def link_markers(texts: list[str], references: list[Reference], labels: list[str | None]) -> list[Paragraph]:
@@ -66,7 +46,7 @@ def link_markers(texts: list[str], references: list[Reference], labels: list[str
         if label
     }
     numeric_style = _choose_numeric_style(texts, keys)
-    author_year = _AuthorYearLinker(references)
+    author_year = AuthorYearLinker(references)
     paragraphs = []
     for text in texts:
         if numeric_style is not _IN_SUPERSCRIPT:  # Then superscripts point to footnotes.
@@ -85,18 +65,21 @@ def link_markers(texts: list[str], references: list[Reference], labels: list[str
     return paragraphs
 
 
-def is_list_incomplete(texts: list[str], linked: list[Paragraph], n_references: int) -> bool:
+def is_list_incomplete(texts: list[str], linked: list[Paragraph], labels: list[str | None]) -> bool:
     """Return whether the text cites far more works than the reference list has, or has markers but no list.
 
-    `texts` are the paragraphs as they were read, and `linked` are the same with their citations.
+    `texts` are the paragraphs as they were read, and `linked` are the same with their citations. `labels` has
+    each reference's label, or None.
     """
-    whole_text = "\n".join(texts)
-    n_needed = max(_count_cited_numbers(whole_text, style) for style in (_IN_BRACKETS, _IN_SUPERSCRIPT))
     cited_keys = {key for paragraph in linked for _, _, key in paragraph.cites if key}
-    if len(cited_keys) > 0.8 * n_references > 0 and n_needed > n_references:
-        # In a paper that cites by name, the superscripts are footnotes, however many they are.
-        cites_by_name = any(p.text[end - 1].isalnum() for p in linked for _, end, key in p.cites[:1] if key)
-        n_needed = 0 if cites_by_name else n_needed
+    # Superscripts and parentheses also number footnotes and equations, so where markers have been linked,
+    # only their style counts.
+    styles = list(_STYLE_WEIGHTS)
+    if cited_keys:
+        style = _choose_numeric_style(texts, {label: label for label in labels if label})
+        styles = [style] if style else []
+    whole_text = "\n".join(texts)
+    n_needed = max((_count_cited_numbers(whole_text, style) for style in styles), default=0)
     unknown = {
         normalize_text(paragraph.text[start:end])
         for paragraph in linked
@@ -104,7 +87,7 @@ def is_list_incomplete(texts: list[str], linked: list[Paragraph], n_references: 
         if key is None and paragraph.text[start].isalpha()
     }
     n_needed = max(n_needed, len(cited_keys) + len(unknown))
-    return n_needed >= MIN_CITED_WORKS and n_references < MIN_LISTED_SHARE * n_needed
+    return n_needed >= MIN_CITED_WORKS and len(labels) < MIN_LISTED_SHARE * n_needed
 
 
 def _count_cited_numbers(text: str, style: re.Pattern[str]) -> int:
@@ -163,101 +146,3 @@ def _labelled_cites(text: str, keys: dict[str, str | None]) -> Iterator[Cite]:
         for label in map(_normalize_label, parts):
             if label in keys:
                 yield match.start(), match.end(), keys[label]
-
-
-class _Candidate(NamedTuple):
-    """A reference that an author-year marker may cite."""
-
-    score: int
-    start: int  # where its first author's name begins in the text
-    key: str | None
-
-
-class _AuthorYearLinker:
-    """Links markers such as "Okoro et al. (2010)" to references, by their first author and year."""
-
-    def __init__(self, references: list[Reference]) -> None:
-        self._by_name_and_year: dict[tuple[str, int | None], list[Reference]] = defaultdict(list)
-        for reference in references:
-            if reference.authors:
-                # Any word of the first author's name may cite it, and so may an institution's acronym.
-                first = reference.authors[0]
-                words = re.findall("[^ ,/]+", first)
-                acronym = "".join(word[0] for word in words if word.istitle()) if len(words) > 2 else ""
-                for word in {surname(first), acronym.lower(), *map(normalize_text, words)}:
-                    self._by_name_and_year[word, reference.year].append(reference)
-
-    def find(self, text: str) -> Iterator[Cite]:
-        """Yield the text's author-year citations, by finding each year and the names before it."""
-        names = None
-        last_end = 0
-        for year in _YEARS.finditer(text):
-            year_start, end = year.span()
-            # The second year of "Okoro, 2010, 2012" shares the names of the first.
-            shares_names = names and _NEXT_YEAR.fullmatch(text, last_end, year_start)
-            if not shares_names:
-                names = _NAMES.search(text, max(last_end, year_start - 90), year_start)
-            if not names:
-                continue
-            has_et_al = bool(names[1])
-            separator = names[2]
-            words = list(_ONE_NAME.finditer(text, names.start(), names.start(1 if has_et_al else 2)))
-            year_in_brackets = separator[-1] in "(["
-            if year_in_brackets and text[end : end + 1] in (")", "]"):
-                end += 1
-            is_enclosed = year_in_brackets or (separator[0] == "," and text[end : end + 1] in (")", ";", "]"))
-            for suffix in [year[2], *re.findall("[a-h]", year[3] or "")]:
-                names_start, key = self._resolve(words, has_et_al, int(year[1]), suffix)
-                # Without a reference, only the form tells a citation from a phrase such as "March 2010".
-                if key or has_et_al or is_enclosed:
-                    yield (year_start if shares_names else names_start, end, key)
-            last_end = end
-
-    def _resolve(
-        self, words: list[re.Match[str]], has_et_al: bool, year: int, suffix: str | None
-    ) -> tuple[int, str | None]:
-        """Return where the authors' names begin, and the key of the reference that fits best, or None.
-
-        Other capitalised words may precede the first author, so each word is tried as that author. `suffix`
-        is the b of "2010b".
-        """
-        names = [surname(re.sub("['’]s$", "", word[0])) for word in words]
-        candidates = []
-        for index, name in enumerate(names):
-            if len(name) <= 1:
-                continue
-            for reference in self._by_name_and_year.get((name, year), [])[:MAX_NAMESAKES]:
-                score = _match_score(reference, name, names[index + 1 :], has_et_al, suffix)
-                if score is not None:
-                    candidates.append(_Candidate(score, words[index].start(), reference.key))
-        if not candidates:
-            # The marker is then the last name, or the last two if "and" joins them.
-            text = words[0].string
-            if len(words) > 1 and re.search("[au]nd|[&/]", text[words[-2].end() : words[-1].start()]):
-                return words[-2].start(), None
-            return words[-1].start(), None
-        best_score = max(candidate.score for candidate in candidates)
-        best = [candidate for candidate in candidates if candidate.score == best_score]
-        # Where the list gives no letters, "2010b" is the second of its kind.
-        chosen = best[min(ord(suffix or "a") - ord("a"), len(best) - 1)]
-        return chosen.start, chosen.key
-
-
-def _match_score(
-    reference: Reference, first_author: str, coauthors: list[str], has_et_al: bool, suffix: str | None
-) -> int | None:
-    """Score how well a reference fits a marker's names and suffix, or return None if coauthors differ."""
-    n_authors = len(reference.authors)
-    all_authors = normalize_text(" ".join(reference.authors))
-    n_shared = sum(coauthor in all_authors for coauthor in coauthors)
-    if coauthors and not n_shared and n_authors > 1:
-        return None
-    score = 2 * n_shared
-    count_fits = n_authors > 2 if has_et_al else n_authors == 1 + len(coauthors)
-    if count_fits:
-        score += 1
-    if first_author == surname(reference.authors[0]):
-        score += 1
-    if reference.suffix == suffix:
-        score += 4
-    return score

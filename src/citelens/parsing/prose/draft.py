@@ -52,7 +52,7 @@ class Draft:
         return {
             "sections": [section for section, _ in self.sections],
             "references": references,
-            "references_incomplete": is_list_incomplete(texts, linked, len(references)),
+            "references_incomplete": is_list_incomplete(texts, linked, [label for label, _ in self.entries]),
         }
 
     def _labels_of(self, cited_list: int) -> list[str | None]:
