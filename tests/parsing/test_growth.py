@@ -105,6 +105,6 @@ def test_a_long_paragraph_is_not_copied_for_each_of_its_elements(tmp_path, name)
 )
 def test_the_work_on_plain_text_grows_linearly(write, monkeypatch):
     monkeypatch.setattr("citelens.parsing.prose.numbering.MAX_CHAINS", 5, raising=False)
-    monkeypatch.setattr("citelens.parsing.prose.cites.MAX_NAMESAKES", 5, raising=False)
+    monkeypatch.setattr("citelens.parsing.prose.author_year.MAX_NAMESAKES", 5, raising=False)
     small, large = (count_steps(read_text, write(n))[0] for n in (20, 80))
     assert large < 5 * small
