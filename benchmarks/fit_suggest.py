@@ -75,7 +75,8 @@ def examples(field: Field, index: Index, case: Case, rng: np.random.Generator) -
 def whole_examples(field: Field, has_encoder: bool) -> Iterator[tuple[str, Examples]]:
     """Yield the examples from whole papers and from their sentences, each with its network's name."""
     rng = np.random.default_rng(0)
-    for number, (index, row) in enumerate(training_drafts(field, has_encoder)):
+    step = 4 if has_encoder else 1  # Encoding is slow, and only a few features need it.
+    for number, (index, row) in enumerate(islice(training_drafts(field, has_encoder), 0, None, step)):
         # One draft in eight cites nothing yet, and one in five has placeholders.
         case = field.case(index, row, HIDDEN_SHARE if number % 8 else 1, placeholders=number % 5 == 1)
         if number % 9 == 4:  # It has only an abstract and references, as a database's record has.

@@ -40,8 +40,8 @@ class Split(NamedTuple):
 
 
 SPLITS = {
-    "development": Split(("2021-04", "2021-08", "2021-10"), ("2016-12", "2016-12", "2017-12"), 0, 40),
-    "test": Split(("2021-04", "2021-10", "2022-04"), ("2016-12", "2017-12", "2019-12"), 1, 100),
+    "development": Split(("2021-04", "2021-08", "2021-10"), ("2014-12", "2016-12", "2017-12"), 0, 20),
+    "test": Split(("2021-04", "2021-10", "2022-04"), ("2014-12", "2017-12", "2019-12"), 1, 100),
 }
 # The files whose names start so are in or next to a corpus's field. They are model-labelled, by their titles.
 NEAR_ML = """03BLIP Baevski He-2015 Hu-2018 NIPS abernethy afkanpour Gao-2021 Li-2013 Wang-paper Advancing
@@ -67,10 +67,12 @@ def ask(field: Field, index: Index, case: Case) -> dict[str, Any]:
     """Return the signs of a draft's field, and its list as it would be if nothing were withheld."""
     draft, works = case.draft, index.works
     meaning = field.meaning(index, draft)
-    candidates = find_candidates(works, draft, meaning)
-    signs = field_signs(works.results_store, draft, meaning, candidates.n_known, works.known_share)
+    n_known = sum(map(bool, works.named_by(draft.references)))
+    signs = field_signs(works.results_store, draft, meaning, n_known, works.known_share)
+    is_refused = not case.hidden and not is_in_field(signs, draft.is_context)  # Then no list is needed.
+    candidates = None if is_refused else find_candidates(works, draft, meaning)
     top = 10 if draft.is_context else DEFAULT_FOR_DRAFT
-    suggestions = rank(works, draft, candidates, top, min_score=0)
+    suggestions = rank(works, draft, candidates, top, min_score=0) if candidates else []
     hidden = set().union(*case.hidden)
     outcome = {
         **signs._asdict(),
@@ -81,7 +83,7 @@ def ask(field: Field, index: Index, case: Case) -> dict[str, Any]:
         "n_hidden": len(case.hidden),
         "n_findable": sum(map(bool, case.hidden)),
     }
-    for name, feature in BASELINES.items():
+    for name, feature in BASELINES.items() if candidates else ():
         values = np.nan_to_num(candidates.features[feature][:, 0], nan=-np.inf)
         best = np.argsort(-values, kind="stable")[:top]
         outcome[name] = np.isin(candidates.works[best[np.isfinite(values[best])]], list(hidden)).sum()
@@ -102,7 +104,7 @@ def indexes(field: Field, months: tuple[str, ...], n_drafts: int) -> Iterator[tu
         yield "50 abstracts, no encoder", library._replace(has_encoder=False), drafts
 
 
-def run(ml: Field, ecology: Field, data: Path, folder: Path, split: Split) -> pd.DataFrame:
+def run(ml: Field, ecology: Field, data: Path, folder: Path, split: Split, only: str | None) -> pd.DataFrame:
     """Return the outcome of every draft and sentence, in its field and in the other."""
     files = sorted(data.glob("journals/*/*.pdf")) + sorted(data.glob("samples/biorxiv_jats/*.xml"))
     from_files = file_drafts(files[split.first_file :: 2], folder / "files")
@@ -111,6 +113,8 @@ def run(ml: Field, ecology: Field, data: Path, folder: Path, split: Split) -> pd
         ("arxiv-ml", ml, split.ml, NEAR_ML, ecology, split.ecology),
         ("wos-ecology", ecology, split.ecology, NEAR_ECOLOGY, ml, split.ml),
     ):
+        if only not in (None, name):
+            continue
         rows = other.rows_between(*map(parse_month, other_months[1:]))[: split.n_drafts // 2]
         foreign = [
             (file, draft) for file, draft in from_files.items() if not file.startswith(tuple(near.split()))
@@ -220,6 +224,8 @@ def main() -> None:
     for name in ("ml_results", "ecology_results", "data", "folder"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--split", choices=SPLITS, default="development")
+    parser.add_argument("--corpus", choices=["arxiv-ml", "wos-ecology"], help="Index only this one.")
+    parser.add_argument("--drafts", type=int, help="This many drafts, at least 10, ask the whole index.")
     parser.add_argument("--speed", action="store_true")
     arguments = parser.parse_args()
     if arguments.speed:
@@ -228,10 +234,11 @@ def main() -> None:
     fields = [
         Field(results, arguments.folder) for results in (arguments.ml_results, arguments.ecology_results)
     ]
-    outcomes = run(*fields, arguments.data, arguments.folder, SPLITS[arguments.split])
-    outcomes.to_pickle(
-        arguments.folder / f"{arguments.split}.pickle"
-    )  # for choosing settings without a rerun
+    split = SPLITS[arguments.split]
+    split = split._replace(n_drafts=arguments.drafts or split.n_drafts)
+    outcomes = run(*fields, arguments.data, arguments.folder, split, arguments.corpus)
+    # With these outcomes, the thresholds can be chosen without another run.
+    outcomes.to_pickle(arguments.folder / f"{arguments.split}-{arguments.corpus}-{split.n_drafts}.pickle")
     report(outcomes)
 
 
