@@ -4,26 +4,62 @@ citelens index CSFCUBE/papers --out RESULTS
 python benchmarks/csfcube.py RESULTS CSFCUBE
 
 CSFCube is by Mysore and colleagues (github.com/iesl/CSFCube, CC BY-NC 4.0). Its labels of sentences are not
-read. Each query's pool of candidates is ranked, and scored by NDCG%20. The two weights are chosen on one fold
-of the queries and scored on the other, both ways round. The last row has the weights that the package ships.
+read. Each query's pool of candidates is ranked, and scored by NDCG%20. The four `Settings` are chosen on one
+fold of the queries and scored on the other, both ways round. The last row has the settings that the package
+ships, which were chosen with both folds in view, so it is no test.
 """
 
 import argparse
 from collections.abc import Callable
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
 from citelens import Lens
+from citelens.corpus.view import Corpus
+from citelens.embedding.papers import corpus_sentences, load_paper_vectors
+from citelens.search import profiles
 from citelens.search.facet_similarity import Weights
+from citelens.search.profile_index import build_profile_index
+from citelens.search.sentence_roles import ROLES
 from citelens.similarity.facets import FACETS
 
-GRID = [Weights(words, facet) for words, facet in product([0.5, 1, 1.5], [0.5, 1, 2])]
 SCORED_SHARE = 0.2  # of a query's pool
 
 Ranker = Callable[[str, str, pd.DataFrame], pd.Series]  # It scores the pool, given the query and the facet.
+
+
+class Settings(NamedTuple):
+    """What is chosen on a fold. The defaults are those of the package."""
+
+    words: float = Weights().words
+    facet: float = Weights().facet
+    neighbours: bool = True  # whether a paper's meaning is joined with that of its nearest neighbours
+    shared_objective: bool = True  # whether a sentence that states the objective counts for the method too
+
+
+GRID = [Settings(*values) for values in product([0.5, 1, 1.5], [0.5, 1, 2], [False, True], [False, True])]
+
+
+def profile_variants(lens: Lens) -> dict[tuple[bool, bool], profiles.Profiles]:
+    """Return the corpus's profiles for each value of `neighbours` and `shared_objective`."""
+    snapshot = lens.results_store.snapshot
+    vectors = snapshot.root / "vectors"
+    facets_of_role = profiles.FACETS_OF_ROLE.copy()
+    facets_of_role[ROLES.index("objective"), FACETS.index("method")] = 0
+    with patch.object(profiles, "FACETS_OF_ROLE", facets_of_role):
+        unshared = build_profile_index(corpus_sentences(Corpus.open(snapshot.tables)), vectors, 0)
+    variants = {}
+    for is_shared, variant in enumerate(
+        [profiles.Profiles.from_contents(unshared), lens.index.similarity.profiles]
+    ):
+        variants[True, bool(is_shared)] = variant
+        variants[False, bool(is_shared)] = variant._replace(meaning=load_paper_vectors(vectors))
+    return variants
 
 
 def ndcg(grades: np.ndarray) -> float:
@@ -46,7 +82,7 @@ def print_row(name: str, results: pd.Series) -> None:
     """Print the mean over the folds' means, for each facet and for all."""
     by_facet = results.groupby(["facet", "fold"]).mean().groupby("facet").mean()
     figures = [*by_facet[list(FACETS)], results.groupby("fold").mean().mean()]
-    print(f"| {name} | {' | '.join(f'{figure:.1f}' for figure in figures)} |")
+    print(f"| {name} | {' | '.join(f'{figure:.2f}' for figure in figures)} |")
 
 
 def main() -> None:
@@ -62,8 +98,8 @@ def main() -> None:
         {"facet": {"background": "objective"}}
     )
     lens = Lens(arguments.results, files=False)
-    paper_ids = lens.results_store.papers.paper_id
-    similarity = lens.index.similarity
+    paper_ids = pd.Index(lens.results_store.papers.paper_id)
+    similarity, variants = lens.index.similarity, profile_variants(lens)
 
     def through_lens(query: str, facet: str, pool: pd.DataFrame) -> pd.Series:
         answer = lens.similar(query, same=facet, top=len(paper_ids))
@@ -71,23 +107,27 @@ def main() -> None:
 
     def without_passages(query: str, facet: str, pool: pd.DataFrame) -> pd.Series:
         """Give the same scores as `through_lens` much sooner, for the grid."""
-        scores = similarity.scores(lens.index.corpus_papers([lens.resolver.resolve(query)]), facet)[0]
-        return pool.candidate.map(pd.Series(scores, paper_ids))
+        scores = similarity.scores(lens.index.corpus_papers([paper_ids.get_loc(query)]), facet)[0]
+        return pd.Series(scores[paper_ids.get_indexer(pool.candidate)])
+
+    def use(settings: Settings) -> None:
+        similarity.weights = Weights(settings.words, settings.facet)
+        similarity.profiles = variants[settings.neighbours, settings.shared_objective]
 
     print("| NDCG%20 | Objective | Method | Result | All |\n|---|---:|---:|---:|---:|")
     print_row("SPECTER, as a check", evaluate(judgments, lambda query, facet, pool: -pool.specter_rank))
-    by_fold = {}
-    for weights in GRID:
-        similarity.weights = weights
-        by_fold[weights] = evaluate(judgments, without_passages).groupby("fold").mean()
+    on_grid = {}
+    for settings in GRID:
+        use(settings)
+        on_grid[settings] = evaluate(judgments, without_passages)
     scored = []
     for chosen_on, scored_on in ((1, 2), (2, 1)):
-        similarity.weights = max(GRID, key=lambda weights: by_fold[weights][chosen_on])
+        chosen = max(GRID, key=lambda settings: on_grid[settings][chosen_on].mean())
+        use(chosen)
         scored.append(evaluate(judgments[judgments.test_fold == scored_on], through_lens))
-        print_row(f"Fold {scored_on}, with {similarity.weights} from fold {chosen_on}", scored[-1])
+        print_row(f"Fold {scored_on}, with {chosen} from fold {chosen_on}", scored[-1])
     print_row("Both folds, each with the other's choice", pd.concat(scored))
-    similarity.weights = Weights()
-    print_row(f"Both folds, with the shipped {Weights()}", evaluate(judgments, through_lens))
+    print_row(f"Both folds, with the shipped {Settings()}", on_grid[Settings()])
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ from citelens.search.profiles import Profiles, pool_facets, sentence_weights
 from citelens.similarity.facets import FACETS
 from citelens.similarity.labels import read_headings
 from citelens.similarity.learned.facet_training import fit_facet_encoder
-from citelens.similarity.learned.paper_features import PaperFeatures
+from citelens.similarity.learned.paper_features import PaperFeatures, cites_matrix
 from citelens.similarity.task import Task
 from citelens.similarity.words import Words
 from citelens.text.matrices import Matrix
@@ -78,8 +78,8 @@ def similarities(folder: Path, task: Task, rows: np.ndarray) -> dict[str, Search
     The terms' weights and the learned vectors come from the whole corpus.
     """
     fitted = fit_facet_encoder(task, read_headings(HEADINGS), 0)
-    unused = Matrix((task.n_papers, 1))
-    fitted |= {"cites": unused, "authors": unused, "months": task.months}
+    cites = cites_matrix(task.links, task.n_papers, task.n_papers)
+    fitted |= {"cites": cites, "authors": Matrix((task.n_papers, 1)), "months": task.months}
     features = PaperFeatures.from_contents(fitted).take(rows)
     papers = corpus_sentences(Corpus.open(folder / "corpus"))
     for row in rows:

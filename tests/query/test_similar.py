@@ -12,8 +12,9 @@ from builders import make_results, paper
 
 from citelens import Lens
 from citelens.search import profiles
+from citelens.search.facet_similarity import FacetSimilarity
 from citelens.search.sentence_roles import ROLES, roles_by_heading, sentence_roles
-from citelens.text.matrices import normalize_rows
+from citelens.text.matrices import incidence, normalize_rows
 
 
 def study(name, objective, method):
@@ -116,3 +117,19 @@ def test_joining_neighbours_in_batches_agrees_with_a_loop(monkeypatch):
     for row in range(0, 300, 37):
         nearest = np.argsort(-vectors @ vectors[row])[1:4]
         assert joined[row] == pytest.approx(normalize_rows(vectors[row] + vectors[nearest].sum(0) / 10))
+
+
+def test_in_a_contrast_shared_references_tell_the_senses_of_a_word_apart(lens):
+    index = lens.index
+    given, homonym, kin, classic = map(lens.resolver.resolve, ["given", "means", "swapped", "bare"])
+    contents = lens.results_store.part("search/profiles") | {"citation_support": 1}
+
+    def contrast(citing):
+        cites = incidence(np.array(citing, int), np.full(len(citing), classic), (len(LIBRARY),) * 2)
+        features = index.paper_features._replace(cites=cites)
+        asked = index.corpus_papers([given])._replace(features=features.take(np.array([given])))
+        return FacetSimilarity(features.transposed(), contents).scores(asked, "method", "objective")[0]
+
+    unknown, coupled = contrast([]), contrast([given, kin])
+    assert coupled[homonym] < unknown[homonym] - 0.01
+    assert coupled[kin] == pytest.approx(unknown[kin], abs=0.01)

@@ -13,8 +13,8 @@ from citelens.text.matrices import normalize_rows
 TEXTS_AT_ONCE = 64  # The states of this many texts' tokens are in memory at a time.
 MAX_CHARS_PER_TOKEN = 20  # A text is cut by this measure first, so that a huge one is not tokenised whole.
 # A text with this share of tokens that the model lacks is in a script that it cannot read. All such texts
-# would get nearly the same vector, so they get none.
-MAX_UNKNOWN_SHARE = 0.5
+# would get nearly the same vector, so they get none. A single such token, like an emoji, is tolerated.
+MAX_UNKNOWN_SHARE = 0.3
 _POOLINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "mean": lambda states: states.mean(0),
     "max": lambda states: states.max(0),
@@ -85,7 +85,8 @@ class SentenceEncoder:
         )
         pool = _POOLINGS.get(self.description.pooling, _POOLINGS["mean"])
         vectors = normalize_rows(np.vstack([pool(states), in_sentence @ states[in_text]]))
-        if encoding.tokens.count(self._unknown_token) >= MAX_UNKNOWN_SHARE * len(in_text):
+        n_unknown = encoding.tokens.count(self._unknown_token)
+        if n_unknown == len(in_text) or n_unknown > max(1, MAX_UNKNOWN_SHARE * len(in_text)):
             vectors[:] = 0
         return EncodedText(vectors[0], vectors[1:])
 

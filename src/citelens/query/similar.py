@@ -23,7 +23,10 @@ def similar(
         raise CitelensError(f"Papers cannot be both alike and unlike in {same}. Name two facets.")
     query = lens.query_paper(paper)
     if query.parsed_file:
-        given = lens.index.external_paper(query.parsed_file.texts(masked=True)[0], query.row)
+        # Its references are linked only for a contrast, where they tell the senses of a word apart.
+        cited = np.array(query.parsed_file.references([lens.index.month]).cited if different else [], int)
+        parts = query.parsed_file.texts(masked=True)[0]
+        given = lens.index.external_paper(parts, query.row, cited=cited[cited >= 0])
     else:
         given = lens.index.corpus_papers([query.row])
 

@@ -17,12 +17,14 @@ from citelens.search.profiles import Profiles
 from citelens.search.text_ranking import shares_words
 from citelens.similarity.facets import FACETS
 from citelens.similarity.learned.paper_features import PaperFeatures
-from citelens.text.matrices import Matrix, normalize_rows, with_data
+from citelens.text.matrices import Matrix, normalize_rows, scale_rows, with_data
 
 KEY_TERM_WEIGHT = 2  # Where a facet is to differ, the cosine of its key terms counts this much.
+PAPERS_FOR_HALF_KEY_WEIGHT = 200  # Key terms are learned from titles, and few titles give accidental ones.
 # A paper is penalised only by how far its likeness in the facet that should differ exceeds this quantile of
 # the corpus. Otherwise the papers that have least to do with the given one would win.
 UNLIKE_QUANTILE = 0.8
+COUPLING_FOR_HALF_TRUST = 0.01  # This is about the cosine that one shared, well-known reference gives.
 LEARNED_ONLY_PENALTY = 0.5  # Without profiles, the facet that should differ has this weight.
 
 
@@ -88,6 +90,8 @@ class FacetSimilarity(LearnedSimilarity):
         self.weights = Weights()
         self._key_weights = contents["key_weights"]
         self._key_norms = contents["key_norms"]
+        n_papers = len(contents["sentence_starts"]) - 1
+        self._key_term_weight = KEY_TERM_WEIGHT * n_papers / (n_papers + PAPERS_FOR_HALF_KEY_WEIGHT)
         self._citation_support = contents["citation_support"]
 
     def in_facet(self, given: GivenPapers, facet: int) -> np.ndarray:
@@ -99,13 +103,34 @@ class FacetSimilarity(LearnedSimilarity):
         return (self._in_topic(given) + self.weights.facet * in_facets) / (1 + self.weights.facet)
 
     def _contrast(self, given: GivenPapers, alike: list[int], unlike: int) -> np.ndarray:
-        def distinctive(facet: int) -> np.ndarray:
-            total = self._facet_sum(given, facet) + KEY_TERM_WEIGHT * self._key_term_cosines(given, facet)
-            return total / (self._facet_total(given) + KEY_TERM_WEIGHT)
-
-        unwanted = distinctive(unlike)
+        unwanted = self._distinctive(given, unlike, trust=1)
         excess = unwanted - np.quantile(unwanted, UNLIKE_QUANTILE, axis=1, keepdims=True)
-        return np.mean([distinctive(facet) for facet in alike], axis=0) - excess.clip(min=0)
+        trust = self._same_sense(given)
+        return np.mean([self._distinctive(given, facet, trust) for facet in alike], axis=0) - excess.clip(
+            min=0
+        )
+
+    def _distinctive(self, given: GivenPapers, facet: int, trust: np.ndarray | float) -> np.ndarray:
+        """Return the similarities in a facet with its key terms added.
+
+        Key terms and learned vectors cannot tell a word's senses apart, so they count only by `trust`.
+        """
+        by_key_terms = self._key_term_weight * self._key_term_cosines(given, facet)
+        learned = self._citation_support * super().in_facet(given, facet).clip(min=0)
+        total = self._facet_sum(given, facet) + trust * by_key_terms - (1 - trust) * learned
+        return total / (self._facet_total(given) + self._key_term_weight)
+
+    def _same_sense(self, given: GivenPapers) -> np.ndarray:
+        """Return, from 0 to 1, how surely a word means the same in the given paper and in each other one.
+
+        Diffusion models and graph diffusion share a word, but neither references nor meaning. A paper whose
+        references are unknown gives no ground for doubt, and nor does a corpus with few citations.
+        """
+        coupling = _bibliographic_coupling(given.features.cites, self._candidates.cites)
+        by_meaning = (_profiles(given).meaning @ self.profiles.meaning.T).clip(min=0) ** 2
+        doubt = 1 - np.maximum(coupling / (coupling + COUPLING_FOR_HALF_TRUST), by_meaning)
+        has_references = np.diff(given.features.cites.indptr)[:, None] > 0
+        return 1 - self._citation_support * has_references * doubt
 
     def _are_comparable(self, given: GivenPapers) -> np.ndarray:
         comparable = _has_meaning(_profiles(given)) & _has_meaning(self.profiles).T
@@ -139,13 +164,22 @@ class FacetSimilarity(LearnedSimilarity):
         terms = _profiles(given).terms
         weights = self._key_weights[facet][terms.indices]
         weighted = normalize_rows(with_data(terms, terms.data * weights))
-        return self._term_products(with_data(terms, weighted.data * weights)) / (
-            self._key_norms[facet] + 1e-12
-        )
+        products = self._term_products(with_data(terms, weighted.data * weights))
+        return products / (self._key_norms[facet] + 1e-12)
 
     def _term_products(self, terms: Matrix) -> np.ndarray:
         """Return the [given paper, paper] dot products with the corpus's TF-IDF vectors."""
         return (self.profiles.terms @ terms.T).toarray().T
+
+
+def _bibliographic_coupling(cites: Matrix, cited_by: Matrix) -> np.ndarray:
+    """Return the [given paper, paper] cosines of reference lists, in which a rarely cited work weighs more.
+
+    `cites` is [given paper, cited paper], and `cited_by` is [cited paper, paper].
+    """
+    idf = np.log((1 + cited_by.shape[1]) / (1 + np.diff(cited_by.indptr)))
+    references = normalize_rows(scale_rows(cited_by, idf).T.tocsr())
+    return (references @ normalize_rows(with_data(cites, cites.data * idf[cites.indices])).T).toarray().T
 
 
 def _profiles(given: GivenPapers) -> Profiles:
