@@ -11,7 +11,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 # This matches the number before a heading's words, such as "2.1 ", "IV. " or "A.1 ".
-NUMBERED = re.compile(r"((?:\d{1,2}|[IVX]{1,5}|[A-Z])(?:\.\d{1,2}){0,3})(?:\.\s*|\s+)(?=[\"“‘(]?\d?[^\W\d_])")
+NUMBERED = re.compile(
+    r"((?:\d{1,2}|[IVX]{1,5}|[A-Z])(?:\.\d{1,2}){0,3})(?:\.?\s?\|\s?|\.\s*|\s+)(?=[\"“‘(]?\d?[^\W\d_])"
+)
 # This matches the heading of a reference list, such as "7. References" or "Literature Cited".
 REFERENCES = re.compile(
     r"(?i)\W*(?:[\dIVX]+\W*)?(?:(?:notes (?:and|&)|supplementa(?:ry|l)"
@@ -24,6 +26,24 @@ REFERENCES = re.compile(
 )
 # This matches the start of an appendix's heading, such as "A Appendix" or "Supplementary Material".
 APPENDIX = re.compile(r"(?i)(?:[A-Z]\.? )?(?:appendi(?:x|ces)|supplementa(?:ry|l) (?:material|information))")
+# This matches the abstract's heading, such as "Abstract—", "A B S T R A C T", or "Summary" alone on a line.
+ABSTRACT = re.compile(
+    r"^[■▪ ]*(?:A ?b ?s ?t ?r ?a ?c ?t(?![a-z])|A ?B ?S ?T ?R ?A ?C ?T(?![A-Z])|a ?b ?s ?t ?r ?a ?c ?t$"
+    r"|SUMMARY\b|CONSPECTUS"
+    r"|(?=[A-Z])(?i:s ?u ?m ?m ?a ?r ?y|synopsis|zusammenfassung|resum(?:o|en)|résumé|riassunto)"
+    r"(?= ?[.:—–-]|$))[ .:|—–-]*"
+)
+# This matches the start of a list that follows the abstract, such as "Keywords" or "Index Terms".
+AFTER_ABSTRACT = re.compile(
+    r"(?i)\W*(?:k ?e ?y[ -]?w ?o ?r ?d ?s?\b|index terms|categories and subject|ccs concepts|general terms"
+    r"|pacs\b|jel (?:class|code)|(?:\d{4} )?mathematics subject|palavras.chave|palabras clave|mots.cl[ée]"
+    r"|schlüsselwörter)"
+)
+# This matches the whole heading of a paper's first section, such as "1 | INTRODUCTION".
+INTRODUCTION = re.compile(
+    r"(?:[1I]\b|\W)*(?=[A-Z])(?i:i ?ntroduc(?:tion|ción)|introdução|einleitung|einführung)\W*"
+    r"|1\W+(?i:background)"
+)
 # This matches headings that many papers have, such as "Introduction" or "Materials and Methods".
 STANDARD_HEADING = re.compile(
     r"(?i)(?:introduction|background|(?:related|previous|future) works?|(?:materials? and )?methods?"
