@@ -6,9 +6,9 @@ a block has the names on its first lines and the address below them.
 
 import re
 
-from citelens.parsing.drafts.bylines import names_in_line
 from citelens.parsing.drafts.tex_syntax import find_commands, replace_commands
 from citelens.parsing.drafts.tex_text import TexConverter
+from citelens.parsing.prose.bylines import names_in_line
 
 _AUTHOR_COMMANDS = "[aA]uthors?|icmlauthor|authorinfo|authorsnames|coltauthor|aistatsauthor|name"
 # These commands hold notes and addresses, and are dropped with their argument.

@@ -6,11 +6,10 @@ Styles decide where a document uses them. Many authors only set headings in bold
 import re
 from typing import NamedTuple
 
-from citelens.parsing.drafts.bylines import names_in_line
 from citelens.parsing.drafts.placeholders import has_placeholder
 from citelens.parsing.drafts.word_blocks import Block
-from citelens.parsing.pdf.front import AFTER_ABSTRACT
-from citelens.parsing.prose.numbering import APPENDIX, NUMBERED, REFERENCES, STANDARD_HEADING
+from citelens.parsing.prose.bylines import names_in_line
+from citelens.parsing.prose.numbering import AFTER_ABSTRACT, APPENDIX, NUMBERED, REFERENCES, STANDARD_HEADING
 from citelens.parsing.prose.repair import SUPERSCRIPT
 from citelens.parsing.text_headings import find_headings
 
