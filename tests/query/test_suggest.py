@@ -208,6 +208,17 @@ def test_an_index_without_the_works_answers_from_titles_and_reference_lists(fiel
     assert "older results" in found.attrs["about"]
 
 
+def test_stray_ids_and_tails_of_misread_references_do_not_describe_a_work(tmp_path):
+    records = [study(f"bats{number}", "bats") for number in range(24)]
+    title = records[0]["references"][2]["title"]
+    records[0]["references"][2]["doi"] = "10.1000/of-the-next-entry"
+    for record in records[1:3]:
+        record["references"][2]["title"] += ". J Wildl, pages"
+    works = works_of(Lens(index(tmp_path, records)).results_store)
+    books = [work for work in works.describe(np.arange(works.n_works)) if work["title"].startswith(title)]
+    assert [(book["title"], book["doi"]) for book in books] == [(title, None)]
+
+
 def test_many_texts_score_as_each_does_alone(field):
     works = works_of(Lens(field).results_store)
     texts = ["sonar counting of salmon", "", "unheard-of words", "bat roost bat caves"]

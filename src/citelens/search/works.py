@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from citelens.corpus.schema import SCHEMAS
+from citelens.corpus.titles import MIN_PART_LETTERS
 from citelens.corpus.view import OUTSIDE, Corpus
 from citelens.corpus.works import WORK_COLUMNS, work_keys
 from citelens.io import store
@@ -30,6 +31,8 @@ from citelens.text.names import surname
 MIN_CITING_PAPERS = 2  # An outside work is kept if this many papers cite it.
 # References that share a title such as "Proceedings of the workshop" are told from one work by their authors.
 MIN_SHARE_OF_FIRST_AUTHOR = 0.5
+MIN_SHARE_WITH_ID = 0.05  # An id that fewer of a work's references have came from a neighbouring entry.
+MAX_SHARE_WITH_TAIL = 0.2  # A longer title that is cited more than this share as often is another work.
 MAX_ENUMERATION = 20  # Longer runs of markers say little about which works are alike.
 RECENT_SHARE = 0.25  # This share of the papers, the latest ones, count as recent.
 _AUTHOR_SEPARATOR = "\x1f"
@@ -89,6 +92,9 @@ def _number_works(references: pd.DataFrame, n_papers: int) -> tuple[pd.DataFrame
     unlinked = references[references.cited == OUTSIDE]
     unlinked = unlinked.assign(group=work_keys(unlinked)).query("group != ''")
     for column in ("doi", "arxiv"):  # Spellings of a title that come with the same id are one work.
+        n_with_id = unlinked.groupby(["group", column]).citing.transform("size")
+        is_credible = n_with_id >= MIN_SHARE_WITH_ID * unlinked.groupby("group").citing.transform("size")
+        unlinked[column] = unlinked[column].where(is_credible)
         ids = unlinked[column].str.lower()
         usual = _most_common(unlinked.group, ids)
         renamed = _most_common(ids.map(usual), unlinked.group)
@@ -97,6 +103,7 @@ def _number_works(references: pd.DataFrame, n_papers: int) -> tuple[pd.DataFrame
 
     names = unlinked.authors.map(lambda authors: _AUTHOR_SEPARATOR.join(authors) or None)
     first_authors = names.map(lambda text: surname(text.split(_AUTHOR_SEPARATOR)[0]), na_action="ignore")
+    unlinked = unlinked.assign(group=_without_title_tails(unlinked.group, first_authors))
     is_usual = first_authors == unlinked.group.map(_most_common(first_authors, unlinked.group))
     is_one_work = is_usual.groupby(unlinked.group).transform("mean") >= MIN_SHARE_OF_FIRST_AUTHOR
     unlinked = unlinked.assign(authors=names.where(is_usual), title=unlinked.title.replace("", None))
@@ -111,6 +118,19 @@ def _number_works(references: pd.DataFrame, n_papers: int) -> tuple[pd.DataFrame
     numbered = references.assign(work=works)
     outside = outside.astype({name: object for name in DESCRIPTION_COLUMNS if name != "year"})
     return numbered[(works != OUTSIDE) & (works != references.citing)], outside
+
+
+def _without_title_tails(groups: pd.Series, first_authors: pd.Series) -> pd.Series:
+    """Merge each title that only adds a tail, such as a venue, into its author's much more cited title."""
+    n_references, authors = groups.value_counts().to_dict(), _most_common(first_authors, groups).to_dict()
+    merged, head = {}, ""
+    for key in sorted(key for key in authors if ":" not in key):  # Only titles have no colon.
+        is_tail = len(head) >= MIN_PART_LETTERS and key.startswith(head)
+        if not is_tail:
+            head = key
+        elif authors[key] == authors[head] and n_references[key] <= MAX_SHARE_WITH_TAIL * n_references[head]:
+            merged[key] = head
+    return groups.map(lambda key: merged.get(key, key))
 
 
 def _most_common(values: pd.Series, groups: pd.Series) -> pd.Series:
