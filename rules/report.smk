@@ -25,6 +25,8 @@ rule write_report:
             ],
             category="Tables",
         ),
+        single_tables=directory(RESULTS / "report" / "tables"),
+        figures=directory(RESULTS / "report" / "figures"),
     params:
         config=lambda wildcards: PLAN.config.model_dump(mode="json", exclude=UNREPORTED),
         version=VERSIONS["write_report"],

@@ -16,13 +16,13 @@ def test_a_rankers_overrides_are_listed_under_its_name_in_this_run():
         "fasttext": {"whiten": True},  # It is not run.
     }
     assert listed("eccp", facets={"rankers": ["line", "one_hop"], "overrides": overrides}) == [
-        ["facets.overrides.line.dimension", "8", "300"],
-        ["facets.overrides.one_hop.hops", "1", "1, 2"],
+        ["facets.overrides.line.dimension", "8", "300", ""],
+        ["facets.overrides.one_hop.hops", "1", "", "1, 2"],
     ]
 
 
 def test_a_plain_forecasters_overrides_are_listed_and_the_fused_familys_are_not():
     overrides = {"tfidf": {"ngrams": 2}, "fused": {"penalty": 3}}
     assert listed("forecast", forecast={"overrides": overrides}) == [
-        ["forecast.overrides.tfidf.ngrams", "2", "1"]
+        ["forecast.overrides.tfidf.ngrams", "2", "", "1"]
     ]

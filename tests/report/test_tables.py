@@ -11,6 +11,8 @@ from citelens.config.grid import write_choice
 from citelens.config.root import validate
 from citelens.plugins import load_methods
 from citelens.report import eccp, forecast
+from citelens.report.conclusions import forecast_conclusion
+from citelens.report.groups import grouped
 from citelens.report.tables import Table
 from citelens.similarity.registry import RANKERS
 
@@ -80,6 +82,35 @@ def test_ndcg_is_averaged_over_queries_and_compared_only_under_the_published_pro
     ] == [
         (0.75, 0.58),
         (0.75, None),
+    ]
+
+
+def test_the_conclusion_names_what_is_within_noise_and_the_table_is_grouped():
+    random = np.random.default_rng(0)
+    papers = pd.DataFrame({"paper_id": range(500), "split": ["dev"] * 10 + ["test"] * 490, "seed": 0})
+    labels, noise, more = random.normal(size=(3, 500))
+    runs = {
+        "bert_abstract": 3 * more,
+        "tfidf": 2 * more,
+        "fused": 0.9 * noise,
+        "fused_v1": more,
+        "bert_first": 2 * noise,
+    }
+    table = pd.concat(
+        papers.assign(method=name, prediction=labels + error, label=labels) for name, error in runs.items()
+    )
+    records = forecast.measure(table.assign(imputation=""), {})
+    methods = load_methods(validate({"corpora": {"demo": {"synthetic": {}}}})).forecasters
+    conclusion = forecast_conclusion(records, methods)
+    assert conclusion.startswith("fused ranks new papers best")
+    assert "study's methods behind it is bert_first" in conclusion
+    assert "Its lead over fused_v1 is within noise. Its lead over the others is not." in conclusion
+    assert [(group, record["method"]) for group, record in grouped(records, methods, "rho")] == [
+        ("The study's methods", "bert_first"),
+        ("The study's methods", "bert_abstract"),
+        ("Plain baselines", "tfidf"),
+        ("Methods of citelens", "fused"),
+        ("Methods of citelens", "fused_v1"),
     ]
 
 

@@ -70,6 +70,15 @@ def test_a_report_that_was_edited_is_no_longer_replaceable(tmp_path):
     assert is_foreign(tmp_path, "report/forecast.md")
 
 
+def test_an_edit_in_the_reports_folder_of_tables_is_noticed(tmp_path):
+    with guard_outputs(tmp_path, [str(tmp_path / "report/tables")]):
+        write(table := tmp_path / "report/tables/corpus.tex", "a table")
+    write(tmp_path / "report/tables/.snakemake_timestamp", "")
+    assert not is_foreign(tmp_path, "report/tables")
+    table.write_text("a better table")
+    assert is_foreign(tmp_path, "report/tables")
+
+
 def test_clearing_up_after_a_failed_report_spares_a_users_file(tmp_path):
     with pytest.raises(ZeroDivisionError), guard_outputs(tmp_path, [str(tmp_path / "report/index.html")]):
         raise ZeroDivisionError

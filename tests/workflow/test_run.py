@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 
 import pandas as pd
 import pytest
@@ -102,6 +103,23 @@ def test_the_report_is_one_page_with_its_figures(demo, page, width):
     assert page.locator(".curves svg").count() == 2 * len(neural)
     assert page.evaluate("document.documentElement.scrollWidth") == width
     assert str(demo.parent) not in page.content()
+
+
+def test_the_report_opens_with_its_conclusions_and_prints_on_a4(demo, page):
+    page.goto((demo / "results/report/index.html").as_uri())
+    assert len(conclusions := page.locator(".conclusion").all_inner_texts()) == 3
+    assert all("noise" in text for text in conclusions)
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 680, "height": 1000})  # A4's width within the margins, at 96 dpi
+    assert page.evaluate("document.documentElement.scrollWidth") == 680
+
+
+def test_each_table_and_figure_of_the_report_has_a_file(demo):
+    tables = list((demo / "results/report/tables").glob("*.tex"))
+    assert len(tables) >= 8
+    assert all(f"\\label{{tab:{table.stem}}}" in table.read_text() for table in tables)
+    figures = Counter(file.suffix for file in (demo / "results/report/figures").glob("[!.]*"))
+    assert figures == {".svg": 6, ".pdf": 6}
 
 
 def test_snakemakes_own_report_holds_ours(demo):

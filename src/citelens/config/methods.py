@@ -28,6 +28,7 @@ class Entry:
     schema: type[Settings] | None = None
     grid: Sequence[str] = ()  # the settings whose listed values are compared on development data
     published: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # figures, by corpus
+    baseline: bool = False  # whether the report lists it among the plain baselines
     version: int | str | None = None  # A change reruns the method. A plug-in's defaults to its file's digest.
     check_leaks: bool = True  # Built-in methods turn this off, since the tests check them.
 

@@ -37,7 +37,6 @@ class Forecaster(Entry):
     architecture: Architecture | None = None  # of a neural method, whose months follow `forecast.schedule`
     # From its settings, the name of another method whose predictions it takes in.
     base_method: Callable[[Mapping[str, Any]], str | None] = lambda settings: None
-    baseline: bool = False  # whether the report's figure by month shows it beside the best method
     # Jobs of `fuse` are short, and share a cluster allocation.
     rule: Literal["backtest", "fuse"] = "backtest"
 

@@ -22,7 +22,7 @@ _CORPUS_MARKERS = (
 )
 # This matches the outputs that belong to no one corpus, by their paths within the results folder.
 _SHARED_OUTPUTS = re.compile(
-    r"report/(?:index\.html|curves\.csv|(?:forecast|eccp)\.(?:csv|md|tex))"
+    r"report/(?:index\.html|curves\.csv|(?:tables|figures)/[^/]+\.(?:tex|svg|pdf)|(?:forecast|eccp)\.(?:csv|md|tex))"
     r"|logs/.+\.log"
     r"|benchmarks/.+\.(?:tsv|json)"
     r"|checkpoints/[^/]+/[^/]+\.(?:json|safetensors|bin|model|txt|jinja)"

@@ -16,6 +16,7 @@ from citelens.config.methods import Method
 from citelens.config.root import Config
 from citelens.plugins import Methods
 from citelens.report import corpus, eccp, forecast
+from citelens.report.conclusions import eccp_conclusion, forecast_conclusion
 from citelens.report.costs import cost_table, forecaster_jobs, ranker_jobs
 from citelens.report.curves import training_curves
 from citelens.report.plots import Plot
@@ -39,6 +40,7 @@ class Chapter:
     tables: list[Table]  # the main table first
     plots: list[Plot] = field(default_factory=list)
     headlines: list[Headline] = field(default_factory=list)
+    conclusions: list[str] = field(default_factory=list)  # a paragraph for each headline
     curves: list[Plot] = field(default_factory=list)  # each trained method's loss and development score
     jobs: dict[str, list[str]] = field(default_factory=dict)  # benchmark files, by row of the cost table
 
@@ -89,7 +91,9 @@ def _forecast_chapter(
     plots = forecast.figures(folder, records, methods, config.forecast.train_months)
     best = max(records, key=lambda record: record["rho"])
     comparison = _best_published(records, methods.forecasters, "rho", digits=1)
-    headline = Headline("Forecast rho x100", f"{best['rho']:.1f}", forecast.method_label(best), comparison)
+    headline = Headline(
+        "Forecast: rank correlation x100", f"{best['rho']:.1f}", forecast.method_label(best), comparison
+    )
 
     neural = [method.name for method in methods.forecasters.values() if method.entry.architecture]
     warm_methods = neural if config.forecast.schedule == "warm" else []
@@ -98,7 +102,9 @@ def _forecast_chapter(
     months = [subset["month"] for subset in json.loads((folder / "plan.json").read_text())["subsets"]]
     scored = [methods.forecasters[record["method"]] for record in records]
     jobs = {f"forecast: {method.name}": forecaster_jobs(method, config.forecast, months) for method in scored}
-    return Chapter(records, tables, plots, [headline], curves, jobs)
+    return Chapter(
+        records, tables, plots, [headline], [forecast_conclusion(records, methods.forecasters)], curves, jobs
+    )
 
 
 def _eccp_chapter(folder: Path, name: str, display_name: str, methods: Methods, headings: Path) -> Chapter:
@@ -107,17 +113,18 @@ def _eccp_chapter(folder: Path, name: str, display_name: str, methods: Methods, 
         return Chapter(records, tables)
     # A protocol is a way of choosing the test queries.
     protocols = list(dict.fromkeys(record["protocol"] for record in records))
-    headlines = []
+    headlines, conclusions = [], []
     for protocol in protocols:
         protocol_records = [record for record in records if record["protocol"] == protocol]
         best = max(protocol_records, key=lambda record: record["ndcg"])
         comparison = _best_published(protocol_records, methods.rankers, "ndcg", digits=3)
-        metric = f"Co-citation nDCG, {protocol}"
+        metric = f"Co-citation: nDCG, {protocol} queries"
         headlines.append(Headline(metric, f"{best['ndcg']:.3f}", best["method"], comparison))
+        conclusions.append(eccp_conclusion(protocol_records, methods.rankers))
     jobs = {
         f"co-citation: {ranker.name}": ranker_jobs(ranker, protocols) for ranker in methods.rankers.values()
     }
-    return Chapter(records, tables, eccp.figures(folder, headings), headlines, jobs=jobs)
+    return Chapter(records, tables, eccp.figures(folder, headings), headlines, conclusions, jobs=jobs)
 
 
 def _best_published(

@@ -1,7 +1,8 @@
 """The report's table of every setting in which a run departs from the two published studies.
 
 The studies are `forecast`, of citation counts, and `eccp`, of papers that are cited together, whose config
-section is `facets`. The config schemas' defaults are the published settings, so a run is compared with those.
+section is `facets`. The config schemas' defaults are the published settings, and this project's choices where
+the studies state none. A run is compared with those.
 """
 
 import re
@@ -28,6 +29,15 @@ _PUBLISHED_FORECAST = Forecast(
     }
 )
 _PUBLISHED_CONTEXT_LABELS = ["teufel", "clscisumm"]
+# The studies state the values of these keys.
+_STATED = re.compile(
+    r"forecast\.(?:imputation|subsets|train_months)"
+    r"|forecast\.neural\.(?:checkpoint|chunk_tokens|overlap|max_chunks|epochs|rate|batch_size|loss|warmup|decay)"
+    r"|facets\.queries\.test|facets\.word_vectors\.dimension"
+    r"|facets\.section_classifier\.(?:dimension|ngrams|window|negatives|folds)"
+    r"|facets\.(?:overrides\.\w+|line|facet_line)\.(?:dimension|negatives)"
+)
+_STATED_FOR_FROZEN = (".checkpoint", ".epochs")  # Of SChuBERT's settings, the study states only these.
 # These keys are compared method by method or in words, or have no counterpart in the studies.
 _SKIPPED_FORECAST_KEYS = {"neural", "overrides", "methods", "fused", "current", "save_encoders"}
 _SKIPPED_FACET_KEYS = {"rankers", "overrides", "wikipedia_words", "labels"}
@@ -38,7 +48,10 @@ class Departure(NamedTuple):
 
     setting: str
     this_run: str
-    published: str
+    default: str
+    is_published: bool = (
+        True  # whether the study states the default, which otherwise is this project's choice
+    )
 
 
 def departures(config: Config, only: str | None = None) -> Table:
@@ -50,10 +63,14 @@ def departures(config: Config, only: str | None = None) -> Table:
     if config.corpora_of("eccp") and only != "forecast":
         found += _facet_departures(config.facets, methods)
     return Table(
-        "Settings that differ from the published ones",
-        ["Setting", "This run", "Published"],
-        [list(departure) for departure in found],
-        ["Where the studies give no value, the last column is this project's default."],
+        "Settings that differ from the published ones"
+        + {None: "", "forecast": ": forecasts", "eccp": ": co-citation"}[only],
+        ["Setting", "This run", "Published", "This project's choice"],
+        [
+            [row.setting, row.this_run, *((row.default, "") if row.is_published else ("", row.default))]
+            for row in found
+        ],
+        ["Where the studies state no value, the last column has this project's default."],
         numeric=False,
     )
 
@@ -72,6 +89,8 @@ def _forecast_departures(forecast: Forecast, methods: Methods) -> list[Departure
         method = methods.forecasters[name]
         published_settings = published.method(method.entry.name).settings
         for departure in _compare("forecast.neural", method.settings, published_settings):
+            if ARCHITECTURES[method.entry.name].frozen and not departure.setting.endswith(_STATED_FOR_FROZEN):
+                departure = departure._replace(is_published=False)
             methods_with[departure].append(name)
     for departure, names in sorted(methods_with.items()):
         found.append(departure._replace(setting=departure.setting + _format_scope(names, neural)))
@@ -133,7 +152,7 @@ def _compare(key: str, value: Any, published: Any) -> list[Departure]:
         return [row for name in value for row in _compare(f"{key}.{name}", value[name], published[name])]
     if value == published:
         return []
-    return [Departure(key, _format_value(value), _format_value(published))]
+    return [Departure(key, _format_value(value), _format_value(published), bool(_STATED.fullmatch(key)))]
 
 
 def _format_value(value: Any) -> str:

@@ -18,6 +18,7 @@ from citelens.config.methods import Method
 from citelens.io import store
 from citelens.plugins import Ranker
 from citelens.report.bootstrap import grouped_means, interval
+from citelens.report.groups import grouped
 from citelens.report.leak_checks import leak_check_notes
 from citelens.report.plots import Plot, ndcg_by_facet
 from citelens.report.tables import Record, Table
@@ -96,21 +97,21 @@ def report(
             notes = _notes(folder, protocol, plan, rankers) + _encoder_notes(
                 folder, protocol_records, rankers
             )
-            tables.append(_ndcg_table(title, protocol_records, notes))
+            tables.append(_ndcg_table(title, grouped(protocol_records, rankers, "ndcg"), notes))
     uses_classifiers = any(ranker.entry.vectors == "facets.npz" for ranker in rankers.values())
     if protocols_run and uses_classifiers:
         tables.append(_classifier_table(folder, protocols_run, display_name))
     return records, tables
 
 
-def _ndcg_table(title: str, records: list[Record], notes: list[str]) -> Table:
+def _ndcg_table(title: str, records: list[tuple[str, Record]], notes: list[str]) -> Table:
     """Return one protocol's table, with a column of published figures if there are any."""
-    has_published = any(record["ndcg_published"] is not None for record in records)
-    header = ["Ranker", f"nDCG@{RANKING_LENGTH}", "Interval", "Best / this one"]
+    has_published = any(record["ndcg_published"] is not None for _, record in records)
+    header = ["Ranker", f"nDCG@{RANKING_LENGTH}", "Interval", "The best over this one"]
     if has_published:
         header.append("Published")
     rows = []
-    for record in records:
+    for _, record in records:
         ratio = "{best_ratio:.2f}x ({best_ratio_low:.2f} to {best_ratio_high:.2f})".format(**record)
         row = [
             record["method"] + (CITATION_TRAINED_MARK if record["citation_trained_encoder"] else ""),
@@ -121,7 +122,7 @@ def _ndcg_table(title: str, records: list[Record], notes: list[str]) -> Table:
         if has_published:
             row.append(str(record["ndcg_published"] or ""))
         rows.append(row)
-    return Table(title, header, rows, notes)
+    return Table(title, header, rows, notes, groups=[group for group, _ in records])
 
 
 def _notes(
@@ -134,7 +135,10 @@ def _notes(
         knowledge = "Their hidden links are removed from the graph."
     notes = [
         f"{plan['test']:,} queries. {knowledge} "
-        "The deviation and the 95% intervals are a bootstrap over citing papers, paired for the ratio."
+        "The deviation and the 95% intervals are a bootstrap over citing papers, paired for the ratio.",
+        "A query is a sentence that cites several papers side by side. A ranker gets the first, and must "
+        f"find the others. nDCG@{RANKING_LENGTH} is 1 if they lead its list, falls as they come later, and "
+        f"is 0 if none is among its first {RANKING_LENGTH}.",
     ]
     notes += leak_check_notes(rankers, folder / protocol)
     for name, ranker in rankers.items():

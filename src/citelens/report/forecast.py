@@ -19,6 +19,7 @@ from citelens.forecast.metrics import METRICS, score
 from citelens.plugins import Methods
 from citelens.report import plots
 from citelens.report.bootstrap import bootstrap_distribution, interval
+from citelens.report.groups import grouped
 from citelens.report.leak_checks import leak_check_notes
 from citelens.report.plots import Plot
 from citelens.report.reliability import chance_bins, coverage, imputation_errors
@@ -30,6 +31,12 @@ COLUMNS += [metric + suffix for metric in METRICS for suffix in ("", "_sd", "_lo
 COLUMNS += ["rho_behind", "rho_behind_low", "rho_behind_high"]
 SQUARED_ERRORS = ("mse", "mse_star")  # All other metrics are multiplied by 100, as published.
 MIN_UNREVISED = 100  # test papers in version 1, for a table of those alone
+METRICS_NOTE = (
+    "rho is Spearman's rank correlation between the forecasts and the first-year citations, times 100: 0 is "
+    "guessing and 100 a perfect order. MSE is the mean squared error of log(citations + 1), where lower is "
+    "better, and MSE* is the same after the development month's bias is subtracted. 5%@25% is the percentage "
+    "of the most cited 5% of papers that the forecast puts in its top 25%, and so on."
+)
 ORACLE_NOTE = (
     "ORACLE: training labels count citations from after the test month (use_full). For ablation only."
 )
@@ -100,7 +107,13 @@ def report(
     published = {name: method.entry.published.get(corpus, {}) for name, method in methods.forecasters.items()}
     records = measure(predictions, published)
 
-    tables = [_metric_table(title, records, _notes(folder, plan["subsets"], records, methods))]
+    tables = [
+        _metric_table(
+            title,
+            grouped(records, methods.forecasters, "rho"),
+            _notes(folder, plan["subsets"], records, methods),
+        )
+    ]
     if "top_chance" in predictions:
         tables.append(coverage(predictions[predictions.split == "test"], display_name))
     optional_tables = [
@@ -110,10 +123,11 @@ def report(
     return records, tables + [table for table in optional_tables if table]
 
 
-def _metric_table(title: str, records: list[Record], notes: list[str]) -> Table:
+def _metric_table(title: str, records: list[tuple[str, Record]], notes: list[str]) -> Table:
     """Return the main table: a row for each method, and below it the published figures if there are any."""
-    rows = []
-    for record in records:
+    rows: list[list[str]] = []
+    groups: list[str] = []
+    for group, record in records:
         rho, *others = (_format_mean_and_deviation(record, metric) for metric in METRICS)
         behind = ""
         if record["rho_behind"]:
@@ -122,9 +136,10 @@ def _metric_table(title: str, records: list[Record], notes: list[str]) -> Table:
         if record["rho_published"] is not None:
             rho, *others = (_format_metric(record[f"{metric}_published"], metric) for metric in METRICS)
             rows.append([f"{record['method']}, published", rho, "", "", *others])
+        groups += [group] * (len(rows) - len(groups))
     top_share_metrics = [metric for metric in METRICS if "@" in metric]
     header = ["Method", "rho", "Interval", "Behind the best", "MSE", "MSE*", *top_share_metrics]
-    return Table(title, header, rows, notes)
+    return Table(title, header, rows, notes, groups=groups)
 
 
 def _notes(folder: Path, subsets: list[dict[str, Any]], records: list[Record], methods: Methods) -> list[str]:
@@ -135,7 +150,8 @@ def _notes(folder: Path, subsets: list[dict[str, Any]], records: list[Record], m
         f"{records[0]['papers']:,} test papers of {test[0]['month']} to {test[-1]['month']}, pooled; "
         f"the development month is {dev['month']}. A month trains on "
         f"{np.mean([subset['train'] for subset in test]):,.0f} papers on average.",
-        "All but MSE and MSE* are x100. Where a method has several seeds, ± is the deviation over them. "
+        METRICS_NOTE,
+        "Where a method has several seeds, ± is the standard deviation over them. "
         "Intervals are a 95% bootstrap over papers, paired for the difference; "
         "forecast.csv has one for every metric.",
     ]
@@ -160,7 +176,7 @@ def _unrevised_table(corpus_folder: Path, predictions: pd.DataFrame, display_nam
     is_test = predictions.split == "test"
     if is_unrevised[is_test].all() or predictions.paper_id[is_unrevised & is_test].nunique() < MIN_UNREVISED:
         return None
-    records = measure(predictions[is_unrevised | ~is_test], {})
+    records = sorted(measure(predictions[is_unrevised | ~is_test], {}), key=lambda record: -record["rho"])
     rows = [[record["method"], f"{record['rho']:.1f}", _format_rho_interval(record)] for record in records]
     note = (
         f"The {records[0]['papers']:,} test papers whose text is version 1. The models are the same as above."

@@ -1,4 +1,4 @@
-"""Writes the report's files: each study as CSV, Markdown and LaTeX, and everything as one HTML page.
+"""Writes the report: each study as CSV, Markdown and LaTeX, each table and figure alone, and one HTML page.
 
 The studies are `forecast`, of citation counts, and `eccp`, of papers that are cited together. This is the
 workflow's last step. chapters.py computes what is written, and page.html lays out the page.
@@ -20,7 +20,7 @@ from citelens.plugins import load_methods
 from citelens.report import eccp, forecast
 from citelens.report.chapters import CorpusReport, corpus_report
 from citelens.report.departures import departures
-from citelens.report.tables import Table
+from citelens.report.tables import Table, file_stem
 
 # The page lists the installed version of each of these.
 PACKAGES = (
@@ -48,6 +48,8 @@ def write_report(config: Config, headings: Path, out: Path) -> None:
     for study in STUDY_COLUMNS:
         _write_study(study, corpora, config, out)
     _write_curves(corpora, out)
+    _write_tables(corpora, config, out / "tables")
+    _write_figures(corpora, out / "figures")
     _write_page(corpora, config, out / "index.html")
 
 
@@ -65,6 +67,34 @@ def _write_study(study: str, corpora: list[CorpusReport], config: Config, out: P
     write_csv(out / f"{study}.csv", ["corpus", "synthetic", *columns], rows)
     (out / f"{study}.md").write_text("\n".join(table.markdown() for table in tables), encoding="utf-8")
     (out / f"{study}.tex").write_text("\n".join(table.latex() for table in tables), encoding="utf-8")
+
+
+def _make_folder(folder: Path) -> None:
+    """Make an output folder with Snakemake's marker, by which a rerun knows it even if this job is killed."""
+    folder.mkdir(exist_ok=True)
+    (folder / ".snakemake_timestamp").touch()
+
+
+def _write_tables(corpora: list[CorpusReport], config: Config, folder: Path) -> None:
+    """Write each table as a LaTeX file that is named after its label."""
+    tables = [departures(config)]
+    for corpus in corpora:
+        tables += [table for chapter in corpus.chapters.values() for table in chapter.tables]
+        tables += [corpus.summary, corpus.costs]
+    _make_folder(folder)
+    for table in tables:
+        if table.rows:
+            (folder / f"{table.name}.tex").write_text(table.latex(), encoding="utf-8")
+
+
+def _write_figures(corpora: list[CorpusReport], folder: Path) -> None:
+    """Write each figure as SVG and as PDF."""
+    _make_folder(folder)
+    for corpus in corpora:
+        for plot in (plot for chapter in corpus.chapters.values() for plot in chapter.plots):
+            stem = file_stem(f"{plot.title} {corpus.name}")
+            (folder / f"{stem}.svg").write_text(plot.svg, encoding="utf-8")
+            (folder / f"{stem}.pdf").write_bytes(plot.pdf)
 
 
 def _write_curves(corpora: list[CorpusReport], out: Path) -> None:

@@ -1,4 +1,4 @@
-"""Draws the report's figures with matplotlib, as SVG text that goes into the page.
+"""Draws the report's figures with matplotlib, as SVG text for the page and as PDF.
 
 Text and axes take the page's text colour, so the figures suit light and dark themes. A forecast's `label` and
 `prediction` are log(c + 1), where c is the paper's first-year citations.
@@ -28,6 +28,7 @@ JITTER = 0.08  # in log(c + 1), so that papers with equal counts do not hide eac
 _TEXT_COLOUR = "#010203"  # matplotlib needs a real colour, which is replaced by `currentColor` afterwards.
 _STYLE = {
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # Publishers refuse the default Type 3 fonts.
     "font.size": 9.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -47,12 +48,13 @@ class Plot:
 
     title: str
     note: str
-    svg: str = ""
+    svg: str = ""  # an element for the page, in the colour of the text around it
+    pdf: bytes = b""  # the same figure for a LaTeX document
 
 
 @contextmanager
 def _drawing(plot: Plot, x_label: str, y_label: str) -> Iterator[Axes]:
-    """Yield axes to draw on, and store the drawing in `plot.svg` when the block ends."""
+    """Yield axes to draw on, and store the drawing in `plot` when the block ends."""
     file = io.StringIO()
     # With a fixed salt for its ids and no metadata, the same figure always gives the same text.
     no_metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"])
@@ -65,6 +67,9 @@ def _drawing(plot: Plot, x_label: str, y_label: str) -> Iterator[Axes]:
         if labelled_artists:
             figure.legend(loc="outside upper center", ncols=2)
         figure.savefig(file, format="svg", transparent=True, metadata=no_metadata)
+        pdf = io.BytesIO()
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    plot.pdf = pdf.getvalue()
     document = file.getvalue().replace(_TEXT_COLOUR, "currentColor")
     element = document[document.index("<svg") :]
     plot.svg = re.sub(r"font-family: [^;\"]*", "font-family: system-ui, sans-serif", element)
@@ -76,7 +81,7 @@ def rho_by_month(tested: pd.DataFrame, methods: list[str]) -> Plot:
     def rho(run: pd.DataFrame) -> float:
         return 100 * float(score(run.prediction.to_numpy(), run.label.to_numpy())["rho"])
 
-    plot = Plot("Rho by month", "Each test month by itself, averaged over seeds.")
+    plot = Plot("Rho by month", "The rank correlation in each test month by itself, averaged over seeds.")
     with _drawing(plot, "", "rho x100") as axes:
         for method in methods:
             runs = tested[tested.method == method].groupby(["month", "seed"])[["prediction", "label"]]
@@ -126,7 +131,9 @@ def calibration(bins: pd.DataFrame, method: str) -> Plot:
 def imputation_error(errors: pd.DataFrame) -> Plot:
     """Draw the error of the labels of papers under a year old, from [age in months, imputation mode]."""
     plot = Plot(
-        "Imputation error by age", "Young training papers' labels against their final ones, over all subsets."
+        "Imputation error by age",
+        "A training paper that is under a year old has no final count yet. This is the root mean squared "
+        "error of its label, when the rest of its year is estimated (complement) and when it is not.",
     )
     with _drawing(plot, "age in months", "RMSE of log(c+1)") as axes:
         for mode in errors:

@@ -37,7 +37,9 @@ def coverage(tested: pd.DataFrame, display_name: str) -> Table:
     """Tabulate how well the intervals and chances hold, beside a constant forecast for the same papers."""
     runs = tested.dropna(subset="top_chance")
     rows = []
-    for method, run in runs.groupby("method", sort=False):
+    for method, run in sorted(
+        runs.groupby("method"), key=lambda pair: _brier_score(pair[1], pair[1].top_chance)
+    ):
         citations = np.expm1(run.label).round()
         covered = 100 * citations.between(run.low, run.high).to_numpy()  # 100 or 0 for each paper
         low, high = interval(resampled_means(covered))
@@ -54,7 +56,7 @@ def coverage(tested: pd.DataFrame, display_name: str) -> Table:
     note = (
         "Covered is the share of test papers inside their 80% interval. The chance is that of the "
         f"month's top tenth. Always saying {CONSTANT_CHANCE:.0%} has a Brier score of {constant_brier:.3f} "
-        "on these papers, and lower is better."
+        "on these papers. That score is the mean squared error of the chances, and lower is better."
     )
     header = ["Method", "Covered", "Interval", "Mean chance", "Brier score"]
     return Table(f"Intervals and chances: {display_name}", header, rows, [note])

@@ -73,11 +73,15 @@ RANKERS = [
         schema=FacetLine,
         grid=(*_LINE_GRID, "start_norm"),
     ),
-    _built_in("tfidf", "tfidf_cosine"),
+    _built_in("tfidf", "tfidf_cosine", baseline=True),
     _built_in(
-        "sentence_cosine", "sentence_cosine", vectors="sentence_vectors", citation_trained_encoder=True
+        "sentence_cosine",
+        "sentence_cosine",
+        vectors="sentence_vectors",
+        citation_trained_encoder=True,
+        baseline=True,
     ),
-    _built_in("cocitation", "cocitation"),
+    _built_in("cocitation", "cocitation", baseline=True),
     _built_in("facet_learned", "facet_learned", vectors="profiles"),
     _built_in("reranked", "reranked", vectors="profiles"),
 ]

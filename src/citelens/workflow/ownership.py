@@ -16,6 +16,7 @@ from typing import Any
 
 from citelens.errors import CitelensError
 from citelens.io.atomic import atomic_write
+from citelens.io.fingerprints import fingerprint
 
 RECORD = ".citelens.json"  # This hidden file holds a corpus's origin, or the digests of the report's files.
 REPORT = "report"  # This is the report's folder within the results.
@@ -67,7 +68,7 @@ def record_report(results: Path, names: Iterable[str]) -> None:
     """Record the digests of those outputs that are the report, since people edit its files in place."""
     files = [results / name for name in names if Path(name).parts[0] == REPORT]
     if files:
-        write_record(results / REPORT, {file.name: _digest(file) for file in files if file.is_file()})
+        write_record(results / REPORT, {file.name: _digest(file) for file in files if file.exists()})
 
 
 def forget_report(results: Path, names: Iterable[str]) -> None:
@@ -76,8 +77,11 @@ def forget_report(results: Path, names: Iterable[str]) -> None:
         (results / REPORT / RECORD).unlink(missing_ok=True)
 
 
-def _digest(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()
+def _digest(path: Path) -> str:
+    """Return a digest of a file's bytes, or of the names and bytes of a folder's visible files."""
+    if path.is_dir():
+        return fingerprint({file.name: _digest(file) for file in sorted(path.glob("[!.]*"))})
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def is_foreign(results: Path, name: str) -> bool:
@@ -86,10 +90,10 @@ def is_foreign(results: Path, name: str) -> bool:
     folder = Path(name).parts[0]
     if not path.exists():
         return path.is_symlink()
-    if path.is_dir():
-        return not (path / _SNAKEMAKE_MARKER).exists() and _holds_files(path)
     if folder == REPORT and (digest := read_record(path.parent).get(path.name)):
         return digest != _digest(path)
+    if path.is_dir():
+        return not (path / _SNAKEMAKE_MARKER).exists() and _holds_files(path)
     if folder == "texts" and path.suffix == ".txt":  # A download is known by the crawl report beside it.
         crawl_report = Path(name).with_suffix(".json")
         return not (results / crawl_report).exists() or is_foreign(results, str(crawl_report))
