@@ -93,7 +93,7 @@ def test_the_conclusion_names_what_is_within_noise_and_the_table_is_grouped():
         "bert_abstract": 3 * more,
         "tfidf": 2 * more,
         "fused": 0.9 * noise,
-        "fused_v1": more,
+        "fused_v1": 0.9 * noise + 0.12 * more,
         "bert_first": 2 * noise,
     }
     table = pd.concat(
