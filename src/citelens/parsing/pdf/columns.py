@@ -113,7 +113,7 @@ class PageSplitter:
 
     def _begins_anew(self, above: list[Column], below: tuple[Column, Column]) -> bool:
         """Return whether the file draws the upper right before the lower left, or both change their type."""
-        if not below[0]:
+        if not below[0] or (below[1] and below[1][0].y - above[1][-1].y < 2 * above[1][-1].size):
             return False
         upper_left, upper_right = (self._drawn_at[id(side[-1])] for side in above)
         lower_left = self._drawn_at[id(below[0][0])]

@@ -57,7 +57,11 @@ def without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
         key
         for page in by_height
         for key in {
-            _key(line, shift) for line in page[:OUTER_LINES] + page[-OUTER_LINES:] for shift in (-1, 0, 1)
+            (text, round(line.y / 3) + shift)
+            for outer in (page[:OUTER_LINES], page[-OUTER_LINES:])
+            for line in outer
+            for text in _texts(line, outer)
+            for shift in (-1, 0, 1)
         }
     )
     min_pages = max(2, min(len(pages) // 5, 5))
@@ -70,8 +74,11 @@ def without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
                     is_outermost = abs(line.y - edge) < 3 or page[-1].y - line.y < 30
                     is_running = is_outermost and not _precedes_text(line, outer)
                 else:
-                    recurs = page_counts[_key(line)] >= min_pages
-                    may_be_heading = page_counts[_key(line)] < len(pages) / 3 and _is_heading(line, page)
+                    n_pages = max(page_counts[text, round(line.y / 3)] for text in _texts(line, outer))
+                    may_be_heading = n_pages < len(pages) / 3 and _is_heading(line, page)
+                    # The last line of a reference, such as "(2010).", may end two pages by chance.
+                    has_words = sum(map(str.isalpha, line.text)) > 3
+                    recurs = n_pages >= (min_pages if has_words else max(3, len(pages) / 3))
                     is_running = recurs and abs(line.y - edge) < 45 and not may_be_heading
                 if is_running:
                     dropped.add(id(line))
@@ -79,8 +86,10 @@ def without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
     return [[line for line in page if id(line) not in dropped] for page in pages]
 
 
-def _key(line: Line, shift: int = 0) -> tuple[str, int]:
-    return _DIGITS.sub("", line.text), round(line.y / 3) + shift
+def _texts(line: Line, outer: list[Line]) -> tuple[str, str]:
+    """Return the line's text and its whole row's, without digits. A row is in parts on only some pages."""
+    row = sorted((other for other in outer if abs(other.y - line.y) < 2), key=lambda other: other.left)
+    return _DIGITS.sub("", line.text), _DIGITS.sub("", "".join(other.text for other in row))
 
 
 def _precedes_text(number: Line, lines: list[Line]) -> bool:

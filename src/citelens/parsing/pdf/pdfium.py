@@ -123,7 +123,7 @@ class _Page:
             if is_first and index < FRONT_LINES:
                 spaces = (start + space.start() for space in _BETWEEN_AUTHORS.finditer(text))
                 cuts.update(space for space in spaces if self._space_width(space) > WIDE_GAP)
-            elif text[0].isdigit() or text[-1].isdigit():
+            if text[0].isdigit() or text[-1].isdigit():
                 spaces = (start + space.end() - 1 for space in _BESIDE_EDGE_NUMBER.finditer(text))
                 cuts.update(space for space in spaces if self._space_width(space) > NUMBER_GAP)
             for space in sorted(filter(None, cuts)):

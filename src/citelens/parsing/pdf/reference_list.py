@@ -44,9 +44,8 @@ def cut_references(lines: list[Line], style: Style) -> tuple[list[Line], list[Re
         return lines, [], []
     taken = {index for found in lists for index in found.lines}
     for found in lists:
-        for index in headings:
-            if min(found.lines) - LINES_BELOW_HEADING <= index < max(found.lines):
-                taken.add(index)
+        first, last = min(found.lines), max(found.lines)
+        taken.update(index for index in headings if first - LINES_BELOW_HEADING <= index < last)
     restarts = [max(found.lines) for found in lists if found.numbered][:-1]
     for end in restarts:
         for line in lines[end:]:
@@ -87,7 +86,7 @@ def _find_lists(lines: list[Line], headings: list[int], style: Style) -> list[Re
             continue
         limit = min((index for index in taken if index > heading), default=len(lines))
         end = heading + 1 + find_end(lines[heading + 1 : limit], style)
-        found = _list_of(lines, [i for i in range(heading + 1, end) if i not in headings], [])
+        found = _list_of(lines, [i for i in range(heading + 1, end) if not _is_heading(lines[i])], [])
         # "References" may also head a table's column, so a further list must show more.
         if lists:
             is_list = style.emphasis(lines[heading]) == STRONG_EMPHASIS and _has_entries(found)

@@ -60,6 +60,8 @@ _FIRST_PART = re.compile(r"\(?a\) ?")
 _SECOND_PART = re.compile(r"[.;] \(?b\) ?")
 # This matches the dashes that stand for the authors of the entry before.
 _SAME_AUTHORS = re.compile(r"[-–—―_]{2,}(?: [-–—―_]+)*|[—―]")
+# This matches what stands in the place of the year, before the title.
+_UNDATED = re.compile(r"(?i)^\(?(?:in press|forthcoming|to appear|submitted|n\. ?d\.?)\)?[.:,] (?=\w.{10})")
 # This matches the address after a web page's title.
 _WEB_ADDRESS = re.compile(r"[.,] (?:Available|https?:|www\.)")
 # This matches what stands in the place of a title in an entry that has none.
@@ -144,7 +146,7 @@ def _title_and_source(
     text: str, start: int, locator: Locator | None, uses_commas: bool, has_year: bool
 ) -> dict[str, Any]:
     """Return the title, venue, volume and page of an entry whose authors and any year end at `start`."""
-    rest = text[start:].lstrip(".,:;) ")
+    rest = _UNDATED.sub("", text[start:].lstrip(".,:;) "))
     fields: dict[str, Any] = {"title": _title(rest, ends_at_comma=uses_commas and not has_year)}
     # Where a colon follows the authors or the year, a full stop may only part the title from its subtitle.
     follows_colon = ":" in text[start - 2 : start + 1] and not _quoted_title(rest)

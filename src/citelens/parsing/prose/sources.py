@@ -33,7 +33,7 @@ _PROSE_WORD = re.compile(
 )
 # This matches the end of a whole word, such as "Learning" or "Structures", unlike that of "Gastroenterol".
 _WHOLE_WORD = re.compile(
-    r"(?:\w{4}[ey]|\w{5}(?:a|(?<!th)er|(?<!er|en)s)|\w{3}(?:ion|ing|(?<!m)ed|um|ent|ism|ical|iew|ach|th|ork)|[\d)\]]|[A-Z]{2})$"
+    r"(?:\w{4}[ey]|\w{5}(?:a|(?<!th)er|(?<!er|en)s)|\w{3}(?:[etkdlmgh]s|ion|ing|(?<!m)ed|um|ent|ism|ical|iew|ach|th|ork)|[\d)\]]|[A-Z]{2})$"
 )
 # This matches the start of what follows a title but is no journal, such as "In Proceedings" or "Available".
 _OTHER_SOURCE = re.compile(r"(?i)in:? |proc|available|arxiv|https?:|\(?eds?\b|paper presented|technical rep")
@@ -46,7 +46,7 @@ class Locator(NamedTuple):
     start: int  # the offset in the entry
     volume: str | None
     page: str
-    year: str | None  # if it is printed before the page
+    year: str | None  # if it is printed with the volume and page
     suffix: str | None  # the b of 2010b
 
 
@@ -58,7 +58,9 @@ def find_locator(text: str, start: int) -> Locator | None:
         if not re.search(r"[^\W\d]", before) or re.search(r"(?i)(?:\b(?:pp?\.|pages|no\.)|\d\.) ?$", before):
             continue
         after = text[match.end() : match.end() + 12]
-        is_dated = year or re.match(rf" ?\({YEAR}\)|, {YEAR}", after)
+        if not year and (year_after := re.match(rf" ?\(({YEAR})\)", after)):
+            year = year_after[1]
+        is_dated = year or re.match(rf", {YEAR}", after)
         # "1, 2, 3-triazole" is part of a title. "Report 12, 2010" ends in a year, and not in a page.
         ends_in_year = re.fullmatch(YEAR, page) and match.end() == match.end("page")
         if not is_dated and (ends_in_year or re.match(r", ?\d+[-,]", after)):
