@@ -31,9 +31,12 @@ _GIVEN_FIRST = (
 )
 _GIVEN_AFTER_COMMA = rf"{_SURNAME}, {_WORD}(?: {_WORD})?(?: {_INITIALS})?"  # "Okoro, Ada B."
 
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Spring|Summer|Fall|Autumn|Winter)[a-z]*\.?"
 # This matches the year just after the authors, such as ". 2010b. " or " (2010, May). ". The groups are the
 # year and its letter.
-YEAR_NEXT = re.compile(rf"[.,:;]* ?[(\[]?({YEAR})([a-z])?(?:, [A-Z][a-z]+\.?)?[)\]]?(?!\w)[.,:;]* ?")
+YEAR_NEXT = re.compile(
+    rf"[.,:;]* ?[(\[]?({YEAR})([a-z])?(?:, {_MONTH}(?: \d\d?(?=\)))?)?[)\]]?(?!\w)[.,:;]* ?"
+)
 # This matches "and", a semicolon, or a comma other than the one before the initials in "Okoro, A.".
 _BETWEEN_NAMES = re.compile(rf"{_AND}| und |[;/]|,(?! ?[A-Z]\.(?:[ ,.-]|$)(?![A-Z][a-z]))")
 
