@@ -9,6 +9,7 @@ from typing import Any
 
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.markup.walk import Element, Format, Role, link_target, plain_text, read_sections
+from citelens.parsing.prose.bylines import is_address, names_in_line
 from citelens.parsing.prose.entries import read_entry
 from citelens.parsing.record import Reference
 
@@ -31,8 +32,10 @@ _MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "
 _WATERMARK_DATE = re.compile(
     rf"arXiv:\S{{1,40}}\s+\[[\w.-]+\]\s+\d\d?\s+({'|'.join(_MONTH_NAMES)})\s+(\d{{4}})"
 )
-# This matches what separates authors: a comma, "and", a wide space, or a footnote mark such as "1" or "†".
-_BETWEEN_NAMES = re.compile(r"[,;&\d∗*†‡§\u2003]|\band\b")
+# This matches the "&" that LaTeXML leaves of "\And", with which many templates begin the next author.
+_NEXT_AUTHOR = re.compile(r"\n\s*&|&(?=[^\W\d])")
+_WIDE_SPACE = re.compile(r"[\u2002\u2003]|\xa0\s+|\s\xa0")
+_MARK = "†"
 MIN_BODY_CHARS = 1000  # A page with no heading and less text than this is a fragment.
 
 
@@ -95,9 +98,10 @@ def read_latexml(page: Element) -> dict[str, Any]:
     )
     arxiv_id = next(filter(None, map(_ARXIV_ID.search, addresses)), None)
     date = next(filter(None, map(_WATERMARK_DATE.search, addresses)), None)
+    people = document.find_class("ltx_personname")
     return {
         "title": title,
-        "authors": [name for person in document.find_class("ltx_personname") for name in _names(person)],
+        "authors": list(dict.fromkeys(name for person in people for name in _names(person))),
         "abstract": plain_text(_first(document, "ltx_abstract"), FORMAT),
         "arxiv": arxiv_id and arxiv_id[1],
         "version": arxiv_id and arxiv_id[2],
@@ -108,18 +112,33 @@ def read_latexml(page: Element) -> dict[str, Any]:
 
 
 def _names(person: Element) -> list[str]:
-    """Return the names before the element's first line break, without the marks of affiliations."""
-    parts = [person.text or ""]
-    has_text = bool(parts[0].strip())
-    for child in person:
-        if child.tag == "br" and has_text:
-            break
-        is_mark = child.tag in ("sup", "math") or _role(child) in (Role.SKIP, Role.ASIDE)
-        parts.append(("," if is_mark else child.text_content()) + (child.tail or ""))
-        has_text = has_text or bool(parts[-1].strip())
-    text = "".join(parts)
-    names = (" ".join(name.split()) for name in _BETWEEN_NAMES.split(text))
-    return [name for name in names if " " in name and not re.search("@|Member|Fellow", name)]
+    """Return the names in an element that may hold several authors, each followed by lines of an address."""
+    names = []
+    for author in _NEXT_AUTHOR.split(_byline_text(person)):
+        for number, line in enumerate(line for line in author.split("\n") if re.search(r"\w", line)):
+            found = [name for part in _WIDE_SPACE.split(line) for name in names_in_line(part)]
+            # A later line may go on with the list of names. An affiliation opens with its mark.
+            is_list = len(found) > 1 or line.rstrip(" ,").endswith(_MARK) or line.lstrip().startswith("and ")
+            if number and (not is_list or is_address(line) or line.lstrip().startswith(_MARK)):
+                break
+            names += found
+    return names
+
+
+def _byline_text(element: Element) -> str:
+    """Return the element's text, with its line breaks, and with one symbol for each mark or note."""
+    texts = [(element.text or "").replace("\n", " ")]
+    for child in element:
+        if child.tag == "br":
+            texts.append("\n")
+        elif "ltx_ERROR" in child.get("class", "") and child.text_content().strip().lower() == r"\and":
+            texts.append("\n&")
+        elif child.tag in ("sup", "math") or _role(child) in (Role.SKIP, Role.ASIDE):
+            texts.append(_MARK)
+        else:
+            texts.append(_byline_text(child))
+        texts.append((child.tail or "").replace("\n", " "))
+    return "".join(texts)
 
 
 def _reference(item: Element) -> Reference:

@@ -7,20 +7,23 @@ collects the sections and reference entries, and links the citation markers at t
 """
 
 import re
-from copy import copy
+from dataclasses import replace
 from importlib import import_module
 from math import isfinite
 from typing import Any
 
 from citelens.config.parsing import PdfLibrary
 from citelens.parsing.limits import UnreadableError
-from citelens.parsing.pdf.front import below_authors, find_title, read_arxiv_watermark, read_front
-from citelens.parsing.pdf.headings import Heading, find_headings
+from citelens.parsing.pdf.front import read_front
+from citelens.parsing.pdf.front_pages import FrontPages
+from citelens.parsing.pdf.heading_lines import Heading
+from citelens.parsing.pdf.headings import find_headings
 from citelens.parsing.pdf.lines import Line
 from citelens.parsing.pdf.pages import reading_order
+from citelens.parsing.pdf.properties import read_properties
 from citelens.parsing.pdf.prose import split_paragraphs
 from citelens.parsing.pdf.reference_list import cut_references, read_entries
-from citelens.parsing.pdf.style import Style
+from citelens.parsing.pdf.style import Style, font_face
 from citelens.parsing.prose.draft import Draft
 from citelens.parsing.prose.numbering import APPENDIX, STANDARD_HEADING
 from citelens.parsing.prose.repair import SUPERSCRIPT, Joiner, repair
@@ -35,48 +38,45 @@ def read_pdf(content: bytes, library: PdfLibrary) -> dict[str, Any]:
     # Invisible text of zero size, as LaTeXiT leaves in figures, may have no position.
     pages = [[line for line in page if isfinite(line.y)] for page in pages]
     join = Joiner(_repair_lines(pages))
-    # Putting lines in order merges those at one height, but authors side by side must stay apart.
-    first_page = [copy(line) for line in pages[0] if line.upright]
+    properties = read_properties(content)
+    front_pages = FrontPages(pages)
     lines = reading_order(pages)
     if not lines:
         raise UnreadableError("the PDF's text is all sideways; rotate its pages")
     style = Style.of(lines)
-    title = find_title(first_page)
 
     draft = Draft()
     body, reference_lines, back_matter = cut_references(lines, style)
     draft.entries = read_entries(reference_lines, style, join)
 
-    body, has_abstract_heading = below_authors(body, title)
-    offset = 1 if has_abstract_heading else 0  # The abstract's heading opens no section.
-    headings = {offset + index: heading for index, heading in find_headings(body[offset:], style).items()}
-    first = _first_heading(headings, body, has_abstract_heading)
-    front, opening = read_front(body[:first], first_page, title, style, join)
-
+    front, body = read_front(body, pages, front_pages, properties, style, join)
+    headings = find_headings(body, style, properties.bookmarks)
+    first = _first_heading(headings, body, has_abstract=bool(front["abstract"]))
     # Between the abstract and the first heading stand keywords and notes, or an opening without a heading.
     has_introduction = first in headings and headings[first].texts[0].lower().startswith("intro")
-    if first == len(body) or (len(opening) > MIN_OPENING_LINES and not has_introduction):
-        for paragraph in split_paragraphs(opening, style):
+    if first == len(body) or (first > MIN_OPENING_LINES and not has_introduction):
+        for paragraph in split_paragraphs(body[:first], style):
             draft.add_paragraph(join(paragraph))
     body_headings = {index: heading for index, heading in headings.items() if index >= first}
     _add_sections(draft, body, body_headings, style, join, after_references=False)
-    back_headings = find_headings(back_matter, style, appendix=True)
+    back_headings = find_headings(back_matter, style, properties.bookmarks, appendix=True)
     _add_sections(draft, back_matter, back_headings, style, join, after_references=True)
-    return read_arxiv_watermark(pages[0]) | front | draft.fields()
+    return front | draft.fields()
 
 
 def _repair_lines(pages: list[list[Line]]) -> str:
-    """Check that the lines hold text, fix their ligatures and accents in place, and return the whole text."""
+    """Check that the lines hold text, fix their characters and fonts in place, and return the whole text."""
     lines = [line for page in pages for line in page]
     text = "\n".join(line.text for line in lines)
     _check_text(text, len(pages))
     text = repair(text)
     for line, repaired in zip(lines, text.split("\n"), strict=True):
         line.text = repaired.strip()
+        line.font, line.first_font = font_face(line.font), font_face(line.first_font)
     return text
 
 
-def _first_heading(headings: dict[int, Heading], body: list[Line], has_abstract_heading: bool) -> int:
+def _first_heading(headings: dict[int, Heading], body: list[Line], has_abstract: bool) -> int:
     """Return the index of the line that opens the first section, or the number of lines if none does.
 
     Authors and affiliations can look like headings too, so a doubtful heading counts only after page one.
@@ -85,7 +85,7 @@ def _first_heading(headings: dict[int, Heading], body: list[Line], has_abstract_
         is_certain = (
             heading.number
             or STANDARD_HEADING.match(heading.texts[0])
-            or (has_abstract_heading and heading.level == 1)
+            or (has_abstract and heading.level == 1)
         )
         if is_certain and body[index].page < 3:
             return index
@@ -124,9 +124,10 @@ def _add_sections(
                 is_lettered or APPENDIX.match(words) or ((appendix or after_references) and not is_body)
             )
         draft.open_section(words, heading.number, heading.level, appendix, lines[start].reference_list)
-        section_lines = lines[start + heading.n_lines : end]
+        section_lines = lines[start + len(heading.texts) : end]
         if heading.run_in_text:
-            lines[start].text = heading.run_in_text
-            section_lines.insert(0, lines[start])
+            last = lines[start + len(heading.texts) - 1]
+            size = section_lines[0].size if section_lines else last.size
+            section_lines.insert(0, replace(last, text=heading.run_in_text, size=size))
         for paragraph in split_paragraphs(section_lines, style):
             draft.add_paragraph(join(paragraph))

@@ -13,7 +13,7 @@ _SEPARATOR = re.compile(
     r"|(?<![\w'’.-])[a-df-xz](?![\w'’.-])|(?<=\s)[ey](?=\s*(?:$|[^\w\s]))"  # a letter, but not in "Paz y Sol"
     r"|\b(?:and|AND|And|und|et(?! al)|with)\b|^(?i:by|par|por|authors?:) |^von (?=\S+ \S)"
     r"|\b(?:(?:Life|Senior|Student|Graduate|Associate) )*(?:Member|Fellow)\b|\bIEEE\b"
-    r"|(?<![A-Z.])[Ii]D\b"  # the text of ORCID's icon
+    r"|(?<![A-Z.])[Ii]D(?![^\W\d])|(?:\d{4}-){3}\d{3}[\dX]"  # the text of ORCID's icon, or an ORCID
 )
 # This matches where a list of people ends and a group or a date follows, as in "on behalf of the ABC Group".
 _AFTER_PEOPLE = re.compile(r"(?i)\b(?:on behalf of|for the|et al|on(?= \w+ \d))\b.*")
