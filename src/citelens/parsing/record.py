@@ -8,9 +8,18 @@ may also supply records as JSON lines. A record needs only an id and some text. 
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from citelens.text import months
+from citelens.text.titles import without_banner
 
 Year = Annotated[int, Field(ge=1000, le=9000)]
 Count = Annotated[int, Field(ge=0, le=10**8)]
@@ -106,7 +115,7 @@ class Paper(RecordModel):
     year: Year | None = None
     version: int | None = Field(default=None, ge=0, le=10_000)
     version_month: str | None = Field(default=None, pattern=months.PATTERN)  # when this text appeared
-    title: str = ""
+    title: Annotated[str, AfterValidator(without_banner)] = ""
     authors: list[str] = []
     abstract: str = ""
     arxiv: str | None = None
