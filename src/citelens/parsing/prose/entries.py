@@ -16,7 +16,7 @@ from citelens.parsing.prose.author_lists import (
     split_names_loosely,
 )
 from citelens.parsing.prose.entry_authors import read_authors
-from citelens.parsing.prose.sources import Locator, find_locator, split_title_and_venue
+from citelens.parsing.prose.sources import Locator, find_locator, opens_with_journal, split_title_and_venue
 from citelens.parsing.record import Reference
 
 # This matches a year with more text after it, such as "(2010b). ". The groups are the year and its letter.
@@ -62,11 +62,15 @@ _SECOND_PART = re.compile(r"[.;] \(?b\) ?")
 _SAME_AUTHORS = re.compile(r"[-–—―_]{2,}(?: [-–—―_]+)*|[—―]")
 # This matches what stands in the place of the year, before the title.
 _UNDATED = re.compile(r"(?i)^\(?(?:in press|forthcoming|to appear|submitted|n\. ?d\.?)\)?[.:,] (?=\w.{10})")
+# This matches an institution, whose name may hold commas, before a title in quotation marks.
+_INSTITUTION = re.compile(r"[^“\"\d.]{10,150}(?=, [“\"])")
 # This matches the address after a web page's title.
 _WEB_ADDRESS = re.compile(r"[.,] (?:Available|https?:|www\.)")
 # This matches what stands in the place of a title in an entry that has none.
 _NO_TITLE = re.compile(
-    r"(?i)arxiv[: ]|https?:|www\.|doi[: ]|[a-z-]+/\d{7}|[\W\d]*$|available (?:at|from|online)|unter:"
+    r"(?i)arxiv[: ]|https?:|www\.|doi[: ]|[a-z-]+/\d{7}|[\W\d]*$"
+    r"|available (?:at|from|online)|unter:|(?-i:in [A-Z])"
+    r"|ph\.? ?d\b|\[?[a-z-]+/\d{4}"
     r"|\(?(?:in prep|in press|submitted|unpublished|p\w+ communication)\w*\W*(?:\d{4}\W*)?$"
 )
 
@@ -117,6 +121,8 @@ def read_entry(text: str, key: str | None) -> Reference:
     if early_year and is_early and _only_names_before(text, names_end, early_year):
         year = early_year
         names = split_names_loosely(text[: year.start()])
+    elif not year and (institution := _INSTITUTION.match(text)) and institution.end() > names_end:
+        names, names_end = [institution[0]], institution.end()
     elif not names and (stop := re.search(r"(?<=\w\w)[.:] |(?<=[.)]): ", text[:200])):
         names_end = stop.start()
         names = split_names_loosely(text[:names_end])
@@ -164,7 +170,8 @@ def _title_and_source(
             fields |= {"volume": locator.volume, "page": locator.page}
             if not _quoted_title(rest) and not re.search(r" [Ii]n: ", between):
                 fields["title"] = title
-    if _NO_TITLE.match(fields["title"]):
+    may_lack_title = "venue" not in fields and (uses_commas or not has_year)
+    if _NO_TITLE.match(fields["title"]) or (may_lack_title and opens_with_journal(rest)):
         fields["title"] = ""
     return fields
 

@@ -16,12 +16,22 @@ from citelens.parsing.prose.author_lists import (
 from citelens.parsing.prose.sources import find_locator, split_title_and_venue
 from citelens.text.names import is_institution
 
+# This matches "ATLAS Collaboration, " before the name of its first author, by which the paper is indexed.
+_LEADING_COLLABORATION = re.compile(r"[^,.]{2,50} [Cc]ollaborations?, (?=[A-Z]\.)")
+# This matches the rest of a list of the form "A. Okoro" after an unusual name, up to its last author.
+_UP_TO_LAST_AUTHOR = re.compile(
+    r", (?:(?! [a-z]{4})[^\d“\"]){2,300}? and (?:[A-Z]\.[ -]?)+[A-Z][\w -]{1,30}(?=,)"
+)
 # This matches a note after the authors, such as " (ATLAS Collaboration)" or " (Hrsg.)".
 _COLLABORATION = re.compile(r" ?[(\[][^\W\d][^()\[\]]{1,40}[)\]](?=[,.:])")
 
 
 def read_authors(text: str) -> tuple[list[str], int]:
     """Return the names with which the entry begins, and the offset at which they end."""
+    group = _LEADING_COLLABORATION.match(text)
+    if group and match_authors(text, group.end()):
+        names, end = read_authors(text[group.end() :])
+        return names, group.end() + end
     authors = match_authors(text)
     if not authors:
         return [], 0
@@ -72,4 +82,6 @@ def _further_names(text: str, authors: AuthorList) -> str:
             more = match_authors(text, authors.end + 2 + separator.end())
             if more and more.form is authors.form:
                 return text[authors.end : more.end]
+    elif " and " not in text[: authors.end] and (rest := _UP_TO_LAST_AUTHOR.match(text, authors.end)):
+        return rest[0]
     return ""

@@ -21,7 +21,7 @@ _LOCATOR = re.compile(
     rf"(?: ?\((?P<inner_year>{YEAR})\)[,:]? ?| ?[,:] ?| )"
     r"(?:(?:pp?\.?|pages?|Article|art\. no\.) ?)?"
     rf"(?P<page>[A-Za-z]{{0,4}}\d{{1,9}})(?:(?: ?{_DASH}{{1,2}} ?[A-Za-z]{{0,2}}|e)\d{{1,7}})?"
-    r"(?=$|[.,;](?! ?(?!doi|https?|www|arXiv|and ref|e\d|[b-z]\) )[a-z])"
+    r"(?=$|[.,;](?! ?(?!doi|https?|www|arXiv|[a-z-]+/\d|and ref|e\d|[b-z]\) )[a-z])"
     r"| ?[(\[]| (?:https?|doi|DOI|PMID|arXiv))"
 )
 # This matches a full stop, a question mark or a comma, with its space, at which a title may end.
@@ -33,7 +33,7 @@ _PROSE_WORD = re.compile(
 )
 # This matches the end of a whole word, such as "Learning" or "Structures", unlike that of "Gastroenterol".
 _WHOLE_WORD = re.compile(
-    r"(?:\w{4}[ey]|\w{5}(?:a|(?<!th)er|(?<!er|en)s)|\w{3}(?:[etkdlmgh]s|ion|ing|(?<!m)ed|um|ent|ism|ical|iew|ach|th|ork)|[\d)\]]|[A-Z]{2})$"
+    r"(?:\w{4}[ey]|\w{5}(?:a|(?<!th)er|(?<!er|en|hy)s)|\w{3}(?:[etkdlmgh]s|ion|ing|(?<!m)ed|um|ent|ism|ical|iew|ach|th|ork)|[\d)\]]|[A-Z]{2})$"
 )
 # This matches the start of what follows a title but is no journal, such as "In Proceedings" or "Available".
 _OTHER_SOURCE = re.compile(r"(?i)in:? |proc|available|arxiv|https?:|\(?eds?\b|paper presented|technical rep")
@@ -60,7 +60,7 @@ def find_locator(text: str, start: int) -> Locator | None:
         after = text[match.end() : match.end() + 12]
         if not year and (year_after := re.match(rf" ?\(({YEAR})\)", after)):
             year = year_after[1]
-        is_dated = year or re.match(rf", {YEAR}", after)
+        is_dated = year or re.match(rf", ?{YEAR}", after)
         # "1, 2, 3-triazole" is part of a title. "Report 12, 2010" ends in a year, and not in a page.
         ends_in_year = re.fullmatch(YEAR, page) and match.end() == match.end("page")
         if not is_dated and (ends_in_year or re.match(r", ?\d+[-,]", after)):
@@ -93,6 +93,14 @@ def split_title_and_venue(text: str, uses_commas: bool) -> tuple[str, str] | Non
     if not title and (len(_PROSE_WORD.findall(venue)) > 0 or len(venue.split()) > 9):
         return None
     return title.rstrip(" ,").removesuffix("."), venue.strip()
+
+
+def opens_with_journal(text: str) -> bool:
+    """Return whether the text begins with two abbreviations, as "Phys. Rev." does and no title would."""
+    opening = re.match(
+        r"([A-Z][a-z]{0,9}\.) ?([A-Z][a-z]{0,9}\.)(?<![A-Z]\.[A-Z]\.)(?<![A-Z]\. [A-Z]\.)", text
+    )
+    return bool(opening and all(_is_abbreviated(word, uses_commas=False) for word in opening.groups()))
 
 
 def _is_abbreviated(part: str, uses_commas: bool) -> bool:
