@@ -127,5 +127,5 @@ def merge_document(entry: Row, document: Row) -> None:
         fields |= {"month", "year"}
     entry.update({field: document[field] for field in fields})
     entry["completeness"] = max(completeness(entry), completeness(document))
-    if document["n_references"]:
+    if document["n_references"] and not (document["references_incomplete"] and entry["n_references"]):
         take_references(entry, document)

@@ -16,7 +16,8 @@ YEAR = r"(?:1[89]|20)\d\d"
 _WORD = rf"(?!In\b)(?:d['’])?[{UPPER}][^\W\d_]*+(?:[-‐'’][^\W\d_]++)*+(?<![\s.-][A-Z])(?<!^[A-Z])"
 # This matches up to four such words with their particles, such as "van der Lind" or "García Márquez".
 _SURNAME = rf"(?:{PARTICLE} ){{0,2}}{_WORD}(?: (?:{PARTICLE} ){{0,2}}{_WORD}){{0,3}}"
-_INITIALS = rf"(?:[{UPPER}](?:-[A-Za-z])?\.(?: ?-?[{UPPER}]\.|-[a-z]\.){{0,3}})"  # "A.", "A. B.", "J.-P."
+# "A.", "A. B.", "J.-P." or "Yu. A."
+_INITIALS = rf"(?:(?:Y[au](?=\. ?[A-Z]\.)|[{UPPER}](?:-[A-Za-z])?)\.(?: ?-?[{UPPER}]\.|-[a-z]\.){{0,3}})"
 _JUNIOR = r"(?:,? (?:Jr\.?|III?\b))?"  # an optional ", Jr." or " III"
 _AND = r"[,;]? (?:and|&) "
 _ET_AL = r"[,;]? (?:et\.? al\b\.?|and others)"
@@ -59,7 +60,7 @@ class NameForm:
             rf"{first}(?:[,;] ?(?:\. ?\. ?\. |… )?{later})*"  # "A. Okoro, B. Lind, ... C. Wu"
             rf"(?:{_AND}{later})?(?:{_ET_AL})?"  # ", and D. Roy" or " et al."
             r"(?:,? \(?(?:[Ee]ds?\.|[Ee]ditors?)\)?)?"  # " (Eds.)"
-            r"(?:(?=[.,:;]| ?[(\[“\"\d])|(?<=\.))"  # The list ends at punctuation or a number.
+            r"(?:(?=[.,:;]| ?[(\[“\"\d]| arXiv)|(?<=\.))"  # The list ends at punctuation, a number or an id.
         )
 
 
