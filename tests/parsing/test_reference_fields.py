@@ -65,6 +65,21 @@ def test_a_doi_is_whole_across_a_lines_end(ending):
     assert read_entry(f"A. Okoro. Lakes. doi: {ending}", "b0").doi == "10.1000/j.lake.04.007"
 
 
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "TREE Collaboration, A. Okoro et al., arXiv:1506.00962.",
+        "A. Okoro arXiv:1506.00962 [hep-ph].",
+        "A. Okoro, Yu.A.Lind and B. Wu, Phys. Rev. Lett., submitted.",
+        "A. Okoro, Ph.D. thesis, University of Trees (2000).",
+        "A. Okoro et al., in Symposium on Trees (2010) pp. 1392–1395.",
+    ],
+)
+def test_no_title_is_invented_where_the_entry_has_no_locator_either(entry):
+    reference = read_entry(entry, "b0")
+    assert (reference.title, reference.authors[0]) == ("", "A. Okoro")
+
+
 def test_dashes_repeat_the_authors_and_junior_is_no_author():
     first, second = read_entries(
         ["Moss AB, Reed Jr. CD, and Lake EF, Jr. 1998. Silt.", "———. 2005. Clay. Press."]
