@@ -34,6 +34,10 @@ def index(
     from citelens.workflow.indexing import index_sources
 
     with exit_on_error():
-        for line in index_sources(sources, out, corpus, replace, context.obj):
-            indent = line.removesuffix(line.lstrip())
-            print(indent + printable(line))
+        print_indented(index_sources(sources, out, corpus, replace, context.obj))
+
+
+def print_indented(lines: list[str]) -> None:
+    """Print the lines without control characters, but with the spaces that align them."""
+    for line in lines:
+        print(" ".join(map(printable, line.split(" "))))

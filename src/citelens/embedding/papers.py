@@ -6,7 +6,7 @@ under `missing`. A paper's vectors depend on no other paper, so those of a whole
 view of it. They are zero for a text that the model cannot read.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -94,6 +94,17 @@ def encode_papers(
     store.save(out, contents | {"papers": np.stack(wholes)})
     link_tree(model, out / MODEL_FOLDER)
     log.info("%d of %d papers were new", encoder.n_encoded, len(papers))
+
+
+def cache_filler(model: Path, cache: Cache) -> Callable[[Iterable[tuple[str, str]]], None]:
+    """Return a function that encodes titles with their abstracts into the cache, ahead of `encode_papers`."""
+    encoder = None if ModelDescription.read(model).missing else _CachedEncoder(model, cache, 1, "cpu")
+
+    def fill(papers: Iterable[tuple[str, str]]) -> None:
+        if encoder:
+            list(encoder.encode([paper_sentences(title, abstract) for title, abstract in papers]))
+
+    return fill
 
 
 def load_paper_vectors(folder: Path) -> np.ndarray | None:

@@ -117,6 +117,7 @@ class Paper(RecordModel):
     version_month: str | None = Field(default=None, pattern=months.PATTERN)  # when this text appeared
     title: Annotated[str, AfterValidator(without_banner)] = ""
     authors: list[str] = []
+    author_ids: list[str] = []  # each author's id in a database, such as "openalex:a123", or "" if unknown
     abstract: str = ""
     arxiv: str | None = None
     doi: str | None = None

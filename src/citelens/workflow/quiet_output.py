@@ -13,6 +13,7 @@ LOG_FOLDER = Path(".snakemake/log")  # Snakemake keeps its own logs in this fold
 STEPS = {
     "generate_demo": "Generating the demo's papers",
     "fetch_papers": "Downloading the papers",
+    "fetch_field": "Downloading the field",
     "read_papers": "Reading the sources",
     "fetch_citations": "Fetching citations",
     "fetch_wikipedia": "Downloading Wikipedia",
