@@ -57,10 +57,11 @@ def suggest(lens: "Lens", paper: "Name | None", context: str | None, top: int | 
 def _is_from_another_field(results_store: ResultsStore, context: str) -> bool:
     """Return whether a sentence is far from the corpus's field. A merely vague one is not."""
     sentence = read_context(context)
-    if len(content_terms(sentence.topic)) < MIN_TERMS_TO_JUDGE:
-        return False
+    is_usual = field_signs(results_store, sentence, None).typicality >= FOR_SENTENCES.neutral_typicality
+    if is_usual or len(content_terms(sentence.topic)) < MIN_TERMS_TO_JUDGE:
+        return False  # Most sentences end here, so the encoder need not be loaded.
     signs = field_signs(results_store, sentence, meaning_of(results_store, sentence))
-    return signs.typicality < FOR_SENTENCES.neutral_typicality and not is_in_field(signs, is_sentence=True)
+    return not is_in_field(signs, is_sentence=True)
 
 
 def _beside_paper(lens: "Lens", query: QueryPaper, context: str | None, top: int | None) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import pandas as pd
 from citelens.corpus.works import work_keys
 from citelens.text.names import surname
 
-OUTSIDE_FILE = "outside.parquet"  # This file of the index describes the works outside the corpus.
+OUTSIDE_FILE = "outside.arrow"  # It describes the works outside the corpus, and is memory-mapped.
 DESCRIPTION_COLUMNS = ["title", "authors", "year", "arxiv", "doi", "venue", "volume", "page"]
 
 

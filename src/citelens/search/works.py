@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from citelens.corpus.schema import SCHEMAS
 from citelens.corpus.titles import MIN_PART_LETTERS
@@ -31,7 +30,7 @@ from citelens.text.names import surname
 MIN_CITING_PAPERS = 2  # An outside work is kept if this many papers cite it.
 # References that share a title such as "Proceedings of the workshop" are told from one work by their authors.
 MIN_SHARE_OF_FIRST_AUTHOR = 0.5
-MIN_SHARE_WITH_ID = 0.05  # An id that fewer of a work's references have came from a neighbouring entry.
+MIN_SHARE_WITH_VALUE = 0.05  # An id or a page that fewer of a work's references have was misread.
 MAX_SHARE_WITH_TAIL = 0.2  # A longer title that is cited more than this share as often is another work.
 MAX_ENUMERATION = 20  # Longer runs of markers say little about which works are alike.
 RECENT_SHARE = 0.25  # This share of the papers, the latest ones, count as recent.
@@ -42,7 +41,8 @@ def build_works_index(corpus: Corpus, out: Path) -> None:
     """Write the folders `works` and `vocabulary` of the search index `out`."""
     contents, outside = index_works(corpus)
     store.save(out / "works", contents)
-    pq.write_table(outside, out / "works" / OUTSIDE_FILE, compression="zstd")
+    with pa.ipc.new_file(out / "works" / OUTSIDE_FILE, outside.schema) as writer:
+        writer.write_table(outside)
     papers = corpus.details("title", "abstract").fillna("")
     store.save(out / "vocabulary", index_vocabulary(papers.title.tolist(), papers.abstract.tolist()))
 
@@ -92,9 +92,7 @@ def _number_works(references: pd.DataFrame, n_papers: int) -> tuple[pd.DataFrame
     unlinked = references[references.cited == OUTSIDE]
     unlinked = unlinked.assign(group=work_keys(unlinked)).query("group != ''")
     for column in ("doi", "arxiv"):  # Spellings of a title that come with the same id are one work.
-        n_with_id = unlinked.groupby(["group", column]).citing.transform("size")
-        is_credible = n_with_id >= MIN_SHARE_WITH_ID * unlinked.groupby("group").citing.transform("size")
-        unlinked[column] = unlinked[column].where(is_credible)
+        unlinked[column] = _without_strays(unlinked, column)
         ids = unlinked[column].str.lower()
         usual = _most_common(unlinked.group, ids)
         renamed = _most_common(ids.map(usual), unlinked.group)
@@ -109,6 +107,7 @@ def _number_works(references: pd.DataFrame, n_papers: int) -> tuple[pd.DataFrame
     unlinked = unlinked.assign(authors=names.where(is_usual), title=unlinked.title.replace("", None))
     unlinked = unlinked[is_one_work]
 
+    unlinked = unlinked.assign(**{name: _without_strays(unlinked, name) for name in ("volume", "page")})
     numbers, groups = pd.factorize(unlinked.group)
     columns = {name: _most_common(unlinked[name], unlinked.group) for name in DESCRIPTION_COLUMNS}
     outside = pd.DataFrame(columns).reindex(groups).reset_index(drop=True)
@@ -118,6 +117,13 @@ def _number_works(references: pd.DataFrame, n_papers: int) -> tuple[pd.DataFrame
     numbered = references.assign(work=works)
     outside = outside.astype({name: object for name in DESCRIPTION_COLUMNS if name != "year"})
     return numbered[(works != OUTSIDE) & (works != references.citing)], outside
+
+
+def _without_strays(references: pd.DataFrame, column: str) -> pd.Series:
+    """Return a column without the values that only a small share of their group's references have."""
+    n_with_value = references.groupby(["group", column]).citing.transform("size")
+    n_in_group = references.groupby("group").citing.transform("size")
+    return references[column].where(n_with_value >= MIN_SHARE_WITH_VALUE * n_in_group)
 
 
 def _without_title_tails(groups: pd.Series, first_authors: pd.Series) -> pd.Series:

@@ -53,7 +53,8 @@ class Works:
         self.results_store = results_store
         if has_works(results_store):
             contents = results_store.part(PART)
-            self._outside = pq.ParquetFile(results_store.snapshot.root / PART / OUTSIDE_FILE).read()
+            file = pa.memory_map(str(results_store.snapshot.root / PART / OUTSIDE_FILE))
+            self._outside = pa.ipc.open_file(file).read_all()
         else:
             from citelens.search.works import index_works
 
