@@ -53,6 +53,7 @@ SCHEMAS = {
             "cited_by_year": pa.list_(pa.struct({"year": _INTEGER, "count": _INTEGER})),
             "reference_count": _INTEGER,
             "references_incomplete": pa.bool_(),
+            "author_ids": _STRINGS,
         }
     ),
     "sections": pa.schema(

@@ -16,6 +16,7 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
+from citelens.corpus.namesakes import author_keys
 from citelens.corpus.view import OUTSIDE
 from citelens.corpus.works import work_keys
 from citelens.forecast.fused.attributes import MAX_AUTHORS, count_abstract_terms
@@ -44,6 +45,7 @@ PAPER_COLUMNS = (
     "abstract",
     "keywords",
     "authors",
+    "author_ids",
     "venue",
     "kind",
     "doi",
@@ -107,6 +109,7 @@ def describe(
     keywords = (" ".join([] if words is None else words) for words in papers.keywords)
     front_matter = map(" ".join, zip(papers.title, papers.abstract, keywords, strict=True))
     bodies = (HashedText(text.words[text.bounds[BODY] :], text.bounds) for text in texts)
+    keys = (author_keys(papers, author_key), author_keys(papers, _initial_and_family))
     blocks = {
         "words": _hash_names(map(_words, front_matter)),
         "word_pairs": Terms(count_abstract_terms(texts)),
@@ -116,7 +119,7 @@ def describe(
         "venue": _hash_names([(_venue_key(venue), venue)] for venue in papers.venue),
         "venue_words": _hash_names([(word, venue) for word in tokenize(venue)] for venue in papers.venue),
         "publisher": _hash_names([(doi.partition("/")[0], "")] for doi in papers.doi),
-        "authors": _hash_names(map(_author_terms, papers.authors)),
+        "authors": _hash_names(map(_author_terms, papers.authors, *keys)),
     }
     features = _form_features(papers, texts) | _reference_features(papers, references, appeared)
     return Inputs(blocks | _reference_blocks(references, len(papers)), pd.DataFrame(features))
@@ -156,10 +159,11 @@ def _initial_and_family(name: str) -> str:
     return f"{normalize_text(''.join(given))[:1]} {normalize_text(''.join(family[-1:]))}"
 
 
-def _author_terms(names: Sequence[str]) -> list[tuple[str, str]]:
+def _author_terms(names: Sequence[str], full_keys: list[str], short_keys: list[str]) -> list[tuple[str, str]]:
     """Return both keys of each author. A long list keeps its start and its last name."""
-    kept = names if len(names) <= MAX_AUTHORS else [*names[: MAX_AUTHORS - 1], names[-1]]
-    return [(key(name), name) for name in kept for key in (author_key, _initial_and_family)]
+    authors = list(zip(names, full_keys, short_keys, strict=True))
+    kept = authors if len(authors) <= MAX_AUTHORS else [*authors[: MAX_AUTHORS - 1], authors[-1]]
+    return [(key, name) for name, *keys in kept for key in keys]
 
 
 @lru_cache(maxsize=2**16)
