@@ -35,6 +35,57 @@ rule fetch_papers:
         "../workflow/scripts/fetch_papers.py"
 
 
+rule fetch_field:
+    """Fetch a followed field's abstracts, authors, references and citation totals as paper records.
+
+    An update changes the times among the field's settings, and so reruns this job.
+    """
+    output:
+        papers=directory(CRAWL / "field"),
+        crawl_report=CRAWL / "field.json",
+    params:
+        field=lambda wildcards: CORPORA[wildcards.corpus].follow.plain(),
+        pdf_library=PLAN.pdf_library(),
+        version=VERSIONS["fetch_papers"],
+    localrule: True
+    log:
+        log_path("{corpus}/fetch_field"),
+    benchmark:
+        benchmark_path("{corpus}/fetch_field")
+    threads: all_threads
+    resources:
+        mem_mb=1500,
+    conda:
+        ENVIRONMENT
+    script:
+        "../workflow/scripts/fetch_field.py"
+
+
+rule fetch_ahead:
+    """Fetch the rest of a field while its newest papers are indexed, and encode each page as it comes.
+
+    This only fills the caches. It mostly waits, so it claims no core, and holds up no job that wants them all.
+    """
+    input:
+        first_report=CRAWL / "field.json",
+        model=RESULTS / "{corpus}" / "sentence_encoder",
+    output:
+        crawl_report=CRAWL / "ahead.json",
+    localrule: True
+    log:
+        log_path("{corpus}/fetch_ahead"),
+    benchmark:
+        benchmark_path("{corpus}/fetch_ahead")
+    priority: 4
+    threads: 0
+    resources:
+        mem_mb=1000,
+    conda:
+        ENVIRONMENT
+    script:
+        "../workflow/scripts/fetch_ahead.py"
+
+
 rule fetch_citations:
     """Ask Semantic Scholar or OpenAlex who cites each parsed paper, and when."""
     input:

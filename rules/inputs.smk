@@ -32,6 +32,7 @@ FORECAST = RESULTS / "{corpus}" / "forecast"
 ECCP = RESULTS / "{corpus}" / "eccp"
 INDEX = RESULTS / "{corpus}" / "index"  # The models and the index that answer questions are built here.
 CURRENT = RESULTS / "{corpus}" / "current"  # They are published here once all are complete.
+FOLLOWED = [name for name in CORPORA if CORPORA[name].follow]  # These corpora are followed fields.
 TABLES = {
     name: CORPUS / f"{name}.parquet" for name in ("papers", "sections", "references", "mentions", "citations")
 }
@@ -57,6 +58,8 @@ def papers_made_by_workflow(wildcards):
     source = CORPORA[wildcards.corpus]
     if source.paths:
         return []
+    if source.follow:
+        return RESULTS / wildcards.corpus / "crawl/field"
     return RESULTS / wildcards.corpus / ("generated" if source.synthetic else "crawl/papers")
 
 
@@ -256,9 +259,10 @@ def parse_outputs():
 
 
 def crawled_papers():
-    """Return the report of each crawl of papers, and each folder of generated ones."""
+    """Return the report of each crawl of papers and each field, and each folder of generated papers."""
     synthetic = [name for name in CORPORA if CORPORA[name].synthetic]
-    return paper_crawl_reports() + for_each_corpus(rules.generate_demo.output.papers, synthetic)
+    reports = paper_crawl_reports() + for_each_corpus(CRAWL / "field.json", FOLLOWED)
+    return reports + for_each_corpus(rules.generate_demo.output.papers, synthetic)
 
 
 def eccp_outputs():

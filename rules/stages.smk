@@ -53,6 +53,13 @@ rule index:
         published_indexes(),
 
 
+rule first_index:
+    """Publish an index of each followed field's newest papers, and meanwhile fetch and encode the others."""
+    input:
+        rules.index.input,
+        for_each_corpus(CRAWL / "ahead.json", FOLLOWED),
+
+
 rule report:
     """Run both studies, and write their tables and the report's page."""
     input:

@@ -86,6 +86,12 @@ def arxiv(server, request):
     return NOT_FOUND if kind == "html" and row % 4 == 0 else Reply(server.library.typeset(row, kind))
 
 
+def arxiv_bucket(server, request):
+    """Serve version 1 of a paper as PDF."""
+    name = re.fullmatch(r"/arxiv/pdf/(\d{4})/(\1\.\d+)v1\.pdf", request.path)[2]
+    return Reply(server.library.typeset(server.library.arxiv.index(name), "pdf"))
+
+
 def ar5iv(server, request):
     """Serve a paper's HTML. Paper 7 is redirected to its abstract page."""
     name = request.path.removeprefix("/html/")

@@ -51,6 +51,7 @@ class Server(ThreadingHTTPServer):
         self.works = citations.works_of(library)
         self.merged = set()  # OpenAlex has merged the works with these ids into their published versions.
         self.titles = {}  # OpenAlex has these titles, by work id.
+        self.field = None  # If this is a `fields.Field`, it answers for the services that it has methods for.
         self.epoch = 0  # Changing it makes arXiv's resumption tokens expire.
         self.page_size = 0  # Unless it is 0, listings have pages of this size.
         self.overstated = 0  # It is added to the totals that listings state.
@@ -98,7 +99,8 @@ class Server(ThreadingHTTPServer):
 
     def reply(self, request):
         """Return the reply to a request, and whether it is the correct one."""
-        service = getattr(citations, request.service, None) or getattr(repositories, request.service, None)
+        fakes = (getattr(fake, request.service, None) for fake in (self.field, citations, repositories))
+        service = next(filter(None, fakes), None)
         correct = service(self, request) if service else NOT_FOUND
         target = unquote(request.target)
         matching = (error for error in self.injected if error.remaining and re.search(error.pattern, target))

@@ -1,8 +1,9 @@
 """Define the config's `corpora` section, which says where each corpus's papers and citations come from.
 
-A corpus is a user's folders and files, a crawl of a repository (arXiv, bioRxiv or the ACL Anthology), or the
-synthetic demo. Two studies can run on it: `forecast` predicts each paper's citations in its first year, and
-`eccp` (enumerated co-citation prediction) predicts which papers a sentence cites side by side.
+A corpus is a user's folders and files, a crawl of a repository (arXiv, bioRxiv or the ACL Anthology), a
+followed field, or the synthetic demo. Two studies can run on it: `forecast` predicts each paper's citations
+in its first year, and `eccp` (enumerated co-citation prediction) predicts which papers a sentence cites side
+by side.
 """
 
 from pathlib import Path
@@ -12,6 +13,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from citelens.config.base import Choices, ExistingPath, Grid, Month, Seed, Settings
 from citelens.config.crawl import CitationService
+from citelens.config.fields import ARXIV_CATEGORY, Followed
 from citelens.text.months import format_month, this_month
 
 Study = Literal["forecast", "eccp"]
@@ -45,11 +47,10 @@ class Period(Settings):
 class Arxiv(Period):
     """A crawl of some of arXiv's categories."""
 
-    # Examples are "cs.CL" and "hep-th".
-    categories: Grid[Annotated[str, Field(pattern=r"^[a-z-]+(\.[A-Za-z-]+)?$")]]
-    # "v1" takes version 1 as HTML, or else as PDF, and "html" and "pdf" take only that format. "ar5iv" takes
-    # that site's HTML, which may be of a later version.
-    text: Literal["v1", "html", "pdf", "ar5iv"] = "v1"
+    categories: Grid[Annotated[str, Field(pattern=f"^{ARXIV_CATEGORY}$")]]
+    # "v1" takes version 1 as HTML, or else as PDF, and "html" and "pdf" take only that format. "bucket" takes
+    # the PDF from arXiv's public bucket if it is there. "ar5iv" takes that site's HTML, of any version.
+    text: Literal["v1", "html", "pdf", "bucket", "ar5iv"] = "v1"
 
 
 def _normalize_biorxiv_category(category: Any) -> Any:
@@ -83,11 +84,12 @@ class Acl(Settings):
 class Source(Settings):
     """One corpus: where its papers and citations come from, and which studies run on it.
 
-    Exactly one of `folder`, `sources`, `synthetic`, `arxiv`, `biorxiv` and `acl` must be set.
+    Exactly one of `folder`, `sources`, `follow`, `synthetic`, `arxiv`, `biorxiv` and `acl` must be set.
     """
 
     folder: ExistingPath | None = None
     sources: Grid[ExistingPath] | None = None  # These are any folders, papers and library exports.
+    follow: Followed | None = None
     synthetic: Synthetic | None = None
     arxiv: Arxiv | None = None
     biorxiv: Biorxiv | None = None
@@ -104,9 +106,11 @@ class Source(Settings):
 
     @model_validator(mode="after")
     def _require_one_origin(self) -> Self:
-        origins = ("folder", "sources", "synthetic", *REPOSITORIES)
+        origins = ("folder", "sources", "follow", "synthetic", *REPOSITORIES)
         if sum(getattr(self, name) is not None for name in origins) != 1:
-            raise ValueError("give one of 'folder', 'sources', 'arxiv', 'biorxiv', 'acl' and 'synthetic'")
+            raise ValueError(
+                "give one of 'folder', 'sources', 'arxiv', 'biorxiv', 'acl', 'follow' and 'synthetic'"
+            )
         if self.folder and not self.folder.is_dir():
             raise ValueError(
                 f"folder: {self.folder} is a file; name the folder that holds it, or use 'sources'"
@@ -115,7 +119,7 @@ class Source(Settings):
 
     @property
     def paths(self) -> list[Path]:
-        """Return the user's folders and files, of which a crawl and the demo have none."""
+        """Return the user's folders and files, of which a crawl, a field and the demo have none."""
         return [self.folder] if self.folder else self.sources or []
 
     @property

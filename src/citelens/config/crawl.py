@@ -25,12 +25,16 @@ class Service(NamedTuple):
     key_variable: str | None = None  # This environment variable holds the API key.
     # These are the HTTP header's name, and the text that precedes the key in its value.
     key_header: tuple[str, str] = ("", "")
+    connections: int = 1  # So many requests may be under way at once.
 
 
 SERVICES = {
     "arxiv_oai": Service("arXiv's OAI-PMH", "https://oaipmh.arxiv.org/oai", 3),
     "arxiv_api": Service("arXiv's query API", "https://export.arxiv.org/api/query", 3),
     "arxiv": Service("arXiv", "https://export.arxiv.org", 1),
+    "arxiv_bucket": Service(
+        "arXiv's public bucket", "https://storage.googleapis.com/arxiv-dataset/arxiv", 0, connections=8
+    ),
     "ar5iv": Service("ar5iv", "https://ar5iv.labs.arxiv.org", 3),
     "biorxiv_api": Service("bioRxiv's API", "https://api.biorxiv.org", 1),
     "biorxiv": Service("bioRxiv", "https://www.biorxiv.org", 7),

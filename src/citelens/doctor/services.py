@@ -57,6 +57,7 @@ def probes(known: KnownPapers) -> dict[str, Probe]:
         "arxiv_oai": Probe("", _has_oai_record, oai_record),
         "arxiv_api": Probe("", partial(arxiv.read_entries, [first_version]), {"id_list": first_version}),
         "arxiv": Probe(f"/pdf/{first_version}", partial(_is_paper, "pdf")),
+        "arxiv_bucket": Probe(arxiv.bucket_route(known.arxiv).path, partial(_is_paper, "pdf")),
         "ar5iv": Probe(f"/html/{known.arxiv}", partial(_is_paper, "html")),
         "biorxiv_api": Probe(f"/details/biorxiv/{known.biorxiv_days}/0/json", _has_biorxiv_rows),
         "biorxiv": Probe(f"/content/{known.biorxiv_doi}v1.full", partial(_is_paper, "html")),

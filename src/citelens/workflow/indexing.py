@@ -4,12 +4,15 @@ Sources accumulate. A results folder remembers those of each corpus, and a later
 the new ones, so that all papers can be asked about together.
 """
 
+import argparse
 import os
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from citelens.config.root import Config
 from citelens.errors import CitelensError
 from citelens.io.escapes import printable
 from citelens.workflow.index_summary import SKIPPED, read_skipped, summary_lines
@@ -51,18 +54,40 @@ def index_sources(
     layer = {"corpora": {name: settings}, "replace_corpus": drops_sources}
     given, arguments = parse_options(arguments)
     config = compose(None, "laptop", [layer, *user_overrides(given), {"results": out}])
-    arguments = [*arguments, "--", "index"]
     if is_dry_run(arguments):
-        if plan_workflow(config, given, arguments):
+        if plan_workflow(config, given, [*arguments, "--", "index"]):
             raise CitelensError("The jobs could not be planned. The cause is above.")
         return []
-    with QuietOutput(config.results) as output:
-        if run_workflow(config, given, arguments, output.read_line):
-            if earlier:  # Questions still get the earlier index, and a source that failed must not stay.
-                write_record(out / name, earlier)
-            raise CitelensError(output.failure())
-
+    try:
+        run_targets(config, given, arguments, ["index"])
+    except CitelensError:
+        if earlier:  # Questions still get the earlier index, and a source that failed must not stay.
+            write_record(out / name, earlier)
+        raise
     return summary_lines(out, name)
+
+
+def run_targets(
+    config: Config,
+    given: argparse.Namespace,
+    arguments: list[str],
+    targets: list[str],
+    quiet: bool = False,
+    on_published: Callable[[], None] = lambda: None,
+) -> None:
+    """Run the workflow up to the targets, showing only its steps, or raise the cause of its failure.
+
+    `given` and `arguments` are from `parse_options`. `on_published` is called once an index is published.
+    """
+    with QuietOutput(config.results, quiet) as output:
+
+        def read_line(line: str) -> None:
+            output.read_line(line)
+            if line.startswith("Finished jobid") and "publish_index" in line:
+                on_published()
+
+        if run_workflow(config, given, [*arguments, "--", *targets], read_line):
+            raise CitelensError(output.failure())
 
 
 def choose_sources(sources: list[Path], out: Path, corpus: str | None, replace: bool) -> CorpusChoice:
@@ -76,7 +101,7 @@ def choose_sources(sources: list[Path], out: Path, corpus: str | None, replace: 
     others = _other_sources(earlier, paths)
     dropped = others if replace else _gone_without_papers(others, out / name)
     if dropped:
-        _say(f"Dropping what was indexed before: {_listed(dropped)}")
+        say(f"Dropping what was indexed before: {_listed(dropped)}")
     paths = _with_earlier(earlier, [path for path in others if path not in dropped], paths)
 
     # One folder is configured as `citelens run` does it, so that the two commands share their work.
@@ -138,7 +163,7 @@ def _with_earlier(earlier: Origin, others: list[Path], paths: list[Path]) -> lis
             f"command with --replace and these sources: {shlex.join(map(_short_path, remaining))}"
         )
     if others:
-        _say(f"Keeping what was indexed before: {_listed(others)} (--replace would drop it)")
+        say(f"Keeping what was indexed before: {_listed(others)} (--replace would drop it)")
     # The earlier order stays, since a new one would rerun the jobs.
     wanted = {*others, *paths}
     earlier_paths = (Path(part.get("folder") or "") for part in parts_of(earlier))
@@ -155,5 +180,6 @@ def _short_path(path: Path) -> str:
     return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
 
 
-def _say(message: str) -> None:
+def say(message: str) -> None:
+    """Print a message on standard error."""
     print(printable(message), file=sys.stderr)

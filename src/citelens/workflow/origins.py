@@ -23,19 +23,22 @@ from citelens.workflow.ownership import read_record
 
 SAMPLE_FILES = 16  # A folder is recognised by at most this many of its files.
 SAMPLE_BYTES = 2**16  # Only this much of the beginning of each is read.
-# An origin's `kind` is "folder", "sources", "crawl" or "synthetic". A folder's also has its path as `folder`,
-# the number of its `files`, and a `sample` that maps some files' relative paths to their digests, or to None
-# if unknown. That of several sources lists such an origin for each, in which a file is its own only sample.
-# Both have the corpus's other `settings`, where those are not the defaults.
+# An origin's `kind` is "folder", "sources", "field", "crawl" or "synthetic". A folder's also has its path as
+# `folder`, the number of its `files`, and a `sample` that maps some files' relative paths to their digests,
+# or to None if unknown. That of several sources lists such an origin for each, in which a file is its own
+# only sample. A followed field's has its name as `field`. These three have the corpus's other `settings`,
+# where those are not the defaults.
 Origin = dict[str, Any]
 _KIND_NAMES = {"synthetic": "the synthetic demo", "crawl": "a crawl"}
 
 
 def origin_of(source: Source, files: list[Path]) -> Origin:
     """Return the origin of a corpus's source. `files` are its papers, if they are the user's."""
+    settings = source.model_dump(mode="json", exclude={"folder", "sources"}, exclude_defaults=True)
+    if source.follow:
+        return {"kind": "field", "field": source.follow.field, "settings": settings}
     if not source.paths:
         return {"kind": "synthetic" if source.synthetic else "crawl"}
-    settings = source.model_dump(mode="json", exclude={"folder", "sources"}, exclude_defaults=True)
     if source.folder:
         return _folder_origin(source.folder, files) | {"settings": settings}
     parts = [
@@ -96,7 +99,7 @@ def refuse_other_origin(corpus: Path, origin: Origin) -> None:
     if parts_of(earlier):
         if all(is_among(part, paths) for part in parts_of(earlier)):
             return
-    elif earlier.get("kind") == origin["kind"]:
+    elif (earlier.get("kind"), earlier.get("field")) == (origin["kind"], origin.get("field")):
         return
     raise CitelensError(
         f"{corpus.resolve()} holds the results of {_describe(earlier)}, and those of {_describe(origin)} "
@@ -110,7 +113,7 @@ def refuse_other_origin(corpus: Path, origin: Origin) -> None:
 def _describe(origin: Origin) -> str:
     """Return the words for an origin in a message."""
     paths = ", ".join(filter(None, (part.get("folder") for part in parts_of(origin))))
-    return paths or _KIND_NAMES.get(origin.get("kind", ""), "another folder")
+    return paths or origin.get("field") or _KIND_NAMES.get(origin.get("kind", ""), "another folder")
 
 
 def _is_moved_or_copied(earlier: Origin, folder: Path) -> bool:

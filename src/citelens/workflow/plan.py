@@ -209,6 +209,8 @@ class Plan:
         source = self.config.corpora[corpus].model_dump(
             mode="json", include={"synthetic", "citation_service"}
         )
+        if field := self.config.corpora[corpus].follow:
+            source["follow"] = field.plain()
         versions = _versions("generate_demo", "read_papers", "link_papers")
         return fingerprint(
             source, self.papers_state(corpus), self.tables_state(corpus), self.pdf_library(), versions

@@ -10,7 +10,7 @@ that place, and is found by its landing page, which stays among the work's locat
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from citelens.sources.citations.works import Work, encode_citer
@@ -19,6 +19,7 @@ from citelens.sources.web.client import Reply, read_body
 from citelens.sources.web.errors import FailedError, SuspectReplyError, UnavailableError
 from citelens.text.identifiers import canonical_id
 
+T = TypeVar("T")
 BATCH_SIZE = 100  # A filter may have this many values, and a page this many results.
 MAX_FILTER_BYTES = 3700  # The whole URL may have 4,094 bytes.
 _LISTING_PARAMS = {"per_page": BATCH_SIZE, "corpus": "all"}
@@ -131,12 +132,13 @@ def _filter_batches(values: list[str]) -> list[list[str]]:
     return list(filter(None, batches))
 
 
-def _id_from_url(url: str) -> str:
+def id_from_url(url: str) -> str:
+    """Return "W123" for "https://openalex.org/W123"."""
     return url.rpartition("/")[2]
 
 
 def _work(result: dict[str, Any]) -> Work:
-    return Work(_id_from_url(result["id"]), result["cited_by_count"], result["title"] or "")
+    return Work(id_from_url(result["id"]), result["cited_by_count"], result["title"] or "")
 
 
 def read_work(reply: Reply) -> Work:
@@ -162,14 +164,19 @@ def _read_page(
     page = json.loads(read_body(reply))
     rows = []
     for result in page["results"]:
-        name = canonical_id(result["doi"]) if result["doi"] else f"openalex:{_id_from_url(result['id'])}"
-        cited = sorted(works.intersection(map(_id_from_url, result["referenced_works"] or [])))
+        name = canonical_id(result["doi"]) if result["doi"] else f"openalex:{id_from_url(result['id'])}"
+        cited = sorted(works.intersection(map(id_from_url, result["referenced_works"] or [])))
         rows.append((encode_citer(result["publication_date"], result["publication_year"], name), cited))
-    cursor = page["meta"]["next_cursor"]
-    if n_received + len(rows) >= page["meta"]["count"]:
-        return rows, cursor if len(rows) == BATCH_SIZE else None
-    if cursor and not rows:
+    return next_cursor(page, n_received, lambda cursor: (rows, cursor))
+
+
+def next_cursor(page: dict[str, Any], n_received: int, answer: Callable[[str | None], T]) -> T:
+    """Return the `answer` for the next page's cursor, or for None at the end. An early end is suspect."""
+    cursor, n_rows = page["meta"]["next_cursor"], len(page["results"])
+    if n_received + n_rows >= page["meta"]["count"]:
+        return answer(cursor if n_rows == BATCH_SIZE else None)
+    if cursor and not n_rows:
         raise FailedError("an empty page before the end")
     if not cursor:
-        raise SuspectReplyError("the list ends early", (rows, None))
-    return rows, cursor
+        raise SuspectReplyError("the list ends early", answer(None))
+    return answer(cursor)

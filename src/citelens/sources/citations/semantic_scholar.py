@@ -41,9 +41,7 @@ class SemanticScholar:
         """Yield one dict with the work of each id, or None where the service does not know the id."""
 
         def read(reply: Reply) -> dict[str, Work | None]:
-            answer = json.loads(read_body(reply))
-            unknown = reply.status_code == 400 and "No valid paper ids" in str(answer)
-            papers = _expect_list([None] * len(ids) if unknown else answer)
+            papers = read_papers(len(ids), reply)
             works = (paper and Work(paper["paperId"], paper["citationCount"] or 0) for paper in papers)
             return dict(zip(ids, works, strict=True))
 
@@ -162,6 +160,16 @@ def _complete_lists(nested: dict[str, tuple[list[str], int]]) -> dict[str, list[
 def _expect_list(answer: Any) -> list[Any]:
     if not isinstance(answer, list):
         raise FailedError(f"an error in place of the papers ({answer!s:.120})")
+    return answer
+
+
+def read_papers(n_ids: int, reply: Reply) -> list[Any]:
+    """Return a batch's paper for each of its ids, or None where the service does not know the id."""
+    answer = json.loads(read_body(reply))
+    if reply.status_code == 400 and "No valid paper ids" in str(answer):
+        return [None] * n_ids
+    if len(_expect_list(answer)) != n_ids:
+        raise FailedError(f"{len(answer)} papers in place of {n_ids}")
     return answer
 
 

@@ -50,12 +50,23 @@ def list_papers(downloads: Downloads, settings: Arxiv, report: CrawlReport) -> l
 def text_routes(record: ArxivRecord, text: str) -> list[Route]:
     """Return where to try downloading the paper, in order.
 
-    `text` is "ar5iv", "html", "pdf", or "v1" for HTML and then PDF.
+    `text` is "ar5iv", "html", "pdf", "v1" for HTML and then PDF, or "bucket" for the bucket's PDF first.
     """
     if text == "ar5iv":  # It holds one version of a paper, and does not say which.
         return [Route("ar5iv", f"/html/{record.id}", "html", 1 if record.versions == 1 else None)]
-    formats = [name for name in ("html", "pdf") if text in ("v1", name)]
-    return [Route("arxiv", f"/{name}/{record.id}v1", name, version=1) for name in formats]
+    html, pdf = Route("arxiv", f"/html/{record.id}v1", "html", version=1), pdf_route(record.id)
+    return {"v1": [html, pdf], "html": [html], "pdf": [pdf], "bucket": [bucket_route(record.id), pdf]}[text]
+
+
+def pdf_route(arxiv_id: str) -> Route:
+    """Return the route to a paper's version-1 PDF at arXiv itself."""
+    return Route("arxiv", f"/pdf/{arxiv_id}v1", "pdf", version=1)
+
+
+def bucket_route(arxiv_id: str) -> Route:
+    """Return the route to a paper's version-1 PDF in the bucket, where old ids lie under their archives."""
+    archive, _, number = arxiv_id.rpartition("/")
+    return Route("arxiv_bucket", f"/{archive or 'arxiv'}/pdf/{number[:4]}/{number}v1.pdf", "pdf", version=1)
 
 
 def fetch_metadata(downloads: Downloads, versioned_ids: list[str]) -> dict[str, dict[str, Any]]:

@@ -39,7 +39,7 @@ class ArxivRecord(NamedTuple):
     fields: dict[str, Any] | None = None
 
 
-class _ExpiredTokenError(Exception):
+class ExpiredTokenError(Exception):
     """arXiv no longer accepts a resumption token, so the harvest must start again."""
 
 
@@ -52,7 +52,7 @@ def list_records(downloads: Downloads, settings: Arxiv) -> list[ArxivRecord]:
             try:
                 records = _harvest(downloads, category, settings.since, since)
                 break
-            except _ExpiredTokenError:
+            except ExpiredTokenError:
                 since = time()  # This makes all cached pages stale.
         else:
             raise FailedError(f"arXiv's OAI-PMH keeps refusing its resumption tokens for {category}")
@@ -68,39 +68,47 @@ def list_records(downloads: Downloads, settings: Arxiv) -> list[ArxivRecord]:
     return [found[name] for name in sorted(found)]
 
 
-def _harvest(downloads: Downloads, category: str, first_month: str, since: float) -> list[ArxivRecord]:
-    """Return the category's papers changed from `first_month` on. Pages cached before `since` are stale."""
+def listing_params(category: str, first_day: str, last_day: str | None = None) -> dict[str, str]:
+    """Return the parameters that list the category's papers whose last change was between these days."""
     archive = category.partition(".")[0]
     group = archive if archive in _TOP_LEVEL_ARCHIVES else "physics"
-    # The dates filter by last change. That is never before submission, so only `from` can be used.
     params = {"metadataPrefix": "arXivRaw", "set": f"{group}:{category.replace('.', ':')}"}
-    if first_month >= FIRST_CHANGE_MONTH:
-        params["from"] = f"{first_month}-01"
+    if first_day >= FIRST_CHANGE_MONTH:
+        params["from"] = first_day
+    if last_day:
+        params["until"] = last_day
+    return params
+
+
+def _harvest(downloads: Downloads, category: str, first_month: str, since: float) -> list[ArxivRecord]:
+    """Return the category's papers changed from `first_month` on. Pages cached before `since` are stale."""
+    # The dates filter by last change. That is never before submission, so only `from` can be used.
+    params = listing_params(category, f"{first_month}-01")
     records = []
     tokens = set()
     for _ in track(count(), f"pages of {category} listed"):
         # No page may be older than the one before it, or it would belong to another harvest.
         since, (rows, token) = downloads.page(
-            "arxiv_oai", "", _read_page, {"verb": "ListRecords"} | params, since
+            "arxiv_oai", "", read_page, {"verb": "ListRecords"} | params, since
         )
         records += [ArxivRecord(*row) for row in rows]
         if not token:
             break
         if token in tokens:
-            raise _ExpiredTokenError
+            raise ExpiredTokenError
         tokens.add(token)
         params = {"resumptionToken": token}
     return records
 
 
-def _read_page(reply: Reply) -> tuple[list[ArxivRecord], str]:
+def read_page(reply: Reply) -> tuple[list[ArxivRecord], str]:
     """Return a page's records and its resumption token, which is empty on the last page."""
     root = etree.fromstring(read_body(reply), etree.XMLParser(resolve_entities=False))
     if (error := root.find("{*}error")) is not None:
         code = error.get("code")
         continued = "resumptionToken=" in reply.url
         if code == "badResumptionToken" or (continued and code in ("noRecordsMatch", "badArgument")):
-            raise _ExpiredTokenError
+            raise ExpiredTokenError
         if code == "noRecordsMatch":
             raise SuspectReplyError(code, ([], ""))
         raise FailedError(f"{code} ({error.text}); check the categories")

@@ -71,14 +71,15 @@ def listing_valid_since(month: int) -> float:
 class Downloads:
     """One source's folder in the download cache, with an HTTP client for each service that it uses."""
 
-    def __init__(self, folder: Path, settings: Crawl) -> None:
+    def __init__(self, folder: Path, settings: Crawl, connection: int = 0) -> None:
         self.folder, self.settings = folder, settings
+        self._connection = connection
         self._clients: dict[str, Client] = {}
 
     def client(self, service: str) -> Client:
         """Return the client for the named service, which is created on first use."""
         if service not in self._clients:
-            self._clients[service] = Client(service, self.settings)
+            self._clients[service] = Client(service, self.settings, self._connection)
         return self._clients[service]
 
     def page(

@@ -58,9 +58,11 @@ def read_body(reply: Reply) -> bytes:
 class Client:
     """An HTTP client for one service of the crawl settings. It takes any API key from the environment."""
 
-    def __init__(self, name: str, settings: Crawl) -> None:
+    def __init__(self, name: str, settings: Crawl, connection: int = 0) -> None:
+        """Create a client. Those that differ in `connection` work at once, if the service allows."""
         self.name = name
         self.service = settings.service(name)
+        self._connection = connection % self.service.connections
         self._settings = settings
         self._key = os.environ.get(self.service.key_variable or "", "").strip()
         self._session = requests.Session()
@@ -69,7 +71,7 @@ class Client:
         self,
         path: str,
         read: Callable[[Reply], T],
-        params: dict[str, Any] | None = None,
+        params: dict[str, Any] | str | None = None,
         json: Any = None,
         headers: dict[str, str] | None = None,
         accept_statuses: Collection[int] = (),
@@ -150,7 +152,7 @@ class Client:
     ) -> T:
         """Make one attempt. Redirects are followed here, so that each waits its turn at its host."""
         for _ in range(MAX_REDIRECTS):
-            with take_turn(url, self.service.interval) as turn:
+            with take_turn(url, self.service.interval, self._connection) as turn:
                 # The exponential backoff is set now, and taken back if the request does not need a retry.
                 usual_pause = turn.pause
                 turn.pause = max(usual_pause, self._settings.backoff * 2**attempt)

@@ -29,13 +29,17 @@ class Turn:
 
 
 @contextmanager
-def take_turn(url: str, interval: float) -> Iterator[Turn]:
-    """Wait until the URL's host may be asked, and hold its lock. `interval` is the usual pause in seconds."""
+def take_turn(url: str, interval: float, connection: int = 0) -> Iterator[Turn]:
+    """Wait until the URL's host may be asked, and hold its lock. `interval` is the usual pause in seconds.
+
+    A host that allows several connections has a lock for each, and `connection` is its number.
+    """
     # arXiv sets one limit for all of its hosts.
     host = re.sub(r".*\.(?=arxiv\.org$)", "", urlsplit(url).netloc)
     folder = user_cache_path("citelens") / "hosts"
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / quote(host, safe="")).open("a+b", buffering=0) as file:
+    name = quote(host, safe="") + (f"#{connection}" if connection else "")
+    with (folder / name).open("a+b", buffering=0) as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         file.seek(0)
         # An empty file was left by a job that died during its request, at a time unknown.

@@ -1,0 +1,1 @@
+"""Follow a field: fetch its papers' abstracts, authors, references and citation totals as paper records."""
