@@ -13,6 +13,7 @@ from citelens.cli import (
     doctor,
     explore,
     export,
+    follow,
     index,
     mcp,
     parse,
@@ -21,6 +22,7 @@ from citelens.cli import (
     search,
     similar,
     suggest,
+    update,
 )
 from citelens.cli.errors import error_as_json
 from citelens.workflow.interrupts import interruptible
@@ -65,6 +67,8 @@ def main(
 
 
 app.command(cls=run.PassThroughCommand)(index.index)
+app.command(cls=run.PassThroughCommand)(follow.follow)
+app.command(cls=run.PassThroughCommand)(update.update)
 app.command(cls=run.PassThroughCommand)(run.run)
 app.command()(parse.parse)
 app.command()(search.search)

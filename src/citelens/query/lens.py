@@ -187,6 +187,16 @@ class Lens:
         _check_limits(1 if top is None else top, context)
         return suggest(self, paper, context, top)
 
+    def track_record(self, *, papers: bool = False) -> pd.DataFrame:
+        """Return how the forecasts that `follow` and `update` recorded have fared, by the month of recording.
+
+        With `papers`, the answer has a line for each recorded forecast instead. It is empty if there is none.
+        """
+        from citelens.query.track_record import recorded_forecasts, track_record
+
+        self.refresh()
+        return (recorded_forecasts if papers else track_record)(self.results_store)
+
     def export_encoder(self, folder: Name, *, method: str | None = None) -> Path:
         """Write a fine-tuned encoder into a new or empty folder, in Hugging Face's format, and return that.
 

@@ -21,6 +21,7 @@ from citelens.report.costs import cost_table, forecaster_jobs, ranker_jobs
 from citelens.report.curves import training_curves
 from citelens.report.plots import Plot
 from citelens.report.tables import Record, Table
+from citelens.report.track_record import track_record_table
 
 
 class Headline(NamedTuple):
@@ -55,6 +56,7 @@ class CorpusReport:
     funnel: list[tuple[str, int]]  # each step's name, and the number of papers left after it
     summary: Table
     costs: Table
+    track_record: Table | None
 
 
 def corpus_report(config: Config, methods: Methods, name: str, headings: Path, results: Path) -> CorpusReport:
@@ -79,6 +81,7 @@ def corpus_report(config: Config, methods: Methods, name: str, headings: Path, r
         corpus.funnel(folder, has_forecasts),
         corpus.summary_table(folder, source, display_name),
         cost_table(results / "benchmarks" / name, jobs, display_name),
+        track_record_table(results, name, display_name),
     )
 
 

@@ -6,7 +6,14 @@ from citelens.config.root import Config
 
 # Each stage is a target without work of its own. These are the rules that forcing it runs again.
 STAGES = {
-    "crawl": ["generate_demo", "fetch_papers", "fetch_citations", "fetch_wikipedia", "fetch_labels"],
+    "crawl": [
+        "generate_demo",
+        "fetch_papers",
+        "fetch_field",
+        "fetch_citations",
+        "fetch_wikipedia",
+        "fetch_labels",
+    ],
     "parse": ["read_papers", "link_papers"],
     "subsets": ["make_subsets"],
     "train": ["try_point", "backtest", "fuse"],

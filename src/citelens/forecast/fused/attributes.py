@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from citelens.corpus.namesakes import author_keys
 from citelens.forecast.fused.references import References, hash_names
 from citelens.forecast.terms import HashedText, count_terms
 from citelens.text.matrices import Matrix, incidence, row_slice
@@ -90,7 +91,7 @@ def extract_attributes(
     """
     reference_table = references[list(References._fields)]
     work_hashes = reference_table.work.to_numpy()
-    teams = [listed_authors(names) for names in papers.authors]
+    teams = list(map(_team, papers.authors, author_keys(papers, author_key, first_keeps_name=True)))
     author_hashes = hash_names(key for team in teams for key in team)
     abstracts = count_abstract_terms(texts)
     if corpus_attributes is None:
@@ -145,6 +146,12 @@ def listed_authors(names: Iterable[str]) -> dict[str, str]:
         items = list(authors.items())
         return dict(items[: MAX_AUTHORS - N_LAST_AUTHORS] + items[-N_LAST_AUTHORS:])
     return authors
+
+
+def _team(names: Sequence[str], keys: list[str]) -> list[str]:
+    """Return the keys of the `listed_authors`, from those of all the names."""
+    key_of = dict(zip(names, keys, strict=True))
+    return [key_of[name] for name in listed_authors(names).values()]
 
 
 def _author_position(index: int, n_authors: int) -> int:

@@ -91,7 +91,7 @@ class WalkForward:
         self._labelled_months = np.where(view.papers.labelled, view.papers.month, UNKNOWN)
         self._headings = view.headings()
         self.texts = StoredTexts(RaggedArrays(terms_folder), len(view))
-        papers = view.details("title", "abstract", "authors")
+        papers = view.details("title", "abstract", "authors", "author_ids")
         references = original_references(self._known_months, marked_references(view, *WORK_COLUMNS), view)
         self.attributes = extract_attributes(papers, references, self.texts, None)
         # Every reference is evidence on the work that it names, but only the usable ones describe its paper.
