@@ -13,6 +13,7 @@ from citelens.query.forecast_text import (
     format_without_authors,
 )
 
+NO_VALUE = "-"
 N_REASONS = 5  # This many reasons are named, and the others make one factor.
 
 
@@ -40,12 +41,14 @@ def print_forecast(console: Console, paper: Record) -> None:
 
 
 def forecast_cells(paper: Record) -> dict[str, str]:
-    """Return a forecast's cells by heading. Every paper has the same headings, with "-" for no value."""
-    if paper.get("expected") is None:
-        return {"Expected": "-", "80%": "-", "Top 10%": "-"}
-    top_chance = paper.get("top_chance")
-    return {
-        "Expected": f"{paper['expected']:.1f}",
-        "80%": "-" if paper["low"] is None else f"{paper['low']:.0f}-{paper['high']:.0f}",
-        "Top 10%": "-" if top_chance is None else f"{top_chance:.0%}",
-    }
+    """Return a forecast's cells by heading. A model that gives no counts has a percentile in their place."""
+    cells = dict.fromkeys(["Expected", "80% range", "Top 10%", "Percentile"], NO_VALUE)
+    if paper.get("expected") is not None:
+        cells["Expected"] = f"{paper['expected']:.1f}"
+    elif paper.get("percentile") is not None:
+        cells["Percentile"] = f"{int(paper['percentile'])}"
+    if paper.get("low") is not None:
+        cells["80% range"] = f"{paper['low']:.0f}-{paper['high']:.0f}"
+    if paper.get("top_chance") is not None:
+        cells["Top 10%"] = f"{paper['top_chance']:.0%}"
+    return cells

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from citelens.cli.forecasts import forecast_cells, print_forecast
+from citelens.cli.forecasts import NO_VALUE, forecast_cells, print_forecast
 from citelens.cli.rich_text import plain_text
 from citelens.query.answers import NOTHING_SUGGESTED
 from citelens.query.forecast_text import format_reasons
@@ -37,48 +37,50 @@ def show(table: pd.DataFrame) -> None:
         console.print(_suggestion_table(papers))
         console.print(plain_text("For their BibTeX entries, add --format bibtex.", "dim"))
     else:
-        console.print(_paper_table(papers))
+        console.print(_paper_table(papers, table.attrs.get("score_name", "")))
 
 
 def _suggestion_table(works: list[Record]) -> Table:
     """Return a table of each work's score and title, with its byline, its sentence and its evidence below."""
     table = Table(box=None, pad_edge=False, padding=(0, 1, 1, 0))
-    table.add_column("Score", justify="right", no_wrap=True)
+    table.add_column("Chance that\nit is missing", justify="right", no_wrap=True)
     table.add_column("Work", overflow="fold")
     for work in works:
         lines = [plain_text(title_of(work), "bold"), plain_text(byline(work))]
         if work["query_id"] is not None:  # A typed sentence need not be repeated.
             lines.append(plain_text(placed_sentence(work), "italic"))
         lines.append(plain_text(f"> {work['why']}", "dim"))
-        table.add_row(f"{work['score']:.2f}", Text("\n").join(lines))
+        table.add_row(f"{work['score']:.0%}", Text("\n").join(lines))
     return table
 
 
-def _paper_table(papers: list[Record]) -> Table:
+def _paper_table(papers: list[Record], score_name: str) -> Table:
     """Return a table of each paper's id, numbers and title, with two reasons or a quotation below."""
     table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
     table.add_column("Id", overflow="fold", max_width=26)
-    for name in _numbers(papers[0]):
+    numbers = [_numbers(paper, score_name) for paper in papers]
+    names = [name for name in numbers[0] if any(cells[name] != NO_VALUE for cells in numbers)]
+    for name in names:
         table.add_column(name, justify="right", no_wrap=True)
     table.add_column("Paper", overflow="fold")
-    for paper in papers:
+    for paper, cells in zip(papers, numbers, strict=True):
         lines = [plain_text(paper["title"], "bold")]
         if note := paper.get("why") or "; ".join(format_reasons(paper.get("reasons", []), 2)):
             lines.append(plain_text(f"> {note}", "dim"))
         if paper.get("passage"):
             lines.append(plain_text(f"> {paper['passage']}", "dim"))
-        table.add_row(plain_text(paper["paper_id"]), *_numbers(paper).values(), Text("\n").join(lines))
+        table.add_row(plain_text(paper["paper_id"]), *map(cells.get, names), Text("\n").join(lines))
     return table
 
 
-def _numbers(paper: Record) -> dict[str, str]:
+def _numbers(paper: Record, score_name: str) -> dict[str, str]:
     """Return a paper's cells by heading: its forecast, or its cosines in objective, method and result."""
     if "relevance" in paper:
         return {"Relevance": f"{paper['relevance']:.1f}"}
     if "reasons" in paper:
         return forecast_cells(paper)
-    cells = {"Score": f"{paper['score']:.2f}"}
+    cells = {score_name: f"{paper['score']:.2f}"}
     for facet in FACETS:
         if facet in paper:
-            cells[f"{facet[:3].title()}."] = f"{paper[facet]:.2f}"
+            cells[facet.title()] = f"{paper[facet]:.2f}"
     return cells

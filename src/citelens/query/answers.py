@@ -24,10 +24,15 @@ class QueryPaper(NamedTuple):
     parsed_file: "ExternalPapers | None"
 
 
-def with_about(table: pd.DataFrame, about: str) -> pd.DataFrame:
-    """Set the heading that says what an answer holds, and return the answer."""
-    table.attrs["about"] = about
+def with_about(table: pd.DataFrame, about: str, score_name: str = "") -> pd.DataFrame:
+    """Set the heading that says what an answer holds, and the name that people see for its `score`."""
+    table.attrs |= {"about": about, "score_name": score_name}
     return table
+
+
+def ranking_score_name(rerank: bool) -> str:
+    """Return what the score is: the reranker's probability among its candidates, or a mean of cosines."""
+    return "Probability" if rerank else "Similarity"
 
 
 def with_ranking_note(about: str, rerank: bool) -> str:

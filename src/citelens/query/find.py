@@ -102,7 +102,7 @@ def find(
     scores = np.array([hit.score for hit in hits.values()], float)
     table = results_store.answer_table(list(hits), score=scores, why=[hit.why for hit in hits.values()])
     table.attrs["notes"] = notes
-    return with_about(table, ". ".join([" ".join(filter(None, subject)), *notes]))
+    return with_about(table, ". ".join([" ".join(filter(None, subject)), *notes]), "Match")
 
 
 def _limits(lens: "Lens", retriever: Retriever) -> list[str]:

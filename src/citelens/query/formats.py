@@ -85,21 +85,27 @@ def as_markdown(table: pd.DataFrame) -> str:
     for number, paper in enumerate(records(table), 1):
         title = escapes.markdown(title_of(paper))
         lines.append(f"{number}. [{title}]({paper['url']})" if paper["url"] else f"{number}. **{title}**")
-        lines += [f"    - {escapes.markdown(text)}" for text in _details(paper)]
+        lines += [
+            f"    - {escapes.markdown(text)}" for text in _details(paper, table.attrs.get("score_name"))
+        ]
     if "bibtex" in table and len(table):  # An indented block cannot be ended by any text inside it.
         lines += ["", "BibTeX:", "", textwrap.indent("\n".join(table.bibtex), "    ").rstrip()]
     return "\n".join([*lines, ""])
 
 
-def _details(paper: Record) -> list[str]:
+def _details(paper: Record, score_name: str | None = None) -> list[str]:
     """Return the lines under a title: the forecast with its reasons, or the score with a quoted sentence."""
     if "reasons" in paper:  # In a digest, a paper may have no forecast, and may have a library's reasons.
         why = [paper["why"][0].upper() + paper["why"][1:]] if "why" in paper else []
         return why + ([] if paper["score"] is None else forecast_lines(paper))
     if "bibtex" in paper:
-        return [byline(paper), placed_sentence(paper), f"Score {paper['score']:.3f}: {paper['why']}"]
+        return [
+            byline(paper),
+            placed_sentence(paper),
+            f"{paper['score']:.0%} likely to be missing: {paper['why']}",
+        ]
     note = paper.get("passage") or paper.get("why", "")
-    return [f"Score {paper['score']:.3f}: {note}"]
+    return [f"{score_name} {paper['score']:.3f}: {note}"]
 
 
 def as_atom(table: pd.DataFrame) -> str:

@@ -6,7 +6,13 @@ import numpy as np
 import pandas as pd
 
 from citelens.errors import CitelensError
-from citelens.query.answers import WHY_BY_TEXT, no_known_word, with_about, with_query_columns
+from citelens.query.answers import (
+    WHY_BY_TEXT,
+    no_known_word,
+    ranking_score_name,
+    with_about,
+    with_query_columns,
+)
 from citelens.query.vectors import words_alone_note
 from citelens.search.reranker_choice import PAPER
 
@@ -32,7 +38,8 @@ def similar(
 
     wants_citations = not (same or different or text_only or query.parsed_file)
     why_by_text = _why_by_text(lens, query.row) if wants_citations else ""
-    if wants_citations and not why_by_text:
+    rerank = wants_citations and not why_by_text
+    if rerank:
         rows, scores = lens.index.recommend_citations(
             np.array([query.row]), given, [""], [""], query.row, top, rerank=True
         )[0]
@@ -47,7 +54,7 @@ def similar(
     if not len(rows) and not given.features.whole.nnz:
         raise no_known_word(lens.results_store, f"'{query.title}'")
     table = lens.index.explain(rows, scores, given, same)
-    return with_about(with_query_columns(lens.results_store, table, query), about)
+    return with_about(with_query_columns(lens.results_store, table, query), about, ranking_score_name(rerank))
 
 
 def _why_by_text(lens: "Lens", row: int) -> str:

@@ -11,6 +11,7 @@ from citelens.query.answers import (
     NOT_IN_CORPUS,
     QueryPaper,
     no_known_word,
+    ranking_score_name,
     with_about,
     with_query_columns,
     with_ranking_note,
@@ -90,4 +91,4 @@ def _beside_paper(lens: "Lens", query: QueryPaper, context: str | None, top: int
         about += ". The index knows no word of the sentence, so only the paper counts"
     if context and _is_from_another_field(lens.results_store, context):
         rows, scores, about = rows[:0], scores[:0], other_field_note(lens.results_store, "the sentence")
-    return with_about(lens.index.explain(rows, scores, given, None), about)
+    return with_about(lens.index.explain(rows, scores, given, None), about, ranking_score_name(rerank))

@@ -62,7 +62,7 @@ def _date(date: Any) -> DateRange:
     """Read a date in parts or as text. Of a range, the start counts. A month above 12 is a season."""
     if not isinstance(date, dict):
         return entry_date(str(date or ""))
-    parts = (date.get("date-parts") or [[]])[0]
+    parts: list[Any] = (date.get("date-parts") or [[]])[0]
     year, month, *_ = [*parts, "", ""]
     return entry_date(str(month or "") or text_in(date, "raw") or text_in(date, "literal"), str(year))
 
