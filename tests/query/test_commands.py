@@ -59,7 +59,7 @@ def test_a_wrong_name_or_a_broken_file_gets_the_next_step(run_command, tmp_path,
     (tmp_path / "broken.pdf").write_bytes(b"%PDF-1.4 cut short")
     assert "Give a paper as PDF" in run_command(results, *command, tmp_path / "broken.pdf", status=1)
     assert "Check the path" in run_command(results, *command, tmp_path / "absent.pdf", status=1)
-    assert "Try other words" in run_command(results, *command, "zzz qqq " * 60, status=1)
+    assert "citelens search" in run_command(results, *command, "zzz qqq " * 60, status=1)
 
 
 @pytest.mark.parametrize(
