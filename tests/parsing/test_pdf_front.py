@@ -1,5 +1,7 @@
 """Test the title, authors, abstract, DOI, date and headings on journal pages that are generated here."""
 
+import re
+
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 
@@ -219,3 +221,20 @@ def test_a_bookmark_confirms_a_heading_in_plain_type_and_invents_none(read):
     assert [section.heading for section in read(front(), page).sections] == ["Introduction"]
     sections = read(front(), page, bookmarks=bookmarks).sections
     assert [(s.heading, s.level) for s in sections] == [("Introduction", 1), ("Lakes without ice", 2)]
+
+
+@pytest.mark.parametrize(
+    ("created", "month"), [("20190710", "2019-07"), ("20191210", None), ("20190510", None)]
+)
+def test_the_files_month_counts_only_soon_after_the_acceptance(read, tmp_path, created, month):
+    read(front(*note("Received 2 May 2019; accepted 3 June 2019", "© 2019. doi:10.1234/limn.77")))
+    path = tmp_path / "p.pdf"
+    path.write_bytes(re.sub(rb"(?<=CreationDate \(D:)\d{8}", created.encode(), path.read_bytes()))
+    paper = read_file(path)
+    assert (paper.month, paper.year) == (month, 2019)
+
+
+def test_keywords_beside_the_abstract_stay_out_of_it(read):
+    sidebar = block([(SMALL, "ARTICLE INFO"), (NOTE, "Keywords:"), (NOTE, "Lakes")], x=40, y=692)
+    paper = read([*block([*OPENING, (SMALL, "ABSTRACT"), *ABSTRACT]), *sidebar, *block(BODY, x=40, y=630)])
+    assert paper.abstract == f"{SUMMARY} {SUMMARY.lower()} and to the ice."

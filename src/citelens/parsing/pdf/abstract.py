@@ -10,9 +10,10 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from citelens.parsing.pdf.abstract_extent import NOTE, PART, collect_abstract
-from citelens.parsing.pdf.front_pages import FrontPages, overlaps
+from citelens.parsing.pdf.abstract_sidebar import free_abstract_heading, without_sidebar
+from citelens.parsing.pdf.front_pages import FrontPages
 from citelens.parsing.pdf.heading_lines import count_lowercase_words
-from citelens.parsing.pdf.lines import LONG_LINE_CHARS, Line
+from citelens.parsing.pdf.lines import Line
 from citelens.parsing.pdf.prose import CAPTION
 from citelens.parsing.pdf.style import Style
 from citelens.parsing.prose.numbering import ABSTRACT, AFTER_ABSTRACT, INTRODUCTION
@@ -21,7 +22,7 @@ from citelens.parsing.prose.repair import SUPERSCRIPT, Joiner
 # This matches signs that a paragraph holds a licence, an address or a grant, and so is no abstract.
 _NO_ABSTRACT = re.compile(
     r"(?i)creative ?commons|licen[sc]e|copyright|©|all rights|@|correspond\w+ (?:to|author|should)|to cite"
-    r"|contributed equally|terms (?:of use|and conditions)|downloaded|manuscript|nutzung"
+    r"|contributed equally|terms (?:of use|and conditions)|downloaded|manuscript|urheberrecht"
     r"|(?:work|research|study) (?:was|is) (?:\w+ )?(?:supported|funded)"
 )
 N_PAGES = 3  # The abstract lies within this many pages from the title on.
@@ -39,6 +40,7 @@ class Abstract(NamedTuple):
 
 def read_abstract(lines: list[Line], pages: FrontPages, style: Style, join: Joiner) -> Abstract:
     """Return the abstract, whose text is empty if the paper opens with its body."""
+    lines = free_abstract_heading(lines, pages)
     front = [line for line in lines[:MAX_LINES] if line.page < lines[0].page + N_PAGES]
     introduction = next((i for i, line in enumerate(front) if INTRODUCTION.fullmatch(line.text)), len(front))
     indices = _under_a_heading(front, introduction, style)
@@ -54,29 +56,7 @@ def read_abstract(lines: list[Line], pages: FrontPages, style: Style, join: Join
     second_column = _second_column(abstract, front[indices[-1] + 1 :])
     taken = set(map(id, second_column))
     body = [line for line in lines[indices[-1] + 1 :] if id(line) not in taken]
-    return Abstract(_text(_without_sidebar(abstract, pages) + second_column, join), body)
-
-
-def _without_sidebar(abstract: list[Line], pages: FrontPages) -> list[Line]:
-    """Remove what stands beside the abstract. The reading order merges a short sidebar into its rows."""
-    columns: list[list[Line]] = []
-    for line in abstract:
-        if columns and line.page == columns[-1][-1].page and line.y > columns[-1][-1].y:
-            columns[-1].append(line)
-        else:
-            columns.append([line])
-    kept = []
-    for column in columns:
-        rows = [pages.parts_of(line) for line in column]
-        longest = [max(row, key=lambda part: len(part.text)) for row in rows if row]
-        long = [part for part in longest if len(part.text) > LONG_LINE_CHARS]
-        long.sort(key=lambda part: part.left)
-        middle = long[len(long) // 2] if long else None
-        text = [part for part in long if middle and overlaps(part, middle)]
-        for line, row in zip(column, rows, strict=True):
-            inside = [part for part in row if not text or any(overlaps(part, other) for other in text)]
-            kept += [line] if len(inside) == len(row) else sorted(inside, key=lambda part: part.left)
-    return kept
+    return Abstract(_text(without_sidebar(abstract, pages) + second_column, join), body)
 
 
 def _text(abstract: list[Line], join: Joiner) -> str:
@@ -125,6 +105,10 @@ def _opens_paragraph(lines: list[Line], index: int, style: Style) -> bool:
         return False
     if any(pattern.match(line.text) for pattern in (NOTE, CAPTION, AFTER_ABSTRACT)):
         return False
+    above = lines[index - 1]
+    is_close = index > 0 and above.font == line.font and line.gap < 1.4 * line.size
+    if is_close and count_lowercase_words(above.text) > 4:
+        return False  # This is the middle of a paragraph that was passed over.
     following = takewhile(
         lambda below: abs(below.size - line.size) <= 0.13 * line.size and below.gap <= 2.8 * line.size,
         lines[index + 1 : index + 6],

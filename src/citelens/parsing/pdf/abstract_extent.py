@@ -57,7 +57,7 @@ def collect_abstract(lines: list[Line], start: int, style: Style, has_heading: b
             break
         is_apart = abstract.ends_sentence() or not is_next or line.gap > 1.3 * abstract.leading
         opens_note = is_apart and (is_keywords or NOTE.match(line.text))
-        in_note = bool(opens_note) or (in_note and line.gap < 1.6 * line.size)
+        in_note = bool(opens_note) or (in_note and (line.gap < 1.6 * line.size or line.text[0] in "•►⇒"))
         if not in_note and abstract.goes_on_with(line, is_next, is_adjacent=index == indices[-1] + 1):
             abstract.append(line)
             indices.append(index)

@@ -4,6 +4,7 @@ A bookmark that is printed nowhere, or only inside a sentence, is ignored.
 """
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -23,6 +24,7 @@ _NUMBER = re.compile(
     r"[A-Z](?:\.\d{1,2})+|[A-Z](?=\.))[.)]?[\s|]+|[■▪●] ?)?"
 )
 KEY_LETTERS = 4  # Lines are looked up by this many of their first letters.
+MAX_TRIES = 30  # lines for one bookmark, in each direction
 
 
 def find_bookmarked(lines: list[Line], style: Style, bookmarks: Sequence[Bookmark]) -> dict[int, Heading]:
@@ -41,7 +43,9 @@ def find_bookmarked(lines: list[Line], style: Style, bookmarks: Sequence[Bookmar
         if len(wanted) < KEY_LETTERS or CAPTION.match(title) or ABSTRACT.fullmatch(title):
             continue
         # The search begins at the previous bookmark's heading, as the same words may head several sections.
-        for index in sorted(starts[wanted[:KEY_LETTERS]], key=lambda index: index < position)[:30]:
+        indices = starts[wanted[:KEY_LETTERS]]
+        first = bisect_left(indices, position)
+        for index in indices[first : first + MAX_TRIES] + indices[: min(first, MAX_TRIES)]:
             if index not in headings and (heading := _printed_at(lines, index, wanted, style)):
                 headings[index] = heading._replace(level=bookmark.level)
                 position = index

@@ -58,9 +58,8 @@ def _find_byline(title: Block, front: FrontPages, properties: Properties) -> lis
         return []
     _, best = max(scores, key=lambda scored: scored[0])
     alike = [line for line in (below if best.y > title[0].y else above) if _same_type(line, best)]
-    first = next(
-        line for line in alike if _lists_authors(line, front) and (line is best or line.y > best.y - 45)
-    )
+    near = (line for line in alike if line.y > best.y - MAX_ROW_GAP)
+    first = next(line for line in near if _lists_authors(line, front))
     return _lists_of_names(alike, first, front)
 
 
@@ -90,6 +89,7 @@ def _score(line: Line, title: Block, front: FrontPages, properties: Properties) 
     """Score how sure it is that a line which begins like a name lists the authors."""
     names = people_in(line.text, front.common_words)
     score = 0.7 * (len(names) > 1) + 0.7 * bool(_SIGN_OF_PEOPLE.search(line.text))
+    score += 2 * bool(re.match(r"(?:[Bb]y|von|par) ", line.text))
     score += 2 * (normalize_text(names[0].split()[-1]) in normalize_text(properties.authors))
     score -= any(word.lower() in front.common_words for word in names[0].split() if len(word) > 3)
     score -= 0.7 * is_address(line.text) + (not any(overlaps(line, other) for other in title))

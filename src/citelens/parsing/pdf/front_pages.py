@@ -39,7 +39,8 @@ class FrontPages:
     def parts_of(self, row: Line) -> list[Line]:
         """Return the lines that the reading order has merged into this one, or none if its page is later."""
         lines = self.lines(row.page) if row.page < len(self) else []
-        return [line for line in lines if abs(line.y - row.y) < 5 and overlaps(line, row)]
+        parts = (line for line in lines if abs(line.y - row.y) < 0.55 * row.size and overlaps(line, row))
+        return sorted(parts, key=lambda part: part.left)
 
     @cached_property
     def common_words(self) -> set[str]:

@@ -42,6 +42,8 @@ _PLACEHOLDER = re.compile(
     r"(?i)latex class files|(?<!published: )(?<!xx )\b(?:x{2,}|n{5,})\b(?!-)|woodstock|conference[’']17"
     r"|conference acronym|under review (?:as|for|by)|^(?:preprint )?submitted to|tobeassigned"
 )
+# This matches the start of a paper's history. A reference may hold "Published 2020 Jul 17" too.
+_HISTORY = re.compile(r"Received|RECEIVED|Manuscript received|Published:? \d\d? [A-Z][a-z]+ \d{4}$")
 MARGIN_POINTS = 25  # A header or a footer lies this close to the page's first or last line.
 MAX_MARGIN_PARTS = 40
 
@@ -73,7 +75,7 @@ def read_imprint(pages: list[list[Line]], front: FrontPages, first_page: int, ti
         " ".join(line.text for line in page[index : index + 5])
         for page in pages
         for index, first in enumerate(page)
-        if first.text.startswith(("Received", "Manuscript received"))
+        if _HISTORY.match(first.text)
     ]
     return Imprint(sideways, notes, margins, citations, histories, _closing(pages[-1]), is_from_template)
 

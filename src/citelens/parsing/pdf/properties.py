@@ -31,6 +31,7 @@ class Properties(NamedTuple):
     citation: str = ""  # all that may hold the DOI, such as "Cell Lett., 3 (2020) 1-9. doi:10.1000/abc"
     venue: str = ""
     date: str = ""  # of publication, in any format
+    created: str = ""  # the month in which the file was made, as "2020-03"
     bookmarks: tuple[Bookmark, ...] = ()
 
 
@@ -38,9 +39,8 @@ def read_properties(content: bytes) -> Properties:
     """Return the PDF's properties. PDFium reads them whichever library reads the pages."""
     try:
         with closing(pypdfium2.PdfDocument(content)) as document:
-            title, authors, subject, doi = map(
-                document.get_metadata_value, ("Title", "Author", "Subject", "doi")
-            )
+            keys = ("Title", "Author", "Subject", "doi", "CreationDate")
+            title, authors, subject, doi, created = map(document.get_metadata_value, keys)
             outline = islice(document.get_toc(), MAX_BOOKMARKS)
             bookmarks = tuple(Bookmark(entry.get_title(), entry.level + 1) for entry in outline)
     except (pypdfium2.PdfiumError, UnicodeDecodeError):
@@ -48,12 +48,14 @@ def read_properties(content: bytes) -> Properties:
     # Publishers describe an article in PRISM's terms. XMP is stored uncompressed, so that it can be searched.
     start = content.find(b"xmlns:prism")
     xmp = content[start : start + MAX_XMP_BYTES].partition(b"</rdf:RDF>")[0] if start >= 0 else b""
+    month = re.match(r"(?:D:)?(\d{4})(\d\d)", created)
     return Properties(
         title=title,
         authors=authors,
         citation=f"{doi} {_prism(xmp, 'doi')} {subject[:300]}",
         venue=_prism(xmp, "publicationName"),
         date=_prism(xmp, "publicationDate") or _prism(xmp, "coverDisplayDate"),
+        created="-".join(month.groups()) if month else "",
         bookmarks=bookmarks,
     )
 

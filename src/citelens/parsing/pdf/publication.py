@@ -29,8 +29,9 @@ _OTHER_WORK = re.compile(
 _NO_PAPER = re.compile(
     r"10\.(?:5061|6084|17632|13039)/|nnnn|xxx|\.doi$|/0+(?:\.0+)?$|/1122445\.1122456|/1234567"
 )
-# This matches what may cling to a DOI: the ending of a supplement or a figure, or a word without its space.
-_DOI_ENDING = re.compile(r"/-/DC\w+.*|\.[gts]\d{3}$|(?<=\d)[A-Z][a-z]{3,}$")
+# This matches what may cling to a DOI: the ending of a supplement or a figure, a word without its space,
+# or a bracket that its font gives as a ligature.
+_DOI_ENDING = re.compile(r"/-/DC\w+.*|\.[gts]\d{3}$|(?<=\d)(?:[A-Z][a-z]{3,}|ff)$")
 # This matches a journal's name before its year or volume, as in "Cell Letters 12 (2020) 1-9".
 _JOURNAL = re.compile(
     r"(?:^|et al\.?,? (?:/ )?)([A-Z](?:(?!et al)[^\W\d]|[ .&:’-]){2,80}?)[ ,|]+"
@@ -56,7 +57,7 @@ def read_publication(
             "month": arxiv_month(stamp[1]) or _old_arxiv_month(stamp[1]),
             "version_month": stamp[3] and entry_date(f"{stamp[3].replace(' ', '')} {stamp[4]}").month,
         }
-    date, version_month = publication_date(imprint, properties.date)
+    date, version_month = publication_date(imprint, doi, properties)
     month = first_month(doi) or date.month
     year = int(month[:4]) if month else date.year
     return fields | {"month": month, "year": year, "version_month": version_month}

@@ -20,7 +20,7 @@ from citelens.parsing.prose.numbering import ABSTRACT, INTRODUCTION, NUMBERED, S
 from citelens.parsing.prose.repair import SUPERSCRIPT, Joiner
 from citelens.text.identifiers import DOI
 from citelens.text.names import normalize_text
-from citelens.text.titles import BANNER
+from citelens.text.titles import BANNER, without_banner
 
 # This matches a whole text that names the kind of an article, such as "Original Research Paper".
 _KIND = re.compile(
@@ -59,7 +59,7 @@ def find_title(front: FrontPages, properties: Properties, style: Style) -> Block
                 best, best_score = block, score
         if best_score >= GOOD_SCORE:
             break
-    return _with_stated_lines(best, front, properties) if best else []
+    return _completed(best, front, properties) if best else []
 
 
 def repeated_title(title: Block, front: FrontPages, style: Style) -> Block | None:
@@ -157,7 +157,7 @@ def _split_at_names(block: Block, is_large: bool) -> list[Block]:
 def _score(block: Block, front: FrontPages, properties: Properties, style: Style) -> float:
     """Score how much the block looks like a title. A usual title scores above 4, and other text below 2."""
     first = block[0]
-    text = " ".join(line.text for line in block)
+    text = without_banner(" ".join(line.text for line in block))
     n_words = len(re.findall(r"[^\W\d]{2,}", text)) or 1
     size = max(line.size for line in block) or style.size
     score = 4 * math.log2(min(size / style.size, 2.2)) + 0.7 * is_bold(first.font) + 0.5 * text.isupper()
@@ -199,14 +199,29 @@ def _is_journal_name(block: Block, front: FrontPages, properties: Properties) ->
     return any(re.search(rf"{name}(?:vol|\d|com|org)", normalize_text(text)) for text in cited)
 
 
-def _with_stated_lines(title: Block, front: FrontPages, properties: Properties) -> Block:
-    """Add a subtitle in other type, or drop a label, if that gives the title in the file's properties."""
+def _completed(title: Block, front: FrontPages, properties: Properties) -> Block:
+    """Return the title with the lines that its block lacks, or without a label.
+
+    The title in the file's properties settles that, if the lines can be made to match it.
+    """
     stated = normalize_text(properties.title)
     below = _below(title, front)
     options = [title, title[1:], *(title + below[:count] for count in (1, 2, 3))]
     best = max(options, key=lambda block: fuzz.ratio(_letters(block), stated))
     if stated and fuzz.ratio(_letters(best), stated) > 96:
         return best
+    if below and _is_widely_spaced_line(below[0], title[-1], front):
+        return [*title, below[0]]
     if title[-1].text.endswith(":") and below and not people_in(below[0].text, front.common_words):
         return title + split_into_blocks(below[:3], 1.8)[0]
     return title
+
+
+def _is_widely_spaced_line(line: Line, above: Line, front: FrontPages) -> bool:
+    """Return whether a line goes on with a double-spaced title, whose last line so far is long."""
+    has_type = line.font == above.font and abs(line.size - above.size) < 0.1
+    has_place = line.y - above.y < 2.6 * line.size and len(above.text) > max(45, len(line.text))
+    has_case = line.text.isupper() == above.text.isupper()
+    is_heading = ABSTRACT.match(line.text) or INTRODUCTION.fullmatch(line.text)
+    is_other = is_heading or _PUBLISHER.search(line.text) or people_in(line.text, front.common_words)
+    return has_type and has_place and has_case and not is_other

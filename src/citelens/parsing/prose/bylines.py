@@ -9,7 +9,8 @@ from citelens.text.names import SUFFIX, is_initials, is_institution
 # This matches what separates names. A mark of an affiliation or a footnote does so too.
 _SEPARATOR = re.compile(
     r"\([^()]*\)|\[[^\[\]]*\]"  # a remark in brackets
-    r"|[^\w\s.'’´`@:‐‑-]| \.(?= |$)|[α-ω¹²³⁰-⁹]|(?<!\d)\d{1,2}(?!\d)"  # punctuation, a symbol or a number
+    r"|[^\w\s.'’´`@:‐‑-]| \.(?= |$)|:(?=[,;])"  # punctuation or a symbol
+    r"|[α-ω¹²³⁰-⁹]|(?<!\d)\d{1,2}(?!\d)"  # a Greek letter or a number
     r"|(?<![\w'’.-])[a-df-xz](?![\w'’.-])|(?<=\s)[ey](?=\s*(?:$|[^\w\s]))"  # a letter, but not in "Paz y Sol"
     r"|\b(?:and|AND|And|und|et(?! al)|with)\b|^(?i:by|par|por|authors?:) |^von (?=\S+ \S)"
     r"|\b(?:(?:Life|Senior|Student|Graduate|Associate) )*(?:Member|Fellow)\b|\bIEEE\b"
@@ -30,9 +31,9 @@ _HONORIFICS = re.compile(r"^(?:(?:Prof(?:essor)?|Dr|Mrs?|Ms)\.? )+")
 _ADDRESS = re.compile(
     r"(?i)[@:\d]|\b(?:schools?|facul\w+|dept|depart\w+|dipartimento|division|h[oô]s?pital\w*|research|labs?"
     r"|laborat\w+|sciences?|[ie]n?stitut\w*|univ\w*|centr(?:o|um)|zentrum|[ée]cole|polyte\w+|clinic|museum"
-    r"|technolog\w+|engineering|medicine|corp|google|microsoft|facebook|amazon|deepmind|nvidia|USA|UK"
-    r"|united (?:states|kingdom)|hong kong|new (?:york|zealand)|correspond\w*|anonym\w*|authors?"
-    r"|affiliations?|manuscript|article|draft|abstract|keywords?|received|journal|section|chapter"
+    r"|technolog\w+|engineering|medicine|corp|national|services?|google|microsoft|facebook|amazon|deepmind"
+    r"|nvidia|USA|UK|united (?:states|kingdom)|hong kong|new (?:york|zealand)|correspond\w*|anonym\w*"
+    r"|authors?|affiliations?|manuscript|article|draft|abstract|keywords?|received|journal|section|chapter"
     r"|(?-i:IBM|AI|the|of|for|in|on|at|The|OF|FOR|Nr))\b"
 )
 _PARTICLE = re.compile(
