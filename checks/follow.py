@@ -12,7 +12,6 @@ imitation is the tests' own. No request leaves this machine.
 
 import argparse
 import csv
-import hashlib
 import json
 import os
 import resource
@@ -145,12 +144,17 @@ def serve(works: list[Work], options: argparse.Namespace) -> Server:
     return server
 
 
-def fetch(server: Server, options: argparse.Namespace) -> None:
-    """Bring the field up to date in `field`, without PDFs, and print what that took."""
+def fetch(server: Server, options: argparse.Namespace, reference_pdfs: int = 0) -> None:
+    """Bring the field up to date in `field`, and print what that took."""
     name, service, _ = ROUTES[options.route]
     since, now, start = format_month(this_month() - 60), time.time(), time.thread_time()
     field = Followed(
-        field=name, since=since, service=service, reference_pdfs=0, listed_since=now, counted_since=now
+        field=name,
+        since=since,
+        service=service,
+        reference_pdfs=reference_pdfs,
+        listed_since=now,
+        counted_since=now,
     )
     server.requests.clear()
     report = crawl_field(
@@ -167,6 +171,8 @@ def fetch(server: Server, options: argparse.Namespace) -> None:
 
 def check_requests(records: list[Record], options: argparse.Namespace) -> None:
     """Count the requests for a field of copies of the records, and for an update on the next day."""
+    if ROUTES[options.route][1] == "openalex":  # There, the number of requests does not depend on these.
+        records = [record | {"abstract": "", "references": [], "authors": []} for record in records]
     n_papers = (options.papers or 60_000) + NEW_PAPERS
     copies = range(n_papers // len(records) + 1)
     works = [work for copy in copies for work in make_works(records, "arxiv" in options.route, copy)]
@@ -233,9 +239,14 @@ def check_commands(records: list[Record], options: argparse.Namespace) -> None:
             for stage in ("fetch_field", "link_papers", "build_index")[: options.kills]:
                 kill_during(stage, ["update"], options.work)
                 run(["search", works[5].title, "--top", "1"], options.work)
-            run(["update", "--verbose", "--report"], options.work)
-    tables = sorted(options.work.glob("results/*/current/corpus/*.parquet"))
-    print("The corpus's digest:", hashlib.sha256(b"".join(map(Path.read_bytes, tables))).hexdigest()[:16])
+            run(["update", "--verbose", *([] if options.kills else ["--report"])], options.work)
+        server.failing_share = 0
+        fetch(server, options, reference_pdfs=3)
+    stage_folder(options.work / "field", options.work / "staged")
+    build_corpus(options.work / "field", options.work / "staged", options.work / "clean")
+    tables = list(options.work.glob("results/*/current/corpus/*.parquet"))
+    n_same = sum(table.read_bytes() == (options.work / "clean" / table.name).read_bytes() for table in tables)
+    print(f"{n_same} of {len(tables)} tables are byte for byte those of one undisturbed download.")
 
 
 def typeset(record: Record, file: Path) -> bytes:

@@ -18,6 +18,7 @@ from citelens.corpus.build import build_corpus
 from citelens.corpus.staging import stage_folder
 from citelens.corpus.view import Corpus
 from citelens.errors import CitelensError
+from citelens.sources.fields import texts
 from citelens.sources.fields.checks import check_field
 from citelens.sources.fields.crawl import RECORDS, crawl_field
 from citelens.text.months import format_month, this_month
@@ -160,6 +161,19 @@ def test_the_newest_papers_get_references_from_their_pdfs_until_the_service_has_
     lagging.is_indexed = True
     assert all(cited["ids"] for cited in fetch(route)[lagging.arxiv]["references"])
     assert not server.asked("pdf")
+
+
+def test_slow_pdfs_are_left_to_the_next_update(fetch, server, works, tmp_path, monkeypatch):
+    monkeypatch.setattr(texts, "REFERENCE_SECONDS", 0)
+    monkeypatch.setattr(texts, "FILES_PER_BATCH", 1)
+    works[-1].is_indexed = works[-2].is_indexed = False
+
+    def n_read(**changes):
+        records = fetch("semantic_scholar", **changes)
+        return sum("references" in records[work.arxiv] for work in works[-2:])
+
+    assert [n_read(), n_read(listed_since=0), n_read()] == [1, 1, 2]
+    assert not list(tmp_path.rglob("*.pdf"))
 
 
 def test_full_texts_come_in_parallel_from_the_bucket_and_may_be_dropped(fetch, server, works, tmp_path):

@@ -9,6 +9,7 @@ with job(snakemake) as (inputs, outputs, _):
 
     report = CrawlReport.read(inputs.first_report)
     if report.fetched < report.listed:
-        field = run_config(snakemake).corpora[snakemake.wildcards.corpus].follow
-        report = fetch_ahead(field, *crawl_settings(snakemake), inputs.model, job_cache(snakemake))
+        config, cache = run_config(snakemake), job_cache(snakemake)
+        field = config.corpora[snakemake.wildcards.corpus].follow
+        report = fetch_ahead(field, *crawl_settings(snakemake), config.pdf_library, inputs.model, cache)
     report.write(outputs.crawl_report)

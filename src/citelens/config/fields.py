@@ -56,7 +56,7 @@ class Followed(Settings):
     since: Month  # This is the first month of the papers. There is no last.
     service: CitationService = "openalex"  # It gives the citation totals, references and author ids.
     full_text: bool = False
-    keep_texts: bool = True  # If false, each PDF is deleted once it has been parsed.
+    keep_texts: bool = True  # If false, each PDF of a full text is deleted once it has been parsed.
     # Of the papers whose references the service lacks, so many of the newest get them from their PDFs.
     reference_pdfs: NonNegativeInt = 500
     # New papers are asked for unless that has been done since this Unix time, so raising it is an update.

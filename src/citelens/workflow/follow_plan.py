@@ -13,6 +13,7 @@ from citelens.config.fields import Followed
 from citelens.sources.citations.openalex import BATCH_SIZE
 from citelens.sources.citations.semantic_scholar import MAX_BATCH_CITATIONS, MAX_BATCH_IDS
 from citelens.sources.fields.openalex import field_filters
+from citelens.sources.fields.texts import REFERENCE_SECONDS
 
 EXAMPLE_PAPERS = 10_000  # The size of a field is unknown until its service is asked.
 ARXIV_PAGE_RECORDS = 1300
@@ -94,7 +95,7 @@ def _steps(field: Followed, settings: Crawl, n_papers: int) -> list[_Step]:
         return _Step(title, math.ceil(requests), seconds, megabytes)
 
     def pdfs(title: str, service: str, count: int) -> _Step:
-        download = step(title, service, count, count * PDF_MB * field.keep_texts)
+        download = step(title, service, count, count * PDF_MB * (field.full_text and field.keep_texts))
         return download._replace(seconds=download.seconds + count * PDF_CPU_SECONDS / 2)
 
     if field.catalogue != "arxiv":
@@ -116,8 +117,7 @@ def _steps(field: Followed, settings: Crawl, n_papers: int) -> list[_Step]:
             )
         )
     elif field.catalogue == "arxiv":
-        steps.append(
-            pdfs("Read the newest papers' PDFs, at most", "arxiv", min(field.reference_pdfs, n_papers))
-        )
+        newest = pdfs("Read the newest papers' PDFs, at most", "arxiv", min(field.reference_pdfs, n_papers))
+        steps.append(newest._replace(seconds=min(newest.seconds, REFERENCE_SECONDS)))
     seconds, megabytes = INDEX_CPU_SECONDS[field.full_text] / 2, INDEX_MB[field.full_text]
     return [*steps, _Step("Encode, index and forecast", 0, n_papers * seconds, n_papers * megabytes)]

@@ -107,7 +107,10 @@ def _fetch_pdfs(
     pdfs = [pdf for paper, record in records if (pdf := texts.wanted(paper, record, paper in young))]
     losses = CrawlReport("PDFs")  # A paper without its PDF is still in the corpus.
     with _go_on_without("Some PDFs are missing.", report):
-        texts.fetch(pdfs, losses)
+        if field.full_text:  # The newest come last, so that a stop at arXiv keeps nothing from the bucket.
+            texts.fetch(pdfs[::-1], losses)
+        else:
+            texts.fetch_for_references(pdfs, losses)
     if losses.failed:
         reason = next(iter(losses.failed.values()))
         _warn(f"{len(losses.failed):,} PDFs did not come ({reason}). The next update asks again.", report)

@@ -5,6 +5,8 @@ papers are asked for at arXiv itself. What was parsed is kept in the field's sto
 """
 
 import json
+import math
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -24,8 +26,11 @@ from citelens.sources.repositories.texts import Route, fetch_text
 from citelens.sources.web.cache import Downloads
 from citelens.sources.web.errors import StoppedError
 
-FILES_PER_BATCH = 64  # So many are downloaded before they are parsed.
+FILES_PER_BATCH = 32  # So many are downloaded before they are parsed.
 _TEXTS = "texts"  # This kind of stored answer holds a parsed PDF's fields, or nothing if it was unreadable.
+_LAST_RUN = ("progress", "PDFs")  # This stored answer tells when PDFs were last fetched for their references.
+# arXiv may take five seconds for a PDF, and the forecasts wait. So a run spends this long on references.
+REFERENCE_SECONDS = 600
 _REFERENCE_FIELDS = ("references", "references_incomplete")
 
 
@@ -47,6 +52,7 @@ class Texts:
         self._parser = (pdf_library, workers)
         self._reader = [pdf_library, VERSIONS["read_papers"]]
         self._parsed = store.times(_TEXTS)
+        self._deadline = math.inf  # After this monotonic time, no further batch is started.
 
     def wanted(self, paper: str, record: Record, is_young: bool) -> WantedPdf | None:
         """Return the paper's PDF if it has one, unless that has been parsed as it would be now."""
@@ -65,6 +71,15 @@ class Texts:
         """Download, parse and store these PDFs. The report records those that could not be had."""
         for _ in track(self._fetch_in_batches(pdfs, report), "PDFs read", len(pdfs)):
             pass
+
+    def fetch_for_references(self, pdfs: list[WantedPdf], report: CrawlReport) -> None:
+        """Do as `fetch` for REFERENCE_SECONDS, once in each update. The next update takes the other PDFs."""
+        last_run = self._store.get(*_LAST_RUN)
+        if last_run and last_run.at >= self._field.listed_since:
+            return
+        self._deadline = time.monotonic() + REFERENCE_SECONDS
+        self.fetch(pdfs, report)
+        self._store.put(_LAST_RUN[0], {_LAST_RUN[1]: {}})
 
     def added_to(self, paper: str, record: Record) -> Record:
         """Return the record with the PDF's text and references, or only with references that it lacks."""
@@ -94,12 +109,14 @@ class Texts:
                     parsed[result.file] = {"reader": self._reader, "fields": fields}
             self._store.put(_TEXTS, parsed)
             self._parsed |= dict.fromkeys(parsed, 0)
-            if not self._field.keep_texts:
+            if not (self._field.full_text and self._field.keep_texts):
                 for paper in parsed:
                     files[paper].unlink()
             if downloader.stopped:
                 raise downloader.stopped
             yield from (pdf.paper for pdf in batch)
+            if time.monotonic() > self._deadline:
+                return
 
 
 class _ParallelDownloader:
