@@ -29,6 +29,8 @@ from citelens.forecast.totals.training import HeldOut, Training
 from citelens.text.months import UNKNOWN, format_month
 
 Description = dict[str, Any]  # It has the keys "accuracy", "notes" and "totals", as docs/formats.md says.
+# Above this size, an export with totals gets no models of single months, which every update would fit again.
+MAX_PAPERS_FOR_BOTH = 10_000
 NO_COUNTS = (
     "Too few papers were counted at the age of about a year, so forecasts rank papers but give no counts."
 )
@@ -44,7 +46,8 @@ def can_learn_from(totals: Totals, settings: Forecast) -> bool:
 def why_totals_suffice(corpus: Corpus, horizon: int, totals: Totals, settings: Forecast) -> str | None:
     """Return why no models of single months are worth their time, or None if they may be.
 
-    That is so in an export whose only dated citations are the few links between its own papers.
+    That is so in an export whose only dated citations are the links between its own papers, if those are few
+    or the export is large.
     """
     dated = corpus.citations[corpus.citations.known != UNKNOWN]
     is_export = np.mean(corpus.details("format").format == "export") > 1 / 2
@@ -52,6 +55,11 @@ def why_totals_suffice(corpus: Corpus, horizon: int, totals: Totals, settings: F
     is_year_old = corpus.papers.month.to_numpy() + YEAR <= horizon
     if not (is_export and has_totals and is_year_old.any()) or (dated.citing == OUTSIDE).any():
         return None
+    if len(corpus) > MAX_PAPERS_FOR_BOTH:
+        return (
+            "Its totals do not say when each citation was made, and a model for each month from the links "
+            "between its papers would take long. Add dated citations."
+        )
     uncited_share = np.mean(cumulative_counts(corpus)[is_year_old, YEAR] == 0)
     if uncited_share <= 1 / 2:
         return None
