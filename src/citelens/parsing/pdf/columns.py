@@ -35,8 +35,12 @@ class PageSplitter:
         return self._split(sorted(self._page, key=lambda line: line.y), 0)
 
     def _split(self, lines: Column, depth: int) -> list[Column]:
-        bands = _bands(lines)
-        gutter = self._best_gutter(bands) if depth < MAX_DEPTH else None
+        text = _text_lines(lines)
+        # Two columns need this much room, so most columns are not examined again.
+        width = max([line.right for line in lines], default=0) - min([line.left for line in lines], default=0)
+        may_split = depth < MAX_DEPTH and len(text) >= MIN_COLUMN_LINES and width > 0.55 * self._text_width
+        bands = _bands(lines) if may_split else []
+        gutter = self._best_gutter(bands, text) if may_split else None
         if gutter is None:
             return [lines] if lines else []
         columns: list[Column] = []
@@ -64,11 +68,8 @@ class PageSplitter:
             ]
         return [column for side in sides for column in side]
 
-    def _best_gutter(self, bands: list[Column]) -> float | None:
+    def _best_gutter(self, bands: list[Column], text: list[Line]) -> float | None:
         """Return the place between two columns that has the most lines beside it, or None."""
-        text = _text_lines([line for band in bands for line in band])
-        if len(text) < MIN_COLUMN_LINES:
-            return None
         leftmost = min(line.left for line in text)
         starts = Counter(round(line.left) for line in text if line.left > leftmost + 60)
         candidates = [
@@ -159,7 +160,7 @@ def _gutter_before(start: float, text: list[Line]) -> float:
 
 def _leaves_free(band: Column, gutter: float) -> bool:
     """Return whether hardly any of the band's lines cross the gutter. One may overshoot a little."""
-    n_crossing = sum(line.left < gutter - 8 and line.right > gutter + 14 for line in band)
+    n_crossing = len([line for line in band if line.left < gutter - 8 and line.right > gutter + 14])
     return n_crossing <= MAX_CROSSING * len(band)
 
 

@@ -53,43 +53,54 @@ def _line_numbers(page: list[Line]) -> list[Line]:
 def without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
     """Drop page numbers, and the headers and footers that recur at one height but for their digits."""
     by_height = [sorted(page, key=lambda line: line.y) for page in pages]
+    margins = [
+        (_outer_lines(page[:OUTER_LINES]), _outer_lines(page[: -OUTER_LINES - 1 : -1])) for page in by_height
+    ]
     page_counts = Counter(
         key
-        for page in by_height
+        for top, bottom in margins
         for key in {
             (text, round(line.y / 3) + shift)
-            for outer in (page[:OUTER_LINES], page[-OUTER_LINES:])
-            for line in outer
-            for text in _texts(line, outer)
+            for line, texts in top + bottom
+            for text in texts
             for shift in (-1, 0, 1)
         }
     )
     min_pages = max(2, min(len(pages) // 5, 5))
     dropped = set()
-    for page in by_height:
-        for outer in (page[:OUTER_LINES], page[: -OUTER_LINES - 1 : -1]):
+    for page, top_and_bottom in zip(by_height, margins, strict=True):
+        for margin in top_and_bottom:
+            outer = [line for line, _ in margin]
             edge = outer[0].y if outer else 0  # This moves inwards with each line that is dropped.
-            for line in outer:
+            for line, texts in margin:
                 if _PAGE_NUMBER.fullmatch(line.text):
                     is_outermost = abs(line.y - edge) < 3 or page[-1].y - line.y < 30
                     is_running = is_outermost and not _precedes_text(line, outer)
                 else:
-                    n_pages = max(page_counts[text, round(line.y / 3)] for text in _texts(line, outer))
-                    may_be_heading = n_pages < len(pages) / 3 and _is_heading(line, page)
-                    # The last line of a reference, such as "(2010).", may end two pages by chance.
-                    has_words = sum(map(str.isalpha, line.text)) > 3
-                    recurs = n_pages >= (min_pages if has_words else max(3, len(pages) / 3))
-                    is_running = recurs and abs(line.y - edge) < 45 and not may_be_heading
+                    n_pages = max(page_counts[text, round(line.y / 3)] for text in texts)
+                    is_near_edge = n_pages >= min_pages and abs(line.y - edge) < 45
+                    is_running = is_near_edge and _recurs_enough(line, page, n_pages, len(pages))
                 if is_running:
                     dropped.add(id(line))
                     edge = line.y
     return [[line for line in page if id(line) not in dropped] for page in pages]
 
 
-def _texts(line: Line, outer: list[Line]) -> tuple[str, str]:
-    """Return the line's text and its whole row's, without digits. A row is in parts on only some pages."""
-    row = sorted((other for other in outer if abs(other.y - line.y) < 2), key=lambda other: other.left)
-    return _DIGITS.sub("", line.text), _DIGITS.sub("", "".join(other.text for other in row))
+def _outer_lines(lines: list[Line]) -> list[tuple[Line, tuple[str, str]]]:
+    """Give each line its text and its whole row's, without digits. A row is in parts on only some pages."""
+    texts = sorted((line.left, line.y, _DIGITS.sub("", line.text), id(line)) for line in lines)
+    own_texts = {key: text for _, _, text, key in texts}
+    return [
+        (line, (own_texts[id(line)], "".join([text for _, y, text, _ in texts if abs(y - line.y) < 2])))
+        for line in lines
+    ]
+
+
+def _recurs_enough(line: Line, page: list[Line], n_recurrences: int, n_pages: int) -> bool:
+    """Return whether the line is on too many pages to be a heading, or a reference's last line, "(2010)."."""
+    if n_recurrences >= max(3, n_pages / 3):
+        return True
+    return sum(map(str.isalpha, line.text)) > 3 and not _is_heading(line, page)
 
 
 def _precedes_text(number: Line, lines: list[Line]) -> bool:

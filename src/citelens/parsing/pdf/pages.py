@@ -15,8 +15,6 @@ from citelens.parsing.pdf.lines import LONG_LINE_CHARS, Line, text_edges
 from citelens.parsing.pdf.margins import without_line_numbers, without_running_heads
 from citelens.parsing.pdf.rows import attach_drop_caps, merge_rows
 
-__all__ = ["LONG_LINE_CHARS", "reading_order"]
-
 SIDEBAR_PAGES = 2  # Only this many pages at the start may have a sidebar.
 MAX_FRAMES = 24  # A document has at most this many usual frames.
 MIN_FRAME_LINES = 5  # A column with fewer long lines does not show its own edges.

@@ -34,7 +34,8 @@ _LOOSE_ACCENT = re.compile(f" ?([{ACCENTS}])(?<!``)(?!`) ?")
 _BETWEEN_AUTHORS = re.compile(r"(?<!\.) (?![A-Z]\. )")
 _WORD = re.compile(r"(?<!\w)[^\W\d_]")  # This matches the first letter of a word.
 _CAPITALISED = re.compile(r"[^\W\d_a-z][^\W\d_]+[a-z]")
-_LETTERS = re.compile(r"[A-Za-z]{3,}")
+_LOWER_CASE_WORD = re.compile(r"[A-Za-z][a-z]{3,}")
+_LETTERS = re.compile(r"[A-Za-z]{2,}")
 FRONT_LINES = 12  # This many lines at the top of the first page may hold authors side by side.
 SAMPLED_LINES = 4  # This many of a page's wide lines are searched for the gaps between columns.
 
@@ -74,10 +75,10 @@ class _Page:
         self._place_accents()
         self._may_hold_authors = page_number < 2  # The first page may be a cover sheet.
         spans = list(self._line_spans(page_number == 0))
-        lines = [self._line(start, end) for start, end in spans]
+        lines = [self._line(*span) for span in spans]
         if has_overprinted_lines(lines):
             visibility = Visibility(self._pdf_page)
-            shown = [self._is_shown(visibility, (start + end) // 2) for start, end in spans]
+            shown = [self._is_shown(visibility, (start + end) // 2) for start, end, _, _ in spans]
             if sum(shown) > len(shown) / 20:  # All the text of a scan is invisible.
                 lines = [line for line, is_shown in zip(lines, shown, strict=True) if is_shown]
         # Text of size zero, as LaTeXiT leaves in figures, may have no position.
@@ -100,8 +101,8 @@ class _Page:
         half = count // 2
         return self._fetch_text(start, half) + self._fetch_text(start + half, count - half)
 
-    def _line_spans(self, is_first: bool) -> Iterator[tuple[int, int]]:
-        """Yield the start and end of each line in the text.
+    def _line_spans(self, is_first: bool) -> Iterator[tuple[int, int, float, float]]:
+        """Yield each line's start and end in the text, and its left and right edges.
 
         PDFium joins what follows at one height: line numbers, all columns, authors side by side. These are
         split again at their wide spaces.
@@ -128,9 +129,10 @@ class _Page:
                 cuts.update(space for space in spaces if self._space_width(space) > NUMBER_GAP)
             for space in sorted(filter(None, cuts)):
                 if space > start:
-                    yield start, space
+                    yield start, space, left, self._span(space - 1)[1]
                 start = space + 1
-            yield start, end
+                left = self._span(start)[0]
+            yield start, end, left, right
 
     def _shared_gaps(self, wide_lines: list[tuple[int, int]]) -> list[float]:
         """Return the places at which text resumes after a wide space in most of a sample of the lines."""
@@ -205,24 +207,30 @@ class _Page:
         raw.FPDFText_GetLooseCharBox(self._page, index, self._box)
         return self._box.left, self._box.right
 
-    def _line(self, start: int, end: int) -> Line:
+    def _line(self, start: int, end: int, left: float, right: float) -> Line:
         """Return these characters as a line, with superscript numbers between marker characters."""
         text = self._text[start:end]
-        left, right = self._span(start)[0], self._span(end - 1)[1]
         # One character gives the size, font and baseline. The longest word, a little way in, is seldom a
-        # symbol or a subscript. Capitals may be small ones, so they count for less.
-        word = max(_LETTERS.findall(text) or text.split(" "), key=lambda word: len(word) - 3 * word.isupper())
+        # symbol or a subscript. Capitals may be small ones, so they serve only as a last resort.
+        words = _LOWER_CASE_WORD.findall(text) or _LETTERS.findall(text)
+        word = max(words or text.split(" "), key=len)
         probe = start + text.find(word) + len(word) // 3
         size = self._size(probe)
         upright = abs(self._matrix.a) > abs(self._matrix.b)
         raw.FPDFText_GetCharOrigin(self._page, probe, self._x, self._y)
         font = self._font(probe)
-        if upright:
+        if upright and (
+            words or text[0] in ".,;)"
+        ):  # Most numbers stand in tables, with no word to cite from.
             text = mark_superscripts(text, lambda offset: self._is_raised(start + offset, size or 10))
         if self._may_hold_authors and upright:
             text = self._part_raised_letters(text, start, end)
         text = text.replace("\ufffe", "-").replace(_PLACEHOLDER, "")
         y = self._height - self._y.value  # PDFium counts up from the bottom of the page.
+        if not words and len(text) < 8:  # Most such lines are a table's cells or parts of a formula.
+            return Line(
+                text, left, right, y, size, font, font if probe == start else self._font(start), upright
+            )
         first_font = self._font(start)
         return Line(text, left, right, y, size, font, first_font, upright, self._lead(start, end, first_font))
 

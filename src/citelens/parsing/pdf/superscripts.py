@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from citelens.parsing.prose.repair import SUPERSCRIPT, SUPERSCRIPT_END, SUPERSCRIPT_START
 
-_NUMBER = re.compile(r"\d+")
+_NUMBER = re.compile(r"[0-9]+")
 # This matches what separates the numbers of one superscript. Some fonts give a dash as "e" or a control code.
 _SEPARATOR = re.compile(r"(?:[a-z](?:[,–-][a-z])*)?[,;] ?| ?(?:[,;]|[-–—−‐‑e\x01-\x08]{1,2}) ?| ")
 # This matches the text before an exponent, such as "10", "min-" or "x =", and before a number in brackets.
