@@ -25,12 +25,16 @@ _OPENS_WITH_MARK = re.compile(r"[\d*∗†‡]|[a-z] ?[A-Z]")
 _BETWEEN_NAMES = re.compile(r"[,;·•|&*∗†\d\ue001\ue002]|\band\b")
 # This finds the names in a magazine's sentence under the title, such as "..., says Ada Okoro".
 _CREDIT = re.compile(r"\b(?:say|warn|argue|write|explain|report|urge|find|contend)s? ([A-Z].*)")
+# This matches a line whose first or second word is in lower case and no part of a name. Most lines are such.
+_OPENS_LIKE_PROSE = re.compile(r"(?:[A-Za-z-]+ |[a-z]+[,.] )?(?!dell|van|von)[a-z]{4}")
 MAX_LINES_BEFORE = 14  # The first names stand among this many lines below the title.
 MAX_ROW_GAP = 110  # points between two rows of names, with their addresses in between
 
 
 def people_in(text: str, common_words: set[str]) -> list[str]:
     """Return the names that a line begins with. A subtitle differs by having words that are no names."""
+    if _OPENS_LIKE_PROSE.match(text):
+        return []
     names = names_in_line(SUPERSCRIPT.sub(",", text)) if len(text.split(" ")) > 1 or "." in text else []
     words = [word.lower() for name in names for word in name.split() if len(word) > 2 and word[0].isupper()]
     return [] if 2 * sum(word in common_words for word in words) > len(words) else names
