@@ -5,8 +5,8 @@ side. A block is a stack of lines of one size. Distances are in points, and `y` 
 """
 
 from collections import defaultdict
-from copy import copy
 from functools import cached_property
+from operator import attrgetter
 
 from citelens.parsing.pdf.lines import Line
 from citelens.parsing.pdf.margins import without_line_numbers
@@ -15,6 +15,7 @@ from citelens.parsing.pdf.rows import merge_rows
 N_FRONT_PAGES = 3  # A cover sheet and a page of highlights may come before the paper's first page.
 MAX_PARTS = 600  # Only this many parts of a page are arranged. A page with more holds a figure or a table.
 Block = list[Line]
+_FIELDS = attrgetter(*Line.__slots__)
 
 
 class FrontPages:
@@ -23,7 +24,7 @@ class FrontPages:
     def __init__(self, pages: list[list[Line]]) -> None:
         # Finding the reading order changes lines in place, so they are copied.
         first_pages = pages[:N_FRONT_PAGES]
-        upright = [[copy(line) for line in page if line.upright and line.text] for page in first_pages]
+        upright = [[_copy(line) for line in page if line.upright and line.text] for page in first_pages]
         self.parts = without_line_numbers(upright)
         self._lines: dict[int, list[Line]] = {}
 
@@ -49,6 +50,10 @@ class FrontPages:
         return {word.rstrip(".,") for word in words if word.islower()}
 
 
+def _copy(line: Line) -> Line:
+    return Line(*_FIELDS(line))  # This is several times as fast as `copy.copy`.
+
+
 def _join_parts(parts: list[Line], page: int) -> list[Line]:
     """Merge the parts that follow each other closely at one height."""
     runs: list[list[Line]] = []
@@ -66,7 +71,7 @@ def _join_parts(parts: list[Line], page: int) -> list[Line]:
         else:
             runs.append([part])
             by_height[band].append((part, runs[-1]))
-    lines = [line for run in runs for line in merge_rows(sorted(map(copy, run), key=lambda part: part.y))]
+    lines = [line for run in runs for line in merge_rows(sorted(map(_copy, run), key=lambda part: part.y))]
     for line in lines:
         line.page = page
     return sorted(lines, key=lambda line: (round(line.y / 3), line.left))
