@@ -124,6 +124,15 @@ def test_a_file_with_another_doi_or_two_fitting_entries_is_not_joined(tmp_path):
     assert len(table(make_corpus(tmp_path / "b", [document(), entry(), entry("later", year=2022)]))) == 3
 
 
+def test_a_preprints_pdf_joins_the_entry_of_the_published_paper(tmp_path):
+    corpus = make_corpus(tmp_path, [document(doi="10.1101/2019.03.25.008805"), entry(doi="10.1/a")])
+    assert table(corpus)["paper_id"].tolist() == ["okoro2020"]
+
+
+def test_the_arxiv_id_dates_a_pdf_that_prints_only_a_later_year(tmp_path):
+    assert table(make_corpus(tmp_path, [document("1909.01234", year=2020)]))["month"].tolist() == ["2019-09"]
+
+
 def test_attached_files_are_joined_and_only_pdfs_are_read_outside_the_sources(tmp_path):
     for name in ("inside/a.html", "outside/b.pdf", "outside/c.html"):
         (tmp_path / name).parent.mkdir(exist_ok=True)

@@ -167,9 +167,14 @@ class Catalogue:
 
 
 def _month_from_arxiv_id(record: Row) -> str | None:
-    """Return the month in the arXiv id of an undated record, or of an entry that is dated to that year."""
+    """Return the month in the arXiv id of an undated record, or of an entry that is dated to that year.
+
+    A year that was printed in a PDF may be that of a later conference or journal, so it does not count.
+    """
     month = arxiv_month(record["arxiv"] or record["paper_id"])
-    if month and (not record["year"] or (is_entry(record) and record["year"] == int(month[:4]))):
+    has_printed_year = record["format"] == "pdf" and "year" not in record.get("in_metadata", ())
+    is_undated = not record["year"] or has_printed_year
+    if month and (is_undated or (is_entry(record) and record["year"] == int(month[:4]))):
         return month
     return None
 

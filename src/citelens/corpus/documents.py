@@ -23,6 +23,7 @@ from citelens.corpus.schema import Row
 from citelens.corpus.supplements import completeness, is_supplement
 from citelens.corpus.titles import TitleIndex
 from citelens.corpus.works import identifiers
+from citelens.parsing.markup.biorxiv import is_preprint
 from citelens.text.identifiers import canonical_id, is_arxiv_id
 from citelens.text.names import normalize_text
 
@@ -92,7 +93,8 @@ def _abstract_key(record: Row) -> str:
 
 def _describes(entry: Row, document: Row) -> bool:
     """Return whether an entry has the document's title, and nothing shows that it is of another paper."""
-    if ids_conflict(entry, document):
+    # A library's entry for a published paper often goes with the PDF of its preprint, or the other way round.
+    if ids_conflict(entry, document) and is_preprint(entry["doi"]) == is_preprint(document["doi"]):
         return False
     if are_similar(entry["abstract"], document["abstract"]):
         return titles_agree(entry["title"], document["title"])
