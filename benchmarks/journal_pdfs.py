@@ -67,15 +67,19 @@ def score_front(pdf: Paper, jats: Paper, dates: set[tuple[str, str]]) -> Iterato
 
 
 def score_headings(pdf: Paper, jats: Paper) -> Iterator[Score]:
-    """Yield the recall and the precision of the headings at all levels."""
-    wanted, found = (
-        [s.heading for s in paper.sections if s.heading and not _BACK_MATTER.match(normalize_text(s.heading))]
-        for paper in (jats, pdf)
-    )
-    wanted = [re.sub(r"^[\d.]+ ", "", heading) for heading in wanted]
-    n_right = count_matches(wanted, found, 88)
-    yield "headings, recall", n_right, len(wanted)
-    yield "headings, precision", n_right, len(found)
+    """Yield the recall and the precision of the headings at all levels, and of the top-level ones."""
+    for measure, max_level in (("headings", 100), ("top-level headings", 1)):
+        wanted, found = headings_of(jats, max_level), headings_of(pdf, max_level)
+        n_right = count_matches(wanted, found, 88)
+        yield f"{measure}, recall", n_right, len(wanted)
+        yield f"{measure}, precision", n_right, len(found)
+
+
+def headings_of(paper: Paper, max_level: int) -> list[str]:
+    """Return the headings down to this level, without numbers and without those of the back matter."""
+    texts = (section.heading for section in paper.sections if (section.level or 1) <= max_level)
+    headings = (re.sub(r"^[\d.]+ ", "", text) for text in texts if text)
+    return [heading for heading in headings if not _BACK_MATTER.match(normalize_text(heading))]
 
 
 def count_markers(paper: Paper) -> Counter[str | None]:

@@ -238,3 +238,25 @@ def test_keywords_beside_the_abstract_stay_out_of_it(read):
     sidebar = block([(SMALL, "ARTICLE INFO"), (NOTE, "Keywords:"), (NOTE, "Lakes")], x=40, y=692)
     paper = read([*block([*OPENING, (SMALL, "ABSTRACT"), *ABSTRACT]), *sidebar, *block(BODY, x=40, y=630)])
     assert paper.abstract == f"{SUMMARY} {SUMMARY.lower()} and to the ice."
+
+
+def test_headings_in_one_type_are_subsections_of_the_methods(read):
+    names = ("Methods", "Study sites", "Sampling", "Results", "Discussion")
+    page = block([line for name in names for line in (None, (HEADING, name), *PARAGRAPH)])
+    assert [section.level for section in read(front(), page).sections] == [1, 1, 2, 2, 1, 1]
+
+
+def test_a_table_of_contents_opens_no_section(read):
+    names = ("1 Introduction", "2 Lakes", "3 Rivers")
+    contents = [line for name in names for line in (None, (BOLD, f"{name} {'. ' * 60}2"))]
+    body = block([line for name in names for line in (None, (HEADING, name), *PARAGRAPH)])
+    paper = read(block([*OPENING, (SMALL_BOLD, "Abstract"), *ABSTRACT, *contents]), body)
+    assert [(section.number, section.heading) for section in paper.sections] == [
+        tuple(name.split()) for name in names
+    ]
+
+
+def test_the_end_of_a_sidebar_does_not_hide_the_first_heading(read):
+    first = block([*OPENING, (SMALL_BOLD, "Abstract"), *ABSTRACT])
+    second = [*block(BODY), *note("Competing interests: none.", x=30, y=728)]
+    assert [section.heading for section in read(first, second).sections] == ["Introduction"]

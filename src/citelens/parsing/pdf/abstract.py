@@ -10,11 +10,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from citelens.parsing.pdf.abstract_extent import NOTE, PART, collect_abstract
-from citelens.parsing.pdf.abstract_sidebar import free_abstract_heading, without_sidebar
 from citelens.parsing.pdf.front_pages import FrontPages
 from citelens.parsing.pdf.heading_lines import count_lowercase_words
 from citelens.parsing.pdf.lines import Line
 from citelens.parsing.pdf.prose import CAPTION
+from citelens.parsing.pdf.short_sidebars import free_abstract_heading, without_sidebar
 from citelens.parsing.pdf.style import Style
 from citelens.parsing.prose.numbering import ABSTRACT, AFTER_ABSTRACT, INTRODUCTION
 from citelens.parsing.prose.repair import SUPERSCRIPT, Joiner

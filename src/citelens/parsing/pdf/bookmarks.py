@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
-from citelens.parsing.pdf.heading_lines import MAX_HEADING_LINES, Heading
+from citelens.parsing.pdf.heading_lines import MAX_HEADING_LINES, Heading, lists_contents
 from citelens.parsing.pdf.lines import Line
 from citelens.parsing.pdf.properties import Bookmark
 from citelens.parsing.pdf.prose import CAPTION
@@ -33,9 +33,11 @@ def find_bookmarked(lines: list[Line], style: Style, bookmarks: Sequence[Bookmar
         return {}
     starts = defaultdict[str, list[int]](list)
     for index, line in enumerate(lines):
-        if not line.text[0].islower() and (style.stands_apart(line) or style.emphasis(line) or line.lead):
+        may_open = style.stands_apart(line) or style.emphasis(line) or line.lead
+        if may_open and not line.text[0].islower() and not lists_contents(line):
             starts[normalize_text(_without_number(line.text)[:12])[:KEY_LETTERS]].append(index)
     headings: dict[int, Heading] = {}
+    found: dict[str, int] = {}  # the last line on which each title was found
     position = 0
     for bookmark in bookmarks:
         title = _without_number(bookmark.title.strip())
@@ -47,9 +49,17 @@ def find_bookmarked(lines: list[Line], style: Style, bookmarks: Sequence[Bookmar
         first = bisect_left(indices, position)
         for index in indices[first : first + MAX_TRIES] + indices[: min(first, MAX_TRIES)]:
             if index not in headings and (heading := _printed_at(lines, index, wanted, style)):
+                # Widely spaced capitals may be read with spaces between them.
+                if len(heading.texts) == 1 and heading.texts[0].replace(" ", "") == title.replace(" ", ""):
+                    heading = heading._replace(texts=[title])
                 headings[index] = heading._replace(level=bookmark.level)
-                position = index
+                position = found[wanted] = index
                 break
+        else:
+            # The parts of a structured abstract have bookmarks too, which took the sections of their names.
+            if wanted in found:
+                earlier = headings[found[wanted]]
+                headings[found[wanted]] = earlier._replace(level=min(earlier.level, bookmark.level))
     return dict(sorted(headings.items()))
 
 

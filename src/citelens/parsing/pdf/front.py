@@ -8,6 +8,7 @@ from citelens.parsing.pdf.front_pages import FrontPages
 from citelens.parsing.pdf.lines import Line
 from citelens.parsing.pdf.properties import Properties
 from citelens.parsing.pdf.publication import read_publication
+from citelens.parsing.pdf.short_sidebars import without_margin_notes
 from citelens.parsing.pdf.style import Style
 from citelens.parsing.pdf.title import find_title, repeated_title, title_text
 from citelens.parsing.prose.repair import Joiner
@@ -35,6 +36,6 @@ def read_front(
         authors = max(authors, read_authors(repeated, front, properties), key=len)
     last = (repeated or title_lines)[-1]
     below_title = [line for line in lines if (line.page, line.y) > (last.page, last.y + 1)]
-    abstract, body = read_abstract(below_title, front, style, join)
+    abstract, body = read_abstract(without_margin_notes(below_title, front, style), front, style, join)
     fields = {"title": title, "authors": authors, "abstract": abstract}
     return fields | read_publication(pages, front, last.page, title, properties), body

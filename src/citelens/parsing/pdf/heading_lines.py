@@ -40,6 +40,16 @@ def count_lowercase_words(text: str) -> int:
     return len(_LOWERCASE_WORD.findall(text))
 
 
+def lists_contents(line: Line) -> bool:
+    """Return whether the line ends with a page number, as the entries of a table of contents do."""
+    if not line.text[-1].isdigit():
+        return False
+    # An entry is mostly empty space, or a row of dots.
+    is_sparse = len(line.text) * line.size < 1.5 * (line.right - line.left)
+    has_dots = "..." in line.text.replace(" ", "")
+    return has_dots or (is_full(line) and is_sparse and line.text.split()[-1].isdigit())
+
+
 def read_heading(lines: list[Line], index: int, start: int, style: Style) -> Heading:
     """Read the heading whose words begin at lines[index].text[start:]."""
     texts: list[str] = []

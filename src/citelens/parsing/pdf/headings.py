@@ -8,17 +8,17 @@ another font. A line is full if it reaches its column's right edge.
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from citelens.parsing.pdf.bookmarks import find_bookmarked
-from citelens.parsing.pdf.heading_lines import Heading, is_wordy, read_heading
+from citelens.parsing.pdf.heading_levels import with_levels
+from citelens.parsing.pdf.heading_lines import Heading, is_wordy, lists_contents, read_heading
 from citelens.parsing.pdf.lines import Line, is_bold
 from citelens.parsing.pdf.properties import Bookmark
 from citelens.parsing.pdf.prose import CAPTION
 from citelens.parsing.pdf.style import STRONG_EMPHASIS, Style, is_centred, is_full
-from citelens.parsing.pdf.unnumbered_headings import Appearance, find_unnumbered
-from citelens.parsing.prose.numbering import APPENDIX, NUMBERED, STANDARD_HEADING, Candidate, select_headings
+from citelens.parsing.pdf.unnumbered_headings import find_unnumbered
+from citelens.parsing.prose.numbering import NUMBERED, STANDARD_HEADING, Candidate, select_headings
 
 
 def find_headings(
@@ -38,7 +38,7 @@ def find_headings(
     has_outline = appendix or len(headings) >= 3
     run_in = not has_outline or any(heading.run_in_text for heading in bookmarked.values())
     headings |= find_unnumbered(lines, style, headings, run_in)
-    return _with_levels(dict(sorted(headings.items())), set(numbered), lines, style) if headings else {}
+    return with_levels(dict(sorted(headings.items())), set(numbered), bookmarked, lines, style)
 
 
 def _find_numbered(lines: list[Line], style: Style, appendix: bool) -> dict[int, Heading]:
@@ -47,7 +47,7 @@ def _find_numbered(lines: list[Line], style: Style, appendix: bool) -> dict[int,
     candidates = []
     for index, line in enumerate(lines):
         number = NUMBERED.match(line.text)
-        if not number or line.size < 0.78 * style.size or CAPTION.match(line.text):
+        if not number or line.size < 0.78 * style.size or CAPTION.match(line.text) or lists_contents(line):
             continue
         is_subsection = "." in number[1] and number[1][0].isdigit()
         if index and not _is_set_off(line, lines[index - 1], style, is_subsection):
@@ -115,55 +115,3 @@ def _heading_weight(lines: list[Line], index: int, start: int, style: Style) -> 
         weight += 1
     is_aligned = line.left < line.margin + 25 or is_centred(line)
     return weight if is_aligned else weight * 0.4
-
-
-def _with_levels(
-    headings: dict[int, Heading], numbered: set[int], lines: list[Line], style: Style
-) -> dict[int, Heading]:
-    """Return the headings with the levels of those that are outside the sequence of numbers.
-
-    Such a heading is top-level if it is set like the known top-level ones. Otherwise it is one level below
-    the last heading that is numbered or more prominent.
-    """
-    looks = {index: Appearance.of(lines[index], heading) for index, heading in headings.items()}
-    top = _top_level_appearance(headings, looks, numbered)
-    among_numbered = range(min(numbered, default=0), max(numbered, default=0))
-    parent_level = 1
-    open_looks: list[Appearance] = []  # of the unnumbered subsections around the current line
-    for index, heading in headings.items():
-        look = looks[index]
-        if index in numbered:
-            parent_level, open_looks = heading.level, []
-            continue
-        is_strong = look.stands_alone and style.emphasis(lines[index]) == STRONG_EMPHASIS
-        is_standard = is_strong and STANDARD_HEADING.fullmatch(heading.texts[0])
-        looks_top_level = look.prominence == top.prominence and (is_strong or look.font == top.font)
-        if index in among_numbered:
-            is_top_level = is_standard and looks_top_level
-        else:
-            is_large = look.size > top.size - 1.5 and look.is_uppercase >= top.is_uppercase
-            is_appendix = APPENDIX.match(heading.texts[0])
-            is_top_level = bool((is_standard and (numbered or is_large)) or looks_top_level or is_appendix)
-        if is_top_level:
-            parent_level, open_looks = 1, []
-        else:
-            open_looks = [*(outer for outer in open_looks if outer.prominence > look.prominence), look]
-        headings[index] = heading._replace(level=parent_level + len(open_looks))
-    return headings
-
-
-def _top_level_appearance(
-    headings: dict[int, Heading], looks: dict[int, Appearance], numbered: set[int]
-) -> Appearance:
-    """Return how top-level headings are set.
-
-    The numbered top-level headings decide, or else standard ones such as "Introduction", or else the largest.
-    """
-    examples = [index for index in numbered if headings[index].level == 1]
-    if not examples:
-        examples = [
-            index for index, heading in headings.items() if STANDARD_HEADING.fullmatch(heading.texts[0])
-        ]
-    if examples:
-        return Counter(looks[index] for index in examples).most_common(1)[0][0]
-    return max(looks.values())

@@ -13,6 +13,7 @@ from citelens.parsing.pdf.properties import Properties
 from citelens.parsing.pdf.publication_dates import publication_date
 from citelens.text.dates import entry_date
 from citelens.text.identifiers import DOI, arxiv_month
+from citelens.text.months import DateRange
 from citelens.text.names import normalize_text
 
 # This finds the id, version and date in "arXiv:2004.07180v2 [cs.CL] 20 May 2020". Old ids have no category.
@@ -35,7 +36,7 @@ _DOI_ENDING = re.compile(r"/-/DC\w+.*|\.[gts]\d{3}$|(?<=\d)(?:[A-Z][a-z]{3,}|ff)
 # This matches a journal's name before its year or volume, as in "Cell Letters 12 (2020) 1-9".
 _JOURNAL = re.compile(
     r"(?:^|et al\.?,? (?:/ )?)([A-Z](?:(?!et al)[^\W\d]|[ .&:’-]){2,80}?)[ ,|]+"
-    rf"(?:\d+ \({YEAR}\)|\(?{YEAR}\)?[,;]? ?\d+[,:(]|(?i:vol(?:ume|\.)?) ?\d)"
+    rf"(?:\d+ \({YEAR}\)|\(?{YEAR}\)?[,;]? ?\d+[,:(]|(?i:vol(?:ume|\.)?) ?\d|(?<=\| )(?:https?:|DOI|www\.))"
 )
 _PROCEEDINGS = re.compile(r"^((?:Proceedings|Findings|Transactions) of [^©]{5,200}?),? (?:pages|pp\.|vol\.)")
 _NO_VENUE = re.compile(r"(?i)copyright|received|published|accepted|cite")
@@ -49,18 +50,16 @@ def read_publication(
     title = normalize_text(title)[:TITLE_LETTERS]
     imprint = read_imprint(pages, front, first_page, title)
     doi = _own_doi(imprint, _stated_doi(properties, pages, title), title)
-    fields = {"doi": doi, "venue": _venue(imprint, properties)}
+    fields: dict[str, Any] = {"doi": doi, "venue": _venue(imprint, properties)}
     if stamp := _ARXIV_STAMP.search(" ".join(imprint.sideways)):
-        return fields | {
-            "arxiv": stamp[1],
-            "version": int(stamp[2]),
-            "month": arxiv_month(stamp[1]) or _old_arxiv_month(stamp[1]),
-            "version_month": stamp[3] and entry_date(f"{stamp[3].replace(' ', '')} {stamp[4]}").month,
-        }
-    date, version_month = publication_date(imprint, doi, properties)
-    month = first_month(doi) or date.month
-    year = int(month[:4]) if month else date.year
-    return fields | {"month": month, "year": year, "version_month": version_month}
+        fields |= {"arxiv": stamp[1], "version": int(stamp[2])}
+        date = DateRange.of(arxiv_month(stamp[1]) or _old_arxiv_month(stamp[1]))
+        version_month = stamp[3] and entry_date(f"{stamp[3].replace(' ', '')} {stamp[4]}").month
+    else:
+        date, version_month = publication_date(imprint, doi, properties)
+        if month := first_month(doi):
+            date = DateRange.of(month)
+    return fields | {"month": date.month, "year": date.year, "version_month": version_month}
 
 
 def _old_arxiv_month(identifier: str) -> str | None:

@@ -11,7 +11,13 @@ from collections import Counter
 from collections.abc import Container
 from typing import NamedTuple
 
-from citelens.parsing.pdf.heading_lines import Heading, count_lowercase_words, is_wordy, read_heading
+from citelens.parsing.pdf.heading_lines import (
+    Heading,
+    count_lowercase_words,
+    is_wordy,
+    lists_contents,
+    read_heading,
+)
 from citelens.parsing.pdf.lines import Line, is_bold
 from citelens.parsing.pdf.prose import CAPTION
 from citelens.parsing.pdf.style import STRONG_EMPHASIS, Style, is_centred, is_full
@@ -22,6 +28,7 @@ _NO_SECTION = re.compile(
     r"(?i)(?:theorem|lemma|proof|definition|proposition|corollary|example|remark|claim|step|note|source"
     r"|scheme|s\d+ \w+|fig(?:ure)?|table|box|chart|panel|(?:how to )?cite|citation|received|accepted"
     r"|published|copyright|e-?mail|correspond\w+|address)s?\b(?! (?:of|and|for|analysis|network)\b)"
+    r"|(?:tabelle|abbildung|tabe?la|figura|tableau|quadro) \d|contents$"
     r"|.*(?:https?:|www\.|@|\bet al\b|\(continued)"
 )
 # This matches how a heading may begin: with a capital, or with a term such as "mRNA" or "3D".
@@ -44,7 +51,9 @@ class Appearance(NamedTuple):
     def of(cls, line: Line, heading: Heading) -> "Appearance":
         """Return the appearance of the heading that begins on this line."""
         font = line.first_font if heading.run_in_text else line.font
-        return cls(round(line.size), is_bold(font), heading.texts[0].isupper(), not heading.run_in_text, font)
+        words = heading.texts[0].split() or [""]
+        is_uppercase = words[0].isupper() and 3 * sum(word.isupper() for word in words) >= 2 * len(words)
+        return cls(round(line.size), is_bold(font), is_uppercase, not heading.run_in_text, font)
 
     @property
     def prominence(self) -> tuple[int, bool, bool, bool]:
@@ -74,7 +83,7 @@ def find_unnumbered(
         is_strong = style.emphasis(line) == STRONG_EMPHASIS and not style.is_small(line)
         if index not in with_text:  # A list or a figure may follow a heading.
             return is_strong and n_with_text[look] > max(2, 2 * n_without_text[look])
-        if _is_standard(heading) and look.stands_alone:
+        if _is_well_known(heading) and look.stands_alone:
             return True
         n_needed = 1 if is_strong and look.stands_alone else 2
         return n_with_text[look] >= max(n_needed, n_without_text[look] / 2)
@@ -115,7 +124,7 @@ def _is_in_table(line: Line, follows_table: bool, style: Style) -> bool:
     return not (is_far_below and is_bold(line.font) and line.size > 0.85 * style.size)
 
 
-def _is_standard(heading: Heading) -> bool:
+def _is_well_known(heading: Heading) -> bool:
     return bool(STANDARD_HEADING.fullmatch(heading.texts[0]) or APPENDIX.match(heading.texts[0]))
 
 
@@ -144,6 +153,8 @@ def _has_heading_words(heading: Heading, first: Line) -> bool:
     text = " ".join(heading.texts)
     if not 2 < len(text) < MAX_HEADING_CHARS or not _OPENING.match(text) or text.endswith((",", ";", "-")):
         return False
+    if lists_contents(first):
+        return False
     is_other_label = CAPTION.match(first.text) or _NO_SECTION.match(text) or AFTER_ABSTRACT.match(text)
     return is_wordy(text) and text.count("(") == text.count(")") and not is_other_label
 
@@ -156,7 +167,7 @@ def _has_heading_type(heading: Heading, lines: list[Line], style: Style, run_in:
         return run_in and lines[0].first_font not in style.fonts and is_mostly_lead and has_size
     if lines[-1].text.endswith(".") and not (run_in and is_bold(lines[0].first_font)):
         return False
-    return any(map(style.emphasis, lines)) or _is_standard(heading)
+    return any(map(style.emphasis, lines)) or _is_well_known(heading)
 
 
 def _text_follows(lines: list[Line], index: int, heading: Heading, style: Style) -> bool:
@@ -169,7 +180,7 @@ def _text_follows(lines: list[Line], index: int, heading: Heading, style: Style)
     above = lines[index - 1]
     follows_paragraph = above.text.endswith(".") and above.font in style.fonts and not style.is_small(above)
     is_mid_sentence = first_word[0].islower() and first_word.islower()
-    is_sure = _is_standard(heading) or (follows_paragraph and is_bold(lines[index].font))
+    is_sure = _is_well_known(heading) or (follows_paragraph and is_bold(lines[index].font))
     if is_mid_sentence and not heading.run_in_text and not is_sure:
         return False
     smallest = max(min(style.size, lines[index].size) - 1.6, 0.78 * style.size)

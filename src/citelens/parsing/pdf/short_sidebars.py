@@ -1,6 +1,6 @@
-"""Part an abstract from a short sidebar beside it, such as its keywords or the paper's history.
+"""Remove a short sidebar, such as keywords or the paper's history, from the lines of the first pages.
 
-The reading order finds long sidebars itself, but merges a short one into the rows of the abstract.
+The reading order finds long sidebars itself, but merges a short one into the rows beside it.
 """
 
 import math
@@ -8,7 +8,27 @@ from dataclasses import replace
 
 from citelens.parsing.pdf.front_pages import FrontPages, overlaps
 from citelens.parsing.pdf.lines import LONG_LINE_CHARS, Line
+from citelens.parsing.pdf.style import Style
 from citelens.parsing.prose.numbering import ABSTRACT, INTRODUCTION
+
+
+def without_margin_notes(lines: list[Line], pages: FrontPages, style: Style) -> list[Line]:
+    """Return the lines without the small print that stands wholly left of their column."""
+    kept = []
+    for line in lines:
+        parts = pages.parts_of(line) if line.left < line.margin - 60 else []
+        inside = [part for part in parts if part.right > line.margin - 5 or not style.is_small(part)]
+        if len(inside) == len(parts):
+            kept.append(line)
+        elif inside:
+            row = _joined(inside)
+            row.margin, row.width, row.gap = line.margin, line.width, line.gap
+            kept.append(row)
+    return kept
+
+
+def _joined(parts: list[Line]) -> Line:
+    return replace(parts[0], text=" ".join(part.text for part in parts), right=parts[-1].right)
 
 
 def free_abstract_heading(lines: list[Line], pages: FrontPages) -> list[Line]:
@@ -32,9 +52,8 @@ def _right_of(edge: float, lines: list[Line], pages: FrontPages) -> list[Line]:
         if crosses_edge or (index and line.gap == math.inf) or INTRODUCTION.fullmatch(line.text):
             return kept + lines[index:]
         if right := [part for part in parts if part.left >= edge - 10]:
-            text = " ".join(part.text for part in right)
-            gap = right[0].y - kept[-1].y if kept else line.gap
-            row = replace(right[0], text=text, right=right[-1].right, gap=gap)
+            row = _joined(right)
+            row.gap = row.y - kept[-1].y if kept else line.gap
             row.margin, row.width = edge, line.margin + line.width - edge
             kept.append(row)
     return kept
