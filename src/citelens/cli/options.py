@@ -13,9 +13,9 @@ Top = Annotated[int, typer.Option(help="How many papers.")]
 Since = Annotated[str | None, typer.Option(help="From this year, month or day on.", metavar="DATE")]
 Until = Annotated[str | None, typer.Option(help="Up to this year, month or day.", metavar="DATE")]
 Json = Annotated[bool, typer.Option("--json", help="The same as --format json.")]
-Format = Annotated[Literal["table", "markdown", "csv", "json", "bibtex"], typer.Option("--format")]
+Format = Annotated[Literal["table", "markdown", "csv", "json", "bibtex", "ris"], typer.Option("--format")]
 DigestFormat = Annotated[
-    Literal["table", "markdown", "csv", "json", "bibtex", "atom"], typer.Option("--format")
+    Literal["table", "markdown", "csv", "json", "bibtex", "ris", "atom"], typer.Option("--format")
 ]
 Paper = Annotated[str, typer.Argument(help="An id, a URL, a DOI, a rough title or a file.")]
 Facet = Annotated[str | None, typer.Option(help="objective, method or result.", metavar="FACET")]

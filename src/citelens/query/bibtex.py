@@ -11,6 +11,7 @@ from urllib.parse import quote
 from citelens.io import escapes
 from citelens.text.names import given_and_family, is_initials, is_institution, normalize_text, surname
 
+FROM_REFERENCE_LISTS = "From other papers' reference lists, and may be incomplete"
 # Each entry type has its own field for where the work appeared.
 _VENUE_FIELDS = {
     "article": "journal",
@@ -44,11 +45,11 @@ def bibtex_entries(papers: Iterable[Mapping[str, Any]]) -> list[str]:
         key = _key(paper)
         if not key or key in entries:
             key += f"-{len(entries) + 1}"
-        entry_type = _entry_type(paper)
+        kind = entry_type(paper)
         fields = {
             "title": paper["title"] and f"{{{escapes.latex(paper['title'])}}}",
             "author": " and ".join(map(_name, paper["authors"])),
-            _VENUE_FIELDS[entry_type]: escapes.latex(paper.get("venue") or ""),
+            _VENUE_FIELDS[kind]: escapes.latex(paper.get("venue") or ""),
             "volume": escapes.latex(paper.get("volume") or ""),
             "pages": escapes.latex(paper.get("page") or ""),
             "year": paper["year"],
@@ -56,14 +57,14 @@ def bibtex_entries(papers: Iterable[Mapping[str, Any]]) -> list[str]:
             "archiveprefix": paper["arxiv"] and "arXiv",
             "doi": paper["doi"] and quote(paper["doi"], safe="/():;<>"),
             "url": paper["url"],
-            "annote": paper.get("outside") and "From other papers' reference lists, and may be incomplete",
+            "annote": paper.get("outside") and FROM_REFERENCE_LISTS,
         }
         lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-        entries[key] = f"@{entry_type}{{{key},\n{lines}}}\n"
+        entries[key] = f"@{kind}{{{key},\n{lines}}}\n"
     return list(entries.values())
 
 
-def _entry_type(paper: Mapping[str, Any]) -> str:
+def entry_type(paper: Mapping[str, Any]) -> str:
     """Return the type for the record's kind. A reference has no kind, so there its venue must tell."""
     kind, venue = paper.get("kind"), paper.get("venue")
     if kind in _TYPE_BY_KIND:

@@ -1,4 +1,4 @@
-"""Write an answer as JSON, CSV, Markdown, an Atom feed or BibTeX.
+"""Write an answer as JSON, CSV, Markdown, an Atom feed, BibTeX or RIS.
 
 An answer is a DataFrame from `Lens` with one paper to a row, and with its heading in `attrs["about"]`. It
 holds either citation forecasts, which have a `reasons` column, or papers ranked by similarity. A reason is a
@@ -20,6 +20,7 @@ from citelens.io import escapes
 from citelens.io.spreadsheet import write_rows
 from citelens.query.bibtex import bibtex_entries
 from citelens.query.forecast_text import forecast_lines, format_reasons
+from citelens.query.ris import ris_record
 
 Record = dict[str, Any]
 
@@ -152,10 +153,17 @@ def as_bibtex(table: pd.DataFrame) -> str:
     return "\n".join(bibtex_entries(records(table.drop_duplicates("paper_id"))))
 
 
+def as_ris(table: pd.DataFrame) -> str:
+    """Return an RIS record for each distinct paper."""
+    return "\n".join(map(ris_record, records(table.drop_duplicates("paper_id"))))
+
+
+REFERENCE_FORMATS = ("bibtex", "ris")  # These say where a paper was published, if the answer has that.
 FORMATTERS: dict[str, Callable[[pd.DataFrame], str]] = {
     "json": as_json,
     "csv": as_csv,
     "markdown": as_markdown,
     "atom": as_atom,
     "bibtex": as_bibtex,
+    "ris": as_ris,
 }
