@@ -34,7 +34,7 @@ def print_answer(
         is_of_new_papers = "shown" in table.attrs
         # Cron mails any output. A program that reads one of the other formats needs a valid file each time.
         if not (is_of_new_papers and table.empty and output_format in ("table", "markdown")):
-            _print(table, output_format)
+            _print(lens, table, output_format)
         if is_of_new_papers:  # If printing failed, the same papers are still new the next time.
             lens.mark_shown(table)
     errors = table.attrs.get("faults", [])
@@ -44,14 +44,17 @@ def print_answer(
     raise typer.Exit(1 if errors else 0)
 
 
-def _print(table: "DataFrame", output_format: str) -> None:
+def _print(lens: "Lens", table: "DataFrame", output_format: str) -> None:
     """Write an answer to standard output, and raise if that fails."""
     if output_format == "table":
         from citelens.cli.terminal import show
 
         show(table)
     else:
-        from citelens.query.formats import FORMATTERS
+        from citelens.query.formats import FORMATTERS, REFERENCE_FORMATS
+        from citelens.query.publication import with_publication
 
+        if output_format in REFERENCE_FORMATS:
+            table = with_publication(lens.results_store, table)
         sys.stdout.buffer.write(FORMATTERS[output_format](table).encode())
     sys.stdout.flush()

@@ -36,7 +36,8 @@ from citelens.parsing.jsonl import ParseResult, holds_records, read_records, val
 from citelens.parsing.limits import UnreadableError
 from citelens.parsing.markers import mask_citations
 from citelens.parsing.pool import worker_pool
-from citelens.parsing.record import Paper
+from citelens.parsing.record import Paper, Reference
+from citelens.text.author_cleaning import decode_entities
 
 # Staged papers have these further columns, by which the linking step tells copies of a paper, its supplements
 # and unrelated files of the same name apart, and joins a library's entry with its attached files.
@@ -171,6 +172,7 @@ def records_to_tables(records: list[ParseResult]) -> tuple[dict[str, pa.Table], 
         except UnreadableError as error:
             skipped.append((parsed.place, str(error)))
             continue
+        _decode_entities(paper)
         comparison = describe_body(paper) | {"completeness": rate_completeness(paper, parsed.place)}
         comparison["n_references"] = len(paper.references)
         fields = vars(paper) | {"cited_by_year": [vars(counted) for counted in paper.cited_by_year]}
@@ -178,6 +180,14 @@ def records_to_tables(records: list[ParseResult]) -> tuple[dict[str, pa.Table], 
         rows["references"] += [vars(reference) | {"paper_id": parsed.place} for reference in paper.references]
         _add_body(paper, parsed.place, rows["sections"], rows["mentions"])
     return {name: pa.Table.from_pylist(rows[name], STAGED_SCHEMAS[name]) for name in STAGED_SCHEMAS}, skipped
+
+
+def _decode_entities(paper: Paper) -> None:
+    """Decode the XML entities that an extractor has left in the names of a paper and of its references."""
+    works: list[Paper | Reference] = [paper, *paper.references]
+    for work in works:
+        if "&" in "".join(work.authors):
+            work.authors = list(map(decode_entities, work.authors))
 
 
 def _add_body(

@@ -60,7 +60,7 @@ def score_all(
             elif is_arxiv_id(canonical_id(str(name))) and resolver.by_id(str(name)) is None:
                 to_download[canonical_id(str(name))] = position
             else:
-                table = _score_corpus_paper(results_store, resolver.resolve(str(name)), month, as_of)
+                table = score_corpus_row(results_store, resolver.resolve(str(name)), month, as_of)
                 tables.append(table.assign(position=position))
         except CitelensError as error:
             errors.append(str(error))
@@ -104,7 +104,7 @@ def _require_totals_model(results_store: ResultsStore, month: int | None) -> Non
         )
 
 
-def _score_corpus_paper(
+def score_corpus_row(
     results_store: ResultsStore, row: int, month: int | None, as_of: int | None
 ) -> pd.DataFrame:
     """Return a corpus paper's forecast, by the totals unless a month or a date asks for its dated one."""

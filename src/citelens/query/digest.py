@@ -112,13 +112,15 @@ def _by_forecast(
     known = known_papers(results_store, period) if query.near else None
     fits = _fits(lens, query, period, shown, known)
     order = np.lexsort((-fits, -scores))
-    rows = period.rows[order[np.isfinite(fits[order])]][: query.top]
+    rows = period.rows[order[np.isfinite(fits[order])]]
     note = "the best fit first, since none has a forecast"
     if has_forecasts:
         note = forecast_note(results_store, period, until)
     if is_filtered and (words_alone := words_alone_note(results_store)):
         note += f". They are filtered {words_alone}"
-    return answer_with_forecasts(results_store, rows, until), note
+    table = answer_with_forecasts(results_store, rows[: query.top], until)
+    table.attrs["total"] = len(rows)
+    return table, note
 
 
 def _for_library(
@@ -134,7 +136,9 @@ def _for_library(
     rows = np.setdiff1d(period.rows[np.isfinite(_fits(lens, query, period, shown, known))], library.copies)
     forecasts = forecast_scores(results_store, rows, period.until)
     ranking = rank_for_library(lens, known, library, rows, forecasts, query.top)
-    return answer_with_forecasts(results_store, ranking.pop("row").to_numpy(), period.until).join(ranking)
+    table = answer_with_forecasts(results_store, ranking.pop("row").to_numpy(), period.until).join(ranking)
+    table.attrs["total"] = len(rows)
+    return table
 
 
 def _fits(

@@ -20,6 +20,7 @@ from citelens.errors import CitelensError
 from citelens.io import store
 from citelens.io.ragged import RaggedArrays
 from citelens.query.snapshots import latest_snapshot
+from citelens.text.author_cleaning import clean_authors
 from citelens.text.identifiers import canonical_id, is_arxiv_id
 
 
@@ -188,6 +189,7 @@ def paper_columns(papers: pd.DataFrame) -> pd.DataFrame:
     """Return the columns with which every answer starts.
 
     `arxiv` and `doi` hold a canonical id or None. Where one is missing, the paper's id is tried in its place.
+    `authors` lacks the affiliations that a record lists among them. The tables keep those for the models.
     """
     papers = papers[IDENTIFYING_COLUMNS].reset_index(drop=True)
     arxiv = papers.arxiv.fillna(papers.paper_id).map(canonical_id).astype(object)
@@ -195,5 +197,5 @@ def paper_columns(papers: pd.DataFrame) -> pd.DataFrame:
     doi = papers.doi.fillna(papers.paper_id).map(canonical_id).astype(object)
     doi = doi.where(doi.map(lambda name: name.startswith("10.") and "/" in name).astype(bool), None)
     return papers.assign(
-        authors=papers.authors.map(list), year=papers.year.astype("Int64"), arxiv=arxiv, doi=doi
+        authors=papers.authors.map(clean_authors), year=papers.year.astype("Int64"), arxiv=arxiv, doi=doi
     )

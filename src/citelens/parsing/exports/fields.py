@@ -5,7 +5,6 @@ record gets its id.
 """
 
 import hashlib
-import html
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -18,6 +17,7 @@ from ftfy.fixes import remove_control_chars, remove_terminal_escapes
 
 from citelens.parsing.exports.source import Fields
 from citelens.parsing.limits import UnreadableError
+from citelens.text.author_cleaning import decode_entities
 from citelens.text.identifiers import arxiv_month, canonical_id, database_ids, is_arxiv_id
 from citelens.text.months import DateRange
 from citelens.text.names import normalize_text, surname
@@ -28,7 +28,6 @@ _BLOCK_TAGS = r"p|br|div|h\d|ul|ol|li|sec|title|abstract|abstracttext|inline-for
 _ATTRIBUTES = r"(?:\s+[\w:-]+\s*=\s*(?:\"[^\"<>]*\"|'[^'<>]*'|[^\s<>]+))*\s*/?>"
 _INLINE_TAG = re.compile(rf"(?i)</?(?:(?:jats:)?(?:{_INLINE_TAGS})|mml:\w+){_ATTRIBUTES}")
 _BLOCK_TAG = re.compile(rf"(?i)</?(?:jats:[\w-]+|{_BLOCK_TAGS}){_ATTRIBUTES}")
-_ENTITY = re.compile(r"&#?\w{2,8};")
 # This matches how the start of a UTF-8 character looks in cp1252. It spares most texts ftfy's slower test.
 _MISDECODED = re.compile(r"[Â-ð][\x80-¿Œ-˜–-›€™]")
 _PLACEHOLDER = re.compile(
@@ -133,8 +132,7 @@ def clean_text(text: str) -> str:
     if not text.isascii() and _MISDECODED.search(text):
         text = fix_encoding(text)
     if "&" in text:
-        for _ in range(2):  # Some exports escape their text twice.
-            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        text = decode_entities(decode_entities(text))  # Some exports escape their text twice.
     if "<" in text:
         text = _BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", text))
     text = text.strip()

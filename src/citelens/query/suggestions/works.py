@@ -10,11 +10,11 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from citelens.corpus.schema import Row, read_columns
+from citelens.corpus.schema import Row
 from citelens.corpus.view import OUTSIDE
 from citelens.corpus.works import WORK_COLUMNS
+from citelens.query.publication import PUBLICATION_COLUMNS, read_publication
 from citelens.query.results_store import ResultsStore, paper_columns
 from citelens.search.aliases import Alias, look_up_alias
 from citelens.search.terms import find_hashes, hash_terms, terms_of
@@ -23,7 +23,6 @@ from citelens.text.matrices import Matrix
 from citelens.text.names import given_and_family
 
 PART = "search/works"  # the folder in a snapshot
-PUBLICATION_COLUMNS = ["kind", "venue", "volume", "page"]
 OUTSIDE_PREFIX = "outside:"  # The id of an outside work starts with this.
 
 
@@ -118,14 +117,14 @@ class Works:
 
     def answer_table(self, works: np.ndarray) -> pd.DataFrame:
         """Return the columns that identify these works, those that say where they appeared, and `outside`."""
-        rows = [row if "paper_id" in row else _as_paper(row) for row in self.describe(works)]
+        rows = [row if "paper_id" in row else as_outside_paper(row) for row in self.describe(works)]
         table = pa.Table.from_pylist(rows, self._papers.schema).to_pandas()
         return paper_columns(table).join(table[PUBLICATION_COLUMNS]).assign(outside=works >= self.n_papers)
 
     @cached_property
     def _papers(self) -> pa.Table:
         table = self.results_store.table
-        publication = _read_publication(self.results_store)
+        publication = read_publication(self.results_store)
         for name in PUBLICATION_COLUMNS:
             table = table.append_column(name, publication[name])
         return table
@@ -145,12 +144,6 @@ def works_of(results_store: ResultsStore) -> Works:
     return Works(results_store)
 
 
-def _read_publication(results_store: ResultsStore) -> pa.Table:
-    """Return the PUBLICATION_COLUMNS of all the corpus's papers."""
-    file = pq.ParquetFile(results_store.snapshot.tables / "papers.parquet")
-    return read_columns(file, "papers", PUBLICATION_COLUMNS)
-
-
 def short_citation(work: Row) -> str:
     """Name a work as a sentence would: by its first author and year, or else by its title."""
     if not len(work["authors"]):
@@ -159,7 +152,7 @@ def short_citation(work: Row) -> str:
     return f"{family_name} {work['year'] or ''}".strip()
 
 
-def _as_paper(work: Row) -> Row:
+def as_outside_paper(work: Row) -> Row:
     """Give an outside work an id, which is its DOI or arXiv id or else a hash, and a title that may be ""."""
     description = " ".join(str(work[name]) for name in DESCRIPTION_COLUMNS)
     name = work["doi"] or work["arxiv"] or f"{hash_terms([description])[0]:016x}"[:10]
