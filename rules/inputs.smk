@@ -209,9 +209,12 @@ def saved_encoders(corpus):
 def vectors_of(task, ranker):
     """Return the vectors that the ranker's entry asks for."""
     vectors = PLAN.rankers[ranker].entry.vectors
-    if vectors == "sentence_vectors":  # A paper's vector depends on no other paper, so all tasks share them.
-        return RESULTS / "{corpus}" / "vectors"
     return ECCP / task / vectors if vectors else []
+
+
+def sentence_vectors_of(wildcards):
+    """Return the papers' sentence vectors, if the ranker's entry asks for them. All tasks share them."""
+    return rules.encode_papers.output.vectors if PLAN.rankers[wildcards.ranker].entry.sentence_vectors else []
 
 
 def pretrained_word_vectors(wildcards):
