@@ -1,6 +1,6 @@
-"""Measure what each kind of feature gives the `reranked` ranker, by ablation on the `sampled` test queries.
+"""Measure what each kind of feature gives the `reranked` ranker, by ablation on the test queries.
 
-python benchmarks/reranker.py RESULTS/CORPUS
+python benchmarks/reranker.py RESULTS/CORPUS [--protocol later] [--without "the sentence encoder"]
 
 The retrieved candidates stay the same. The network is trained anew with some features set to zero, and the
 loss in nDCG is printed as a Markdown table, with a bootstrap interval over citing papers.
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from citelens.embedding.papers import load_paper_vectors
 from citelens.io import store
 from citelens.report.bootstrap import grouped_means, interval
 from citelens.similarity.learned.network import forward
@@ -22,14 +23,17 @@ from citelens.similarity.ranking import RANKING_LENGTH, ndcg
 from citelens.similarity.task import Task, read_queries
 
 # Each ablation drops the features whose names match its pattern. The retrieval score is a sum of other
-# features, so it always goes.
+# features, so it goes with any of them.
 ABLATIONS = {
+    "the sentence encoder": "meaning",
     "the sentence and its heading": "retrieval score|context|nearest sentences|^facets",
     "dates": "retrieval score|recent|^age",
-    "the learned facets": "retrieval score|facets|neighbours|^(objective|method|result)",
+    "the learned facets": (
+        "retrieval score|facets|neighbours|papers like|similar papers|^(objective|method|result)"
+    ),
     "every citation to either paper": (
         "retrieval score|enumeration|sentence|section|paper|recent|anchor text|cocitation profile"
-        "|follows|precedes|listed|cited by|cites"
+        "|follows|precedes|listed|cited by|cites|citations|likelihood"
     ),
 }
 MATCH_NOTHING = "^$"
@@ -52,10 +56,14 @@ def main() -> None:
     """Print the table of ablations, then the nDCG where no other paper cites the query's given paper."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    eccp = parser.parse_args().folder / "eccp"
-    task = Task.open(eccp.parent / "corpus", eccp / "words", eccp / "queries.parquet", "sampled")
-    test = read_queries(eccp / "queries.parquet", "sampled").query("split == 'test'")
-    reranker = Reranker(task, store.load(eccp / "sampled/profiles"), for_later_queries=False, seed=0)
+    parser.add_argument("--protocol", choices=["sampled", "later"], default="sampled")
+    parser.add_argument("--without", nargs="+", choices=ABLATIONS, default=list(ABLATIONS))
+    arguments = parser.parse_args()
+    eccp, protocol = arguments.folder / "eccp", arguments.protocol
+    task = Task.open(eccp.parent / "corpus", eccp / "words", eccp / "queries.parquet", protocol)
+    test = read_queries(eccp / "queries.parquet", protocol).query("split == 'test'")
+    fitted, vectors = store.load(eccp / protocol / "profiles"), load_paper_vectors(eccp.parent / "vectors")
+    reranker = Reranker(task, fitted, for_later_queries=protocol == "later", seed=0, sentence_vectors=vectors)
     training = sorted_training_queries(reranker)
     positions, row_batches, feature_batches = zip(
         *reranker.candidates(task.queries.loc[test.index]), strict=True
@@ -74,8 +82,8 @@ def main() -> None:
 
     baseline = ndcg_without(MATCH_NOTHING)
     print(f"| Without | nDCG | Loss |\n|---|---:|---:|\n| Nothing | {baseline.mean():.3f} | |")
-    for name, pattern in ABLATIONS.items():
-        scores = ndcg_without(pattern)
+    for name in arguments.without:
+        scores = ndcg_without(ABLATIONS[name])
         loss = baseline - scores
         low, high = interval(grouped_means(loss, test.citing))
         print(f"| {name} | {scores.mean():.3f} | {loss.mean():.3f} ({low:.3f} to {high:.3f}) |", flush=True)

@@ -152,6 +152,7 @@ rule tune_ranker:
         words=ECCP / "words",
         queries=ECCP / "queries.parquet",
         vectors=lambda wildcards: vectors_of(wildcards.task, wildcards.ranker),
+        sentence_vectors=sentence_vectors_of,
     output:
         grid=ECCP / "{task}" / "grid" / "{ranker}.json",
     params:
@@ -178,6 +179,7 @@ rule rank:
         words=ECCP / "words",
         queries=ECCP / "queries.parquet",
         vectors=lambda wildcards: vectors_of(wildcards.protocol, wildcards.ranker),
+        sentence_vectors=sentence_vectors_of,
         grid=ranker_grid_of,
     output:
         rankings=ECCP / "{protocol}" / "rankings" / "{ranker}.parquet",
@@ -206,6 +208,7 @@ rule check_ranker:
         words=ECCP / "words",
         queries=ECCP / "queries.parquet",
         vectors=lambda wildcards: vectors_of(wildcards.protocol, wildcards.ranker),
+        sentence_vectors=sentence_vectors_of,
         grid=ranker_grid_of,
     output:
         verdict=ECCP / "{protocol}" / "leak_checks" / "{ranker}.json",

@@ -9,10 +9,13 @@ from builders import make_corpus, make_vectors, paragraph
 from citelens.config.facets import Facets, Queries
 from citelens.config.root import validate
 from citelens.corpus.view import Corpus
+from citelens.embedding.papers import load_paper_vectors
 from citelens.plugins import load_methods
 from citelens.similarity.classifier import FacetClassifier
 from citelens.similarity.facet_vectors import learn_facets
-from citelens.similarity.learned.facet_training import learn_profiles
+from citelens.similarity.labels import read_headings
+from citelens.similarity.learned.facet_training import fit_facet_encoder, learn_profiles
+from citelens.similarity.learned.reranking import Reranker
 from citelens.similarity.queries import write_queries
 from citelens.similarity.rankers import RankerInputs
 from citelens.similarity.task import Task, read_queries
@@ -65,14 +68,13 @@ def all_scores(root, records, queries, name):
     outputs = (root / "facets.npz", root / "summary")
     learn_facets(task, root / "word_vectors.npz", HEADINGS, SETTINGS, 1, *outputs)
     learn_profiles(task, HEADINGS, 0, root / "profiles")
-    make_vectors(root, corpus).rename(root / "sentence_vectors")
+    sentence_vectors = load_paper_vectors(make_vectors(root, corpus))
     methods = load_methods(validate({"corpora": {"demo": {"synthetic": {}}}, "facets": SETTINGS.plain()}))
     scores = {}
     for ranker, method in methods.rankers.items():
-        means = RankerInputs(
-            method.fixed_settings | next(iter(method.points.values())), root / str(method.entry.vectors), 0, 1
-        )
-        scores[ranker] = method.entry.fit(task, means)(task.queries)
+        settings = method.fixed_settings | next(iter(method.points.values()))
+        inputs = RankerInputs(settings, root / str(method.entry.vectors), 0, 1, sentence_vectors)
+        scores[ranker] = method.entry.fit(task, inputs)(task.queries)
         assert np.isfinite(scores[ranker]).all()
         assert scores[ranker].std() > 0
     return scores
@@ -86,6 +88,19 @@ def drawn(tmp_path, records):
     )
     assert list(Corpus.open(corpus).papers.paper_id) == [record["id"] for record in records]
     return tmp_path / "queries"
+
+
+def test_every_feature_of_the_reranker_varies_here_so_that_a_leak_through_it_would_show(tmp_path, drawn):
+    corpus = tmp_path / "corpus"
+    index_words(corpus, tmp_path / "words")
+    task = Task.open(corpus, tmp_path / "words", drawn, "sampled")
+    fitted = fit_facet_encoder(task, read_headings(HEADINGS), 0)
+    reranker = Reranker(task, fitted, False, 0, load_paper_vectors(make_vectors(tmp_path, corpus)))
+    batches = [features for _, _, features in reranker.candidates(task.queries)]
+    # The others describe only the query.
+    of_candidates = [name for name, values in batches[0].items() if values.shape[1] > 1]
+    constant = [name for name in of_candidates if not any(np.nanstd(batch[name]) > 0 for batch in batches)]
+    assert constant == []
 
 
 def test_no_ranker_changes_when_the_hidden_papers_are_others(tmp_path, records, drawn):

@@ -21,7 +21,7 @@ def run_study(root, records, encoder):
     """Return the rankings, the CSV records and the table of two rankers under `later`."""
     corpus, folder = make_corpus(root, records), root / "eccp"
     folder.mkdir()
-    inputs = RankerInputs({}, make_vectors(root, corpus, encoder), 0, 1)
+    inputs = RankerInputs({}, None, 0, 1, load_paper_vectors(make_vectors(root, corpus, encoder)))
     write_queries(corpus, folder / "queries", folder / "plan.json", ["later"], Queries(test=30, dev=5), 0)
     index_words(corpus, folder / "words")
     task = Task.open(corpus, folder / "words", folder / "queries", "later")
@@ -44,7 +44,7 @@ def test_the_encoders_row_ranks_by_its_cosine_and_is_marked_in_every_format(tmp_
     assert cosines[0] > cosines[-1]
     assert [record["citation_trained_encoder"] for record in csv_records] == [True, False]
     assert set(csv_records[0]) == set(eccp.COLUMNS)
-    assert [row[0] for row in table.rows] == ["sentence_cosine*", "tfidf"]
+    assert {row[0] for row in table.rows} == {"sentence_cosine*", "tfidf"}
     for text in (table.markdown(), table.latex()):
         assert "trained on citation pairs" in text
 

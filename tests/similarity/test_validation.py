@@ -8,6 +8,9 @@ from scipy import stats
 
 from citelens.config.facets import Queries
 from citelens.corpus.view import Corpus
+from citelens.embedding.papers import corpus_sentences
+from citelens.search.facet_similarity import FacetSimilarity
+from citelens.search.profile_index import build_profile_index
 from citelens.search.reranker_choice import PAPER
 from citelens.search.validation import compare_with_text_ranking, held_out_queries, paired_test
 from citelens.similarity.labels import read_headings
@@ -43,7 +46,10 @@ def test_held_out_papers_are_not_trained_on_and_an_untrained_network_loses(tmp_p
     reranker = reranker_of(task)
     features, answers = next(reranker.training_queries())
     layers = train_network([(features, np.roll(answers, 7, axis=1))], 0)  # from wrong answers
-    result = compare_with_text_ranking(reranker, layers, queries)["kinds"][PAPER]
+    sentences = corpus_sentences(Corpus.open(tmp_path / "corpus"))
+    profiles = build_profile_index(sentences, None, len(task.training_pairs))
+    similarity = FacetSimilarity(reranker.transposed_papers, profiles)
+    result = compare_with_text_ranking(reranker, layers, similarity, queries)["kinds"][PAPER]
     assert result["text"] > result["reranker"]
     assert not result["use_reranker"]
 

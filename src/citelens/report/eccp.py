@@ -85,7 +85,9 @@ def report(
         published = {name: ranker.entry.published.get(corpus, {}) for name, ranker in rankers.items()}
         records = measure(pd.read_parquet(folder / "rankings.parquet"), published)
     for record in records:
-        record["citation_trained_encoder"] = rankers[record["method"]].entry.citation_trained_encoder
+        entry = rankers[record["method"]].entry
+        lacked_encoder = entry.sentence_vectors and bool(_why_no_encoder(folder))
+        record["citation_trained_encoder"] = entry.citation_trained_encoder and not lacked_encoder
 
     tables = []
     for protocol, plan in plans.items():
@@ -151,15 +153,21 @@ def _notes(
 
 
 def _encoder_notes(folder: Path, records: list[Record], rankers: Mapping[str, Method[Ranker]]) -> list[str]:
-    """Return the notes that explain the marked rows, and the rows that are missing for want of an encoder."""
+    """Return the notes that explain the marked rows, and what the rankers did without an encoder."""
     notes = []
     if any(record["citation_trained_encoder"] for record in records):
         notes.append(CITATION_TRAINED_NOTE)
     scored = {record["method"] for record in records}
-    for name in rankers:
-        if name not in scored:
-            notes.append(f"{name} is left out, because {store.load(folder.parent / 'vectors')['missing']}.")
+    for name, ranker in rankers.items():
+        if ranker.entry.sentence_vectors and (reason := _why_no_encoder(folder)):
+            outcome = "ran without a sentence encoder" if name in scored else "is left out"
+            notes.append(f"{name} {outcome}, because {reason}.")
     return notes
+
+
+def _why_no_encoder(folder: Path) -> str:
+    """Return why the corpus of this `eccp` folder has no sentence vectors, or "" if it has them."""
+    return store.load(folder.parent / "vectors")["missing"]
 
 
 def _classifier_table(folder: Path, protocols: list[str], display_name: str) -> Table:

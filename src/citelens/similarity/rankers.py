@@ -37,6 +37,9 @@ class RankerInputs(NamedTuple):
     vectors: Path | None  # This holds the vectors or the facet encoder that its entry asks for.
     seed: int
     threads: int
+    # These are the [row, width] unit vectors of the corpus's titles and abstracts, if its entry asks for them
+    # and the run has a sentence encoder. The task's papers are the first rows.
+    sentence_vectors: np.ndarray | None = None
 
 
 class NoSentenceEncoderError(CitelensError):
@@ -130,10 +133,9 @@ def tfidf_cosine(task: Task, inputs: RankerInputs) -> Scorer:
 
 def sentence_cosine(task: Task, inputs: RankerInputs) -> Scorer:
     """Rank by the cosine of the pretrained sentence encoder's vectors of title and abstract."""
-    contents = store.load(Path(str(inputs.vectors)))
-    if contents["missing"]:
-        raise NoSentenceEncoderError(f"There are no sentence vectors, because {contents['missing']}.")
-    return cosine(contents["papers"][: task.n_papers])
+    if inputs.sentence_vectors is None:
+        raise NoSentenceEncoderError("It needs a sentence encoder. Set `embedding.model`, and run again.")
+    return cosine(inputs.sentence_vectors[: task.n_papers])
 
 
 def cocitation(task: Task, inputs: RankerInputs) -> Scorer:
@@ -167,6 +169,7 @@ def reranked(task: Task, inputs: RankerInputs) -> Scorer:
     from citelens.similarity.learned.reranking import Reranker
 
     for_later_queries = bool((task.queries.citing >= task.n_papers).all())
-    reranker = Reranker(task, store.load(Path(str(inputs.vectors))), for_later_queries, inputs.seed)
+    fitted = store.load(Path(str(inputs.vectors)))
+    reranker = Reranker(task, fitted, for_later_queries, inputs.seed, inputs.sentence_vectors)
     network = train_network(reranker.training_queries(), inputs.seed)
     return partial(reranker.scores, network)

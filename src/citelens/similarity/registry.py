@@ -25,9 +25,9 @@ class Ranker(Entry):
 
     # It learns from what the task allows, and returns a function from queries to [query, paper] scores.
     fit: Callable[["Task", "RankerInputs"], "Scorer"]
-    # What is made for it first: word vectors, the study's facet vectors, the learned facets, or the papers'
-    # vectors from the pretrained sentence encoder.
-    vectors: Literal["word_vectors.npz", "facets.npz", "profiles", "sentence_vectors"] | None = None
+    # What is trained for it first: word vectors, the study's facet vectors, or the learned facets.
+    vectors: Literal["word_vectors.npz", "facets.npz", "profiles"] | None = None
+    sentence_vectors: bool = False  # Whether it is given the papers' vectors from the sentence encoder.
     # Whether it uses a pretrained encoder that was trained on citation pairs, and so may have seen the
     # answers. The report marks its rows.
     citation_trained_encoder: bool = False
@@ -77,11 +77,13 @@ RANKERS = [
     _built_in(
         "sentence_cosine",
         "sentence_cosine",
-        vectors="sentence_vectors",
+        sentence_vectors=True,
         citation_trained_encoder=True,
         baseline=True,
     ),
     _built_in("cocitation", "cocitation", baseline=True),
     _built_in("facet_learned", "facet_learned", vectors="profiles"),
-    _built_in("reranked", "reranked", vectors="profiles"),
+    _built_in(
+        "reranked", "reranked", vectors="profiles", sentence_vectors=True, citation_trained_encoder=True
+    ),
 ]

@@ -19,23 +19,27 @@ from citelens.text.matrices import (
     Matrix,
     incidence,
     normalize_rows,
+    row_indices,
     scale_rows,
     sum_along,
     top_k_per_row,
     with_data,
 )
-from citelens.text.tfidf import drop_common_columns
+from citelens.text.tfidf import document_frequency, drop_common_columns
 
 LEVELS = ("enumeration", "sentence", "section", "paper")
 LEVELS_WITH_CONTEXT = ("enumeration", "sentence")  # Each of their groups lies within one sentence.
 ANCHOR_TEXT_WORDS = 100  # A paper's anchor text keeps this many of its heaviest words.
 MAX_SENTENCES_PER_WORD = 1500  # A commoner word is not used to look for similar sentences.
+MAX_WORD_FREQUENCY = 0.05  # A word that is in a larger share of the citing sentences points to no paper.
+SMOOTHING_SENTENCES = 3  # A paper's citing sentences are smoothed with this many average ones.
 # The key under which each field is stored. Stored indexes depend on these keys.
 _GROUP_KEY_SUFFIXES = {
     "members": "",
     "members_transposed": ".turned",
     "counts": ".counts",
     "months": ".months",
+    "citing": ".citing",
     "contexts": ".contexts",
 }
 _MATRIX_KEYS = {
@@ -46,6 +50,9 @@ _MATRIX_KEYS = {
     "follows": "follows",
     "precedes": "follows.turned",
     "sentences_by_word": "contexts.turned",
+    "word_log_odds": "word_log_odds",
+    "word_shares": "word_shares",
+    "transitions": "transitions",
 }
 
 
@@ -56,6 +63,7 @@ class Groups(NamedTuple):
     members_transposed: Matrix  # [paper, group]
     counts: np.ndarray  # [paper]: how many groups cite it
     months: np.ndarray  # [group]: the month of its citing paper
+    citing: np.ndarray  # [group]: the row of its citing paper; None in an index of the first release
     contexts: Matrix | None  # [group, word]: its sentence's TF-IDF vector, at the LEVELS_WITH_CONTEXT
 
 
@@ -73,6 +81,10 @@ class Cocitations(NamedTuple):
     follows: Matrix  # [paper, paper]: how often the column comes right after the row in an enumeration
     precedes: Matrix  # the transpose of `follows`
     sentences_by_word: Matrix  # [word, sentence]: an inverted index of the contexts, without common words
+    # These three are None in an index of the first release.
+    word_log_odds: Matrix  # [word, paper]: how much likelier the word is in sentences that cite the paper
+    word_shares: Matrix  # [word, paper]: the share of the sentences with the word that cite the paper
+    transitions: Matrix  # [paper, paper]: the column's share of what the row is enumerated with
 
     def contents(self) -> dict[str, Any]:
         """Return the matrices and arrays under their stored keys, ready to be saved."""
@@ -90,7 +102,7 @@ class Cocitations(NamedTuple):
             level: Groups._make(contents.get(level + _GROUP_KEY_SUFFIXES[field]) for field in Groups._fields)
             for level in LEVELS
         }
-        return cls(groups, **{field: contents[key] for field, key in _MATRIX_KEYS.items()})
+        return cls(groups, **{field: contents.get(key) for field, key in _MATRIX_KEYS.items()})
 
 
 class CocitationStats:
@@ -119,7 +131,8 @@ class CocitationStats:
     def compute(self, use_citing: np.ndarray) -> Cocitations:
         """Return the statistics over the citing papers that the [paper] mask `use_citing` marks."""
         groups = {level: self._select(level, use_citing) for level in LEVELS}
-        profile = _cocitation_profile(groups["enumeration"])
+        together = _enumerated_together(groups["enumeration"])
+        profile = normalize_rows(with_data(together, np.sqrt(together.data)))
         anchor_text = _anchor_text(groups["sentence"])
         pairs = self._adjacent_pairs[use_citing[self._adjacent_pairs.citing]]
         ones = np.ones(len(pairs), np.float32)
@@ -127,6 +140,7 @@ class CocitationStats:
             (ones, (pairs.cited, pairs.next_cited.astype(int))), (self._n_papers, self._n_papers)
         )
         searchable = drop_common_columns(groups["sentence"].contexts, MAX_SENTENCES_PER_WORD)
+        word_log_odds, word_shares = _word_statistics(groups["sentence"])
         return Cocitations(
             groups=groups,
             profile=profile,
@@ -136,6 +150,9 @@ class CocitationStats:
             follows=follows,
             precedes=follows.T.tocsr(),
             sentences_by_word=searchable.T.tocsr(),
+            word_log_odds=word_log_odds,
+            word_shares=word_shares,
+            transitions=_transitions(together),
         )
 
     def _group(self, links: pd.DataFrame, column: str) -> tuple[Matrix, pd.DataFrame]:
@@ -149,20 +166,27 @@ class CocitationStats:
         all_members, first_links = self._groups[level]
         selected = use_citing[first_links.citing]
         members = all_members[selected]
+        citing = first_links.citing.to_numpy()[selected]
         return Groups(
             members=members,
             members_transposed=members.T.tocsr(),
             counts=sum_along(members, 0),
-            months=self._months[first_links.citing[selected]],
+            months=self._months[citing],
+            citing=citing,
             contexts=self._contexts[level][selected] if level in self._contexts else None,
         )
 
 
-def _cocitation_profile(enumerations: Groups) -> Matrix:
-    """Return damped counts of how often two papers are enumerated together. A long list counts for less."""
+def _enumerated_together(enumerations: Groups) -> Matrix:
+    """Return how often two papers are enumerated together. A long list counts for less."""
     sizes = sum_along(enumerations.members)
-    together = enumerations.members_transposed @ scale_rows(enumerations.members, 1 / np.sqrt(sizes))
-    return normalize_rows(with_data(together, np.sqrt(together.data)))
+    return enumerations.members_transposed @ scale_rows(enumerations.members, 1 / np.sqrt(sizes))
+
+
+def _transitions(together: Matrix) -> Matrix:
+    """Return each paper's counts with other papers as shares, which are smaller where there are few."""
+    with_others = with_data(together, together.data * (together.indices != row_indices(together)))
+    return scale_rows(with_others, 1 / (sum_along(with_others) + 1))
 
 
 def _anchor_text(sentences: Groups) -> Matrix:
@@ -170,3 +194,19 @@ def _anchor_text(sentences: Groups) -> Matrix:
     sizes = sum_along(sentences.members)
     words = sentences.members_transposed @ scale_rows(sentences.contexts, 1 / np.sqrt(sizes))
     return normalize_rows(top_k_per_row(with_data(words, words.data**0.7), ANCHOR_TEXT_WORDS))
+
+
+def _word_statistics(sentences: Groups) -> tuple[Matrix, Matrix]:
+    """Return `word_log_odds` and `word_shares`. A sentence is shared among the papers that it cites.
+
+    A sum of the first over a context's words is the query likelihood model with Dirichlet smoothing (Zhai
+    and Lafferty, 2001), in which a paper's document is the sentences that cite it.
+    """
+    n_sentences = len(sentences.months)
+    contexts = drop_common_columns(sentences.contexts, int(MAX_WORD_FREQUENCY * n_sentences))
+    members = scale_rows(sentences.members, 1 / sum_along(sentences.members))
+    counts = contexts.sign().T.tocsr() @ members  # [word, paper]
+    frequencies = document_frequency(contexts)[row_indices(counts)]
+    lengths = sum_along(members, 0)[counts.indices] + SMOOTHING_SENTENCES
+    log_odds = np.log1p(counts.data / lengths * n_sentences / (frequencies + 1))
+    return with_data(counts, log_odds), with_data(counts, counts.data / (frequencies + 2))

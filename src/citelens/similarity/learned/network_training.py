@@ -21,6 +21,7 @@ BATCH_SIZE = 32  # queries
 EPOCHS = 8
 TARGET_STEPS = 200  # A small training set gets more epochs, to make about this many steps.
 LEARNING_RATE = 5e-3  # at the peak of the one-cycle schedule
+ATTENTION_LOSS_WEIGHT = 0.3  # The attention is also trained to find the answers, with this weight.
 STANDARDIZATION_BATCHES = 160  # The features' means and scales are estimated on this many batches.
 
 
@@ -39,7 +40,7 @@ class Dense(nn.Module):
 
 
 class RerankerNetwork(nn.Module):
-    """A multilayer perceptron with ReLUs that scores each candidate from its standardised features."""
+    """A multilayer perceptron with ReLUs and attention pooling, which scores a query's candidates."""
 
     mean: torch.Tensor  # [feature]
     scale: torch.Tensor  # [feature]
@@ -50,19 +51,32 @@ class RerankerNetwork(nn.Module):
         self.register_buffer("scale", torch.tensor(scale, dtype=torch.float32))
         shapes = pairwise([len(mean), *LAYER_WIDTHS])
         self.layers = nn.ModuleList(Dense(n_inputs, n_outputs, random) for n_inputs, n_outputs in shapes)
+        self.attention_weight = nn.Parameter(torch.zeros(LAYER_WIDTHS[0]))
+        self.pooled_weight = nn.Parameter(torch.zeros(LAYER_WIDTHS[:2]))
 
-    def forward(self, features: torch.Tensor) -> torch.Tensor:
-        """Return the [query, candidate] scores for [query, candidate, feature] features."""
+    def forward(self, features: torch.Tensor, log_weights: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return the [query, candidate] scores and attention logits for [query, candidate, feature] features.
+
+        `log_weights` holds the log of how many candidates each sampled one stands for.
+        """
         values = (features - self.mean) * self.scale
-        values.masked_fill_(values.isnan(), 0)  # A missing feature counts as the mean.
-        *hidden_layers, output_layer = self.layers
-        for layer in hidden_layers:
-            values = layer(values).clamp(min=0)
-        return output_layer(values)[..., 0]
+        values.nan_to_num_(0)  # A missing feature counts as the mean.
+        first_layer, second_layer, output_layer = self.layers
+        hidden = first_layer(values).relu()
+        logits = hidden @ self.attention_weight
+        pooled = (logits + log_weights).softmax(1)[:, None] @ hidden
+        return output_layer((second_layer(hidden) + pooled @ self.pooled_weight).relu())[..., 0], logits
 
     def to_arrays(self) -> list[np.ndarray]:
-        """Return the network as it is stored: the mean, the scale, then each layer's weight and bias."""
-        return [tensor.detach().numpy() for tensor in (self.mean, self.scale, *self.parameters())]
+        """Return the network as it is stored, in the order that `network.forward` reads."""
+        tensors = (
+            self.mean,
+            self.scale,
+            *self.layers.parameters(),
+            self.attention_weight,
+            self.pooled_weight,
+        )
+        return [tensor.detach().numpy() for tensor in tensors]
 
 
 class _Batch(NamedTuple):
@@ -97,7 +111,9 @@ def train_network(queries: Iterable[tuple[np.ndarray, np.ndarray]], seed: int) -
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, len(order), pct_start=0.15)
     for index in track(order, "reranker steps", len(order)):
         features, is_answer, log_weights = map(torch.from_numpy, batches[index])
-        loss = _listwise_loss(network(features.float()), is_answer, log_weights)
+        scores, logits = network(features.float(), log_weights)
+        loss = _listwise_loss(scores, is_answer, log_weights)
+        loss += ATTENTION_LOSS_WEIGHT * _listwise_loss(logits, is_answer, log_weights)
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from citelens.similarity.learned.facet_encoder import Profiles
-from citelens.text.matrices import Matrix, hashed_incidence, incidence, scale_rows, with_data
+from citelens.text.matrices import Matrix, hashed_incidence, incidence, normalize_rows, scale_rows, with_data
 from citelens.text.names import author_key
 
 NO_PAPER = -1  # It stands in place of a row number.
@@ -31,12 +31,18 @@ class PaperFeatures(NamedTuple):
     authors: Matrix  # [paper, hashed author name]
     facets: np.ndarray  # [facet, paper, width], unit vectors
     months: np.ndarray  # [paper]
+    meaning: np.ndarray  # [paper, width], as `centred_meaning` gives it. Without an encoder, the width is 0.
 
     @classmethod
     def build(
-        cls, profiles: Profiles, cites: Matrix, authors: Sequence[Sequence[str]], months: np.ndarray
+        cls,
+        profiles: Profiles,
+        cites: Matrix,
+        authors: Sequence[Sequence[str]],
+        months: np.ndarray,
+        meaning: np.ndarray | None = None,
     ) -> "PaperFeatures":
-        """Join the text encoder's output with each paper's references, authors' names and month."""
+        """Join the text encoder's output with each paper's references, authors' names, month and meaning."""
         author_keys = [filter(None, map(author_key, names)) for names in authors]
         return cls(
             title=profiles.title,
@@ -46,11 +52,13 @@ class PaperFeatures(NamedTuple):
             authors=hashed_incidence(author_keys, AUTHOR_HASH_BUCKETS),
             facets=profiles.facets,
             months=months,
+            meaning=_no_meaning(len(months)) if meaning is None else meaning,
         )
 
     @classmethod
     def from_contents(cls, contents: dict[str, Any]) -> "PaperFeatures":
         """Pick the features out of a stored index."""
+        contents = {"meaning": _no_meaning(len(contents["months"]))} | contents  # The first release had none.
         return cls._make(contents[field] for field in cls._fields)
 
     @property
@@ -62,7 +70,9 @@ class PaperFeatures(NamedTuple):
         """Return the features of the papers in these rows. NO_PAPER gives a paper whose vectors are zero."""
         selector = one_hot_rows(rows, self.n_papers)
         return self._map_sparse(lambda matrix: selector @ matrix)._replace(
-            facets=self.facets[:, rows] * (rows != NO_PAPER)[:, None], months=self.months[rows]
+            facets=self.facets[:, rows] * (rows != NO_PAPER)[:, None],
+            months=self.months[rows],
+            meaning=selector @ self.meaning,
         )
 
     def transposed(self) -> "PaperFeatures":
@@ -88,6 +98,18 @@ class PaperFeatures(NamedTuple):
 
     def _map_sparse(self, function: Callable[[Matrix], Matrix]) -> "PaperFeatures":
         return self._replace(**{field: function(getattr(self, field)) for field in _SPARSE_FIELDS})
+
+
+def centred_meaning(vectors: np.ndarray, corpus_vectors: np.ndarray) -> np.ndarray:
+    """Return sentence vectors of length 1, without what all the corpus's papers have in common.
+
+    A text that the encoder cannot read has a vector of zeros, and keeps it.
+    """
+    return normalize_rows(vectors - corpus_vectors.mean(0)) * vectors.any(1, keepdims=True)
+
+
+def _no_meaning(n_papers: int) -> np.ndarray:
+    return np.zeros((n_papers, 0), np.float32)
 
 
 def cites_matrix(links: pd.DataFrame, n_citing: int, n_cited: int) -> Matrix:

@@ -8,6 +8,7 @@ dates after it are outliers.
 import numpy as np
 
 from citelens.corpus.period import last_regular_month
+from citelens.text.matrices import Matrix, row_indices
 from citelens.text.months import UNKNOWN
 
 QUESTION_DELAY_MONTHS = 3  # A user's question is taken to be asked this long after the corpus ends.
@@ -45,3 +46,9 @@ def recency_weights(citing_months: np.ndarray, query_months: np.ndarray) -> np.n
     if is_dated.any() and not is_dated.all():
         weights[~is_dated] = weights[is_dated].mean(0)
     return weights
+
+
+def recency_of_entries(matrix: Matrix, citing_months: np.ndarray, query_months: np.ndarray) -> np.ndarray:
+    """Return `recency_weights` for each stored value of a sparse [query, citation] matrix."""
+    months, month_of_query = np.unique(query_months, return_inverse=True)
+    return recency_weights(citing_months, months)[matrix.indices, month_of_query[row_indices(matrix)]]

@@ -19,9 +19,10 @@ from citelens.similarity.learned.cocitation_stats import CocitationStats
 from citelens.similarity.learned.contrastive import ContrastiveTrainer
 from citelens.similarity.learned.facet_encoder import FacetEncoder, Profiles
 from citelens.similarity.learned.network import forward
-from citelens.similarity.learned.paper_features import PaperFeatures, cites_matrix
+from citelens.similarity.learned.paper_features import PaperFeatures, centred_meaning, cites_matrix
 from citelens.similarity.learned.query_batch import QueryBatch, query_batch_size
-from citelens.similarity.learned.retrieval import Features, retrieve_candidates, stack_features
+from citelens.similarity.learned.retrieval import retrieve_candidates, stack_features
+from citelens.similarity.learned.signals import Features
 from citelens.similarity.learned.training_queries import N_FOLDS, training_queries
 from citelens.similarity.task import Task
 
@@ -33,10 +34,18 @@ _NO_FOLD = -1  # the fold of a citing paper that comes after the task's papers
 class Reranker:
     """Everything that the `reranked` ranker needs for one task, apart from its network's weights."""
 
-    def __init__(self, task: Task, fitted: dict[str, Any], for_later_queries: bool, seed: int) -> None:
+    def __init__(
+        self,
+        task: Task,
+        fitted: dict[str, Any],
+        for_later_queries: bool,
+        seed: int,
+        sentence_vectors: np.ndarray | None = None,
+    ) -> None:
         """Prepare the features. `fitted` is what `fit_facet_encoder` returns for this task.
 
         `for_later_queries` says that the queries will come from after the task's last paper.
+        `sentence_vectors` are the sentence encoder's vectors of the corpus's papers, if there are any.
         """
         self._task = task
         self._for_later_queries = for_later_queries
@@ -45,7 +54,11 @@ class Reranker:
         profiles = Profiles._make(fitted[field] for field in Profiles._fields)
         links = pd.concat([task.links, task.mentions[["citing", "cited"]]])
         cites = cites_matrix(links, task.n_papers, task.n_papers)
-        self.papers = PaperFeatures.build(profiles, cites, task.authors, task.months)
+        meaning = None
+        if sentence_vectors is not None:
+            visible = sentence_vectors[: task.n_papers]
+            meaning = centred_meaning(visible, visible)
+        self.papers = PaperFeatures.build(profiles, cites, task.authors, task.months, meaning)
         self.transposed_papers = self.papers.transposed()
         self.cocitation_stats = CocitationStats(task, self.encoder)
         self._facet_trainer = ContrastiveTrainer(fitted["topics"], task.training_pairs, self.encoder, seed)

@@ -12,11 +12,20 @@ import numpy as np
 
 from citelens.similarity.facets import FACETS
 from citelens.similarity.learned.cocitation_stats import Cocitations
+from citelens.similarity.learned.context_features import context_features
 from citelens.similarity.learned.facet_encoder import FacetEncoder
+from citelens.similarity.learned.neighbour_features import neighbour_features
 from citelens.similarity.learned.paper_features import NO_PAPER, PaperFeatures
 from citelens.similarity.learned.query_batch import QueryBatch
 from citelens.similarity.learned.recency import months_between, recency_weights
-from citelens.similarity.learned.signals import graph_signals, text_signals
+from citelens.similarity.learned.signals import (
+    Features,
+    damp,
+    find_similar_sentences,
+    graph_signals,
+    relative_to_best,
+    text_signals,
+)
 from citelens.text.matrices import top_k_columns
 
 N_CANDIDATES = 320  # for each query
@@ -38,8 +47,6 @@ _RETRIEVAL_WEIGHTS = {
     "cocitation profile, facets": 0.3,
 }
 
-Features = dict[str, np.ndarray]  # Each is [query, candidate], or [query, 1] if it describes only the query.
-
 
 def retrieve_candidates(
     queries: QueryBatch,
@@ -54,7 +61,8 @@ def retrieve_candidates(
     `candidates` holds the transposed features of all the corpus's papers, of which only the first `n_known`
     may be retrieved. The first feature is the retrieval score. One that needs an unknown month is NaN.
     """
-    signals = text_signals(queries, candidates, cocitations, encoder)
+    similar_sentences = find_similar_sentences(queries, cocitations)
+    signals = text_signals(queries, candidates, cocitations, encoder, similar_sentences, n_known)
     signals |= graph_signals(queries, candidates, cocitations)
 
     excluded = queries.excluded(candidates.n_papers)[:, :n_known]
@@ -70,14 +78,15 @@ def retrieve_candidates(
     features = {"retrieval score": np.take_along_axis(retrieval_score, rows, 1) / 10}
     flat_indices = rows + candidates.n_papers * np.arange(len(rows))[:, None]
     for name, values in signals.items():
-        features[name] = np.log1p(3 * np.maximum(values.ravel()[flat_indices], 0))
-    for name in signals:
-        if name in _RETRIEVAL_WEIGHTS:
-            best = features[name].max(1, keepdims=True)
-            features[f"{name}, relative to the best"] = features[name] / (best + 0.01)
+        features[name] = damp(values.ravel()[flat_indices])
+    features |= relative_to_best({name: features[name] for name in signals if name in _RETRIEVAL_WEIGHTS})
     features |= _popularity_features(queries, cocitations, rows)
     features |= _age_features(queries, candidates.months[rows])
-    return rows, features | _query_features(queries, cocitations)
+    features |= _query_features(queries, cocitations)
+    if cocitations.word_shares is not None:  # An index of the first release has a network without these.
+        features |= context_features(queries, candidates, cocitations, signals, similar_sentences, rows)
+        features |= neighbour_features(queries, candidates, cocitations, signals, rows)
+    return rows, features
 
 
 def stack_features(features: Features) -> np.ndarray:

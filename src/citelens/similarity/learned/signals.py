@@ -14,16 +14,17 @@ that papers are their columns. A signal named "a, b" compares the query's a with
 import numpy as np
 
 from citelens.similarity.facets import FACETS
-from citelens.similarity.learned.cocitation_stats import Cocitations
+from citelens.similarity.learned.cocitation_stats import Cocitations, Groups
 from citelens.similarity.learned.facet_encoder import FacetEncoder
 from citelens.similarity.learned.paper_features import PaperFeatures, one_hot_rows
 from citelens.similarity.learned.query_batch import QueryBatch
-from citelens.similarity.learned.recency import recency_weights
+from citelens.similarity.learned.recency import recency_of_entries
 from citelens.text.matrices import (
     Matrix,
     incidence,
     normalize_rows,
     row_indices,
+    row_slice,
     sum_along,
     top_k_columns,
     top_k_per_row,
@@ -32,15 +33,30 @@ from citelens.text.matrices import (
 from citelens.text.tfidf import idf
 
 NEAREST_SENTENCES = 40  # The corpus's sentences that are most like a context vote for the papers they cite.
+SIMILAR_SENTENCES = 150  # This many vote where their votes are weighted by more than their words.
 NEAREST_PAPERS = 20  # The papers that are most like the given one lend it their cocitation profiles.
 
 Signals = dict[str, np.ndarray]
+Features = dict[str, np.ndarray]  # Each is [query, candidate], or [query, 1] if it describes only the query.
+
+
+def find_similar_sentences(queries: QueryBatch, cocitations: Cocitations) -> Matrix:
+    """Return the sparse [query, sentence] cosines of the citing sentences most like each context."""
+    return top_k_per_row(queries.contexts @ cocitations.sentences_by_word, SIMILAR_SENTENCES)
 
 
 def text_signals(
-    queries: QueryBatch, candidates: PaperFeatures, cocitations: Cocitations, encoder: FacetEncoder
+    queries: QueryBatch,
+    candidates: PaperFeatures,
+    cocitations: Cocitations,
+    encoder: FacetEncoder,
+    similar_sentences: Matrix,
+    n_known: int,
 ) -> Signals:
-    """Return the signals that rest on words, facet vectors and authors."""
+    """Return the signals that rest on words, facet vectors and authors.
+
+    Only the first `n_known` papers are anyone's neighbours, since nothing is known yet of later ones.
+    """
     given, contexts = queries.given, queries.contexts
     given_one_hot = one_hot_rows(queries.given_rows, candidates.n_papers)
     candidate_facets = candidates.facets.transpose(0, 2, 1)  # [facet, width, paper]
@@ -57,8 +73,9 @@ def text_signals(
     profile_centroids = normalize_rows(np.stack([profile_weights @ vectors for vectors in candidates.facets]))
 
     anchor_text = given_one_hot @ cocitations.anchor_text
-    nearest_sentences = top_k_per_row(contexts @ cocitations.sentences_by_word, NEAREST_SENTENCES)
-    sentence_votes = with_data(nearest_sentences, 10 * nearest_sentences.data**3)
+    votes = sentence_votes(top_k_per_row(similar_sentences, NEAREST_SENTENCES))
+    # A given paper that few have cited borrows the profiles of the papers that are like it.
+    neighbours = neighbour_weights(weighted_cosines[:, :n_known])
     sparse_signals = {
         "whole": given.whole @ candidates.whole,
         "abstract": given.abstract @ candidates.abstract,
@@ -69,9 +86,8 @@ def text_signals(
         "context, abstract": contexts @ candidates.abstract,
         "context, title": contexts @ candidates.title,
         "context, whole": contexts @ candidates.whole,
-        "nearest sentences": sentence_votes @ cocitations.groups["sentence"].members,
-        # A given paper that few have cited borrows the profiles of the papers that are like it.
-        "neighbours' cocitation profile": _neighbour_weights(weighted_cosines) @ cocitations.profile,
+        "nearest sentences": votes @ cocitations.groups["sentence"].members,
+        "neighbours' cocitation profile": neighbours @ row_slice(cocitations.profile, 0, n_known),
         "authors": normalize_rows(given.authors) @ candidates.authors,
     }
     return {
@@ -107,11 +123,9 @@ def _cocitation_counts(queries: QueryBatch, given_one_hot: Matrix, cocitations: 
     A group is an enumeration, a sentence, a section or a whole paper, according to the level.
     """
     signals = {}
-    months, month_of_query = np.unique(queries.months, return_inverse=True)
     for level, groups in cocitations.groups.items():
         # [query, group]: the groups that cite the given paper. The weights below replace its stored ones.
         matches = given_one_hot @ groups.members_transposed
-        query_ids, group_ids = row_indices(matches), matches.indices
         signals[level] = (matches @ groups.members).toarray()
         given_counts = given_one_hot @ groups.counts
         signals[f"{level} cosine"] = signals[level] / np.sqrt(
@@ -120,25 +134,56 @@ def _cocitation_counts(queries: QueryBatch, given_one_hot: Matrix, cocitations: 
 
         weightings = {}
         if level in ("enumeration", "paper"):
-            recency = recency_weights(groups.months, months)
-            weightings[f"recent {level}"] = recency[group_ids, month_of_query[query_ids]]
+            weightings[f"recent {level}"] = recency_of_entries(matches, groups.months, queries.months)
         if groups.contexts is not None:
-            cosines = sum_along(groups.contexts[group_ids].multiply(queries.contexts[query_ids]))
-            weightings[f"{level} with a similar context"] = 10 * cosines**2
+            weightings[f"{level} with a similar context"] = context_weights(matches, groups, queries.contexts)
         if level in ("enumeration", "section"):
-            sizes = np.diff(groups.members.indptr)[group_ids]
-            weightings[f"short {level}"] = 1 / sizes**2
+            weightings[f"short {level}"] = size_weights(matches, groups)
         for name, weights in weightings.items():
             signals[name] = (with_data(matches, weights) @ groups.members).toarray()
     return signals
 
 
-def _neighbour_weights(cosines: np.ndarray) -> Matrix:
+def context_weights(matches: Matrix, groups: Groups, contexts: Matrix) -> np.ndarray:
+    """Weigh each stored value of a [query, group] matrix by how alike the two sentences are."""
+    assert groups.contexts is not None
+    return 10 * sum_along(groups.contexts[matches.indices].multiply(contexts[row_indices(matches)])) ** 2
+
+
+def size_weights(matches: Matrix, groups: Groups) -> np.ndarray:
+    """Weigh each stored value of a [query, group] matrix by how few papers the group cites."""
+    return 1 / np.diff(groups.members.indptr)[matches.indices] ** 2
+
+
+def neighbour_weights(cosines: np.ndarray, n_nearest: int = NEAREST_PAPERS) -> Matrix:
     """Return sparse [query, paper] unit rows that hold the cubed cosines of each query's nearest papers."""
-    nearest = top_k_columns(cosines, NEAREST_PAPERS)
+    nearest = top_k_columns(cosines, n_nearest)
     query_ids = np.arange(len(nearest)).repeat(nearest.shape[1])
     is_nearest = incidence(query_ids, nearest.ravel(), cosines.shape)
     return normalize_rows(is_nearest.multiply(np.maximum(cosines, 0) ** 3).tocsr())
+
+
+def sentence_votes(cosines: Matrix) -> Matrix:
+    """Return the weights with which similar sentences vote for the papers that they cite."""
+    return with_data(cosines, 10 * cosines.data**3)
+
+
+def at_rows(scores: np.ndarray | Matrix, rows: np.ndarray) -> np.ndarray:
+    """Return the [query, candidate] values of dense or sparse [query, paper] scores."""
+    return np.take_along_axis(scores if isinstance(scores, np.ndarray) else scores.toarray(), rows, 1)
+
+
+def damp(values: np.ndarray) -> np.ndarray:
+    """Return counts or cosines on the logarithmic scale that the network reads."""
+    return np.log1p(3 * np.maximum(values, 0))
+
+
+def relative_to_best(features: Features) -> Features:
+    """Return each of these non-negative features as a share of its largest value for the query."""
+    return {
+        f"{name}, relative to the best": values / (values.max(1, keepdims=True) + 0.01)
+        for name, values in features.items()
+    }
 
 
 def _dense(signals: dict[str, Matrix]) -> Signals:
