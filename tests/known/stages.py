@@ -132,7 +132,7 @@ _RANKERS = {
     # Many places in these three rankings depend on the CPU, so only their quality is compared.
     "rank.fasttext": Stage(["train_word_vectors"], {"gain": _gain("fasttext", 0.02)}),
     "rank.facet_learned": Stage(["learn_profiles"], {"gain": _gain("facet_learned", 0.04)}),
-    "rank.reranked": Stage(["learn_profiles"], {"gain": _gain("reranked", 0.2)}),
+    "rank.reranked": Stage(["learn_profiles", "encode_papers"], {"gain": _gain("reranked", 0.2)}),
 }
 VERSIONED_STAGES = {
     "generate_demo": Stage([], {"papers": Output("demo/generated/*")}),

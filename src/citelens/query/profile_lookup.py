@@ -18,6 +18,7 @@ from citelens.search.profiles import (
     term_vectors,
 )
 from citelens.similarity.facets import FACETS
+from citelens.similarity.learned.paper_features import centred_meaning
 from citelens.text.parts import TITLE
 
 PART = "search/profiles"  # the folder in a snapshot
@@ -47,6 +48,13 @@ class ProfileLookup:
         (encoded,) = self._vectors.encoder.encode_papers([sentences])
         meaning = join_neighbours(encoded.whole[None], np.array([corpus_row]), self._vectors.papers)
         return Profiles(*terms, meaning, pool_facets([encoded.sentences.astype(SENTENCE_DTYPE)], [weights]))
+
+    def external_meaning(self, parts: Sequence[str]) -> np.ndarray | None:
+        """Return a paper's [1, width] vector as the reranker reads it, or None without a sentence encoder."""
+        if self._vectors is None:
+            return None
+        vector = self._vectors.encode_papers([parts[TITLE]], [abstract_or_opening(parts)])
+        return centred_meaning(vector, self._vectors.papers)
 
     def closest_sentence(self, row: int, given: Profiles, same: str | None) -> str | None:
         """Return the sentence of a paper's abstract that is most like the one given paper in meaning.

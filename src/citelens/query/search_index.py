@@ -93,8 +93,9 @@ class SearchIndex:
         profiles = self.encoder.profiles(self.encoder.bags_of_words([sections]))
         links = pd.DataFrame({"citing": 0, "cited": np.array(cited, int)})
         cites = cites_matrix(links, 1, self._n_papers)
-        features = PaperFeatures.build(profiles, cites, [authors], np.array([self._last_month]))
         lookup = self._profile_lookup
+        meaning = lookup.external_meaning(parts) if lookup else None
+        features = PaperFeatures.build(profiles, cites, [authors], np.array([self._last_month]), meaning)
         return GivenPapers(features, lookup.external_profile(parts, corpus_row) if lookup else None)
 
     def most_similar(

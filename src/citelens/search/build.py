@@ -14,7 +14,7 @@ import pandas as pd
 
 from citelens.corpus.shortlist import index_papers
 from citelens.corpus.view import Corpus
-from citelens.embedding.papers import corpus_sentences
+from citelens.embedding.papers import corpus_sentences, load_paper_vectors
 from citelens.io import store
 from citelens.io.progress import log, track
 from citelens.io.ragged import write_ragged
@@ -50,7 +50,8 @@ def build_index(
     queries = held_out_queries(task, seed)
     task = task.holding_out(queries)
     fitted = fit_facet_encoder(task, read_headings(headings), seed)
-    reranker = Reranker(task, fitted, for_later_queries=True, seed=seed)
+    sentence_vectors = load_paper_vectors(vectors) if vectors else None
+    reranker = Reranker(task, fitted, for_later_queries=True, seed=seed, sentence_vectors=sentence_vectors)
     profiles = build_profile_index(corpus_sentences(corpus), vectors, len(task.training_pairs))
     store.save(out / "profiles", profiles)
     similarity = FacetSimilarity(reranker.transposed_papers, profiles)

@@ -89,6 +89,7 @@ def backtest_job(snakemake: Any, inputs: SimpleNamespace, months: slice | str, o
 
 def job_ranker(snakemake: Any, inputs: SimpleNamespace) -> tuple[Method[Ranker], "RankerInputs"]:
     """Return the job's ranker, and its inputs with the point of its grid that was chosen, if one was."""
+    from citelens.embedding.papers import load_paper_vectors
     from citelens.similarity.rankers import RankerInputs
 
     method = load_methods(run_config(snakemake)).rankers[snakemake.wildcards.ranker]
@@ -96,4 +97,6 @@ def job_ranker(snakemake: Any, inputs: SimpleNamespace) -> tuple[Method[Ranker],
         read_choice(inputs.grid) if getattr(inputs, "grid", None) else method.only_point or {}
     )
     settings = method.fixed_settings | point
-    return method, RankerInputs(settings, inputs.vectors or None, snakemake.params.seed, snakemake.threads)
+    sentence_vectors = load_paper_vectors(inputs.sentence_vectors) if inputs.sentence_vectors else None
+    seed = snakemake.params.seed
+    return method, RankerInputs(settings, inputs.vectors or None, seed, snakemake.threads, sentence_vectors)
