@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # before transformers loads: tests reach no network
@@ -23,9 +24,10 @@ torch.set_num_threads(1)
 
 @pytest.fixture(scope="session", autouse=True)
 def private_environment(tmp_path_factory):
-    """No test sees the user's keys, proxies or record of hosts."""
+    """No test sees the user's keys, proxies, library or record of hosts."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("user")))
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("user_data")))
         patch.setenv("no_proxy", "127.0.0.1")
         for name in ("S2_API_KEY", "OPENALEX_API_KEY", "CITELENS_CONTACT"):
             patch.delenv(name, raising=False)
@@ -86,18 +88,23 @@ def results(tmp_path_factory, published):
     return make_results(tmp_path_factory.mktemp("results") / "field", published)
 
 
-@pytest.fixture
-def page():
-    """A tab in headless Chromium. Any script error, or request beyond loopback, fails the test."""
+@pytest.fixture(scope="module")  # While Playwright runs, no other test could start an event loop.
+def browser():
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        tab, faults = playwright.chromium.launch(executable_path=program).new_page(), []
-        tab.on("pageerror", faults.append)
-        own = ("http://127.0.0.1:", "file:", "data:")
-        tab.route(
-            lambda url: not url.startswith(own),
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab in headless Chromium. Any script error, or request beyond loopback, fails the test."""
+    faults = []
+    with browser.new_context() as context:
+        context.on("weberror", lambda event: faults.append(event.error))
+        context.route(
+            re.compile(r"^(?!http://127\.0\.0\.1:|file:|data:|blob:)"),
             lambda route: (faults.append(route.request.url), route.abort()),
         )
-        yield tab
+        yield context.new_page()
     assert not faults

@@ -1,4 +1,5 @@
 """Serve the explorer, the local web page of `citelens explore`.
 
-`server` handles HTTP, `views` computes the JSON answers, and the JavaScript beside them draws the page.
+`server` starts it, `api` routes the requests that `access` admits, and `views` computes their answers. The
+page is in `static/`. docs/explorer.md describes the API.
 """

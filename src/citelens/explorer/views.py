@@ -1,173 +1,249 @@
-"""Compute the answers that the explorer's web page asks for, as data that can be sent as JSON.
+"""Compute the answers of the explorer's API, as data that can be sent as JSON.
 
-The server calls the method NAME for a request to /api/NAME, with the query parameters as its arguments. A
-paper's row is its position in the corpus. A facet is one respect in which papers can be alike: objective,
-method or result.
+Each public method answers one request, and `api` validates its arguments by their annotations. A list of
+papers has `papers`, a heading in `about`, and `more`, which tells whether a larger `top` would give more. A
+paper's row is its position in the corpus.
 """
 
-import re
+import secrets
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
+import pandas as pd
+from pydantic import BaseModel, Field
 
 from citelens.errors import CitelensError
-from citelens.forecast.fused.model import TITLE_AND_ABSTRACT
-from citelens.query.answers import NOT_IN_CORPUS
-from citelens.query.batch import score_parsed_papers
-from citelens.query.external_papers import ExternalPapers
-from citelens.query.forecast_table import stored_forecasts
-from citelens.query.formats import as_bibtex, records
-from citelens.query.later_forecasts import with_later_forecasts
-from citelens.query.lens import Lens
-from citelens.query.results_store import ResultsStore, paper_columns
-from citelens.query.score_totals import score_corpus_paper_by_totals
-from citelens.search.excerpts import openings
-from citelens.search.facet_similarity import GivenPapers
-from citelens.similarity.facets import FACETS
-from citelens.text.months import format_month
-from citelens.text.parts import ABSTRACT
+from citelens.explorer.my_library import MyLibrary
+from citelens.explorer.overview import describe_corpus, describe_map, describe_track_record
+from citelens.explorer.paper_pages import corpus_paper_page, uploaded_page
+from citelens.explorer.uploads import MAX_UPLOAD_BYTES, Upload
+from citelens.query.formats import FORMATTERS, Record, records
+from citelens.query.lens import MAX_TOP, Lens
+from citelens.query.links import links_of
+from citelens.query.publication import with_publication
 
-NEIGHBOURS_PER_FACET = 5
-PAPERS_PER_LIST = 25
-MAX_MAP_PAPERS = 20_000
-MAX_UPLOAD_BYTES = 50 * 2**20
+LONG_LIST, SHORT_LIST = 25, 10
+MAX_KEPT_UPLOADS = 1000  # The answers for this many files stay in memory.
+MAX_KEPT_DIGESTS = 50
+# Ranking for a library takes long, so it is done for enough papers to serve "Show more" as well.
+MIN_RANKED_FOR_LIBRARY = 100
+
+Answer = dict[str, Any]
+Top = Annotated[int, Field(ge=1, lt=MAX_TOP)]
+
+
+class ExportedPaper(BaseModel):
+    """These are the fields of a paper in any answer that its BibTeX entry or RIS record needs."""
+
+    paper_id: str
+    title: str
+    authors: list[str] = []
+    month: str | None = None
+    year: int | None = None
+    arxiv: str | None = None
+    doi: str | None = None
+    kind: str | None = None
+    venue: str | None = None
+    volume: str | None = None
+    page: str | None = None
+    outside: bool = False
 
 
 class Views:
-    """This class has one method for each request that the page makes."""
+    """This class has one method for each request of the API."""
 
-    def __init__(self, lens: Lens) -> None:
-        """Answer through this lens. It must have a search index, or there would be nothing to show."""
+    def __init__(self, lens: Lens, library: Sequence[Path] = ()) -> None:
+        """Answer through this lens, which must have a search index, for a reader with these library files."""
         self._lens = lens
         _ = lens.index
-
-    @property
-    def _results_store(self) -> ResultsStore:
-        return self._lens.results_store
-
-    @property
-    def _why_no_forecasts(self) -> str | None:
-        """Return the reason why the corpus has no forecasts, or None if it has them."""
-        try:
-            _ = self._results_store.forecast
-        except CitelensError as error:
-            return str(error)
-        return None
+        self._library = MyLibrary(lens, library)
+        self._uploads: OrderedDict[str, Answer] = OrderedDict()
+        self._cached_digest = lru_cache(MAX_KEPT_DIGESTS)(self._digest)
 
     def warm_up(self) -> None:
-        """Ask about one paper, so that all is loaded and the first real question is as quick as the rest."""
-        first_id = self._results_store.papers.paper_id.iloc[0]
-        for view in (self.search, self.paper, self.suggest):
-            with suppress(CitelensError):  # The index may know no word of that paper.
-                view(first_id)
-
-    def about(self) -> dict[str, Any]:
-        """Return the corpus's name and size, the months that have forecasts, and the limit on uploads."""
-        self._lens.refresh()
-        months = [] if self._why_no_forecasts else self._results_store.forecast["months"]
-        return {
-            "name": self._results_store.name,
-            "papers": len(self._results_store.papers),
-            "months": [format_month(month) for month in months],
-            "no_forecasts": self._why_no_forecasts,
-            "max_upload": MAX_UPLOAD_BYTES,
-        }
-
-    def search(self, q: str) -> dict[str, Any]:
-        """Return the papers that match a query, and any notes on the search."""
-        table = self._lens.find(q, PAPERS_PER_LIST)
-        return {"papers": records(table), "notes": table.attrs["notes"]}
-
-    def digest(self, month: str | None = None, topic: str | None = None) -> dict[str, Any]:
-        """Return a month's papers with the highest forecast citations, and a heading for them."""
-        table = self._lens.digest(month, topic=topic, top=PAPERS_PER_LIST)
-        return {"papers": records(table), "about": table.attrs["about"]}
-
-    def paper(self, id: str) -> dict[str, Any]:
-        """Return a corpus paper with its forecast, the openings of its sections, and its neighbours."""
-        self._lens.refresh()
-        row = self._lens.resolver.resolve(id)
-        table = self._results_store.answer_table([row])
-        if self._results_store.has_totals_model:
-            table = score_corpus_paper_by_totals(self._results_store, row)
-        elif not self._why_no_forecasts:
-            forecasts = self._results_store.forecasts("row", row)
-            if not forecasts.empty:
-                table = stored_forecasts(self._results_store, forecasts)
-                table = with_later_forecasts(self._results_store, table, [row])
-        sections = [
-            [TITLE_AND_ABSTRACT, self._results_store.abstract(row)],
-            *self._results_store.excerpts(row)["sections"],
+        """Ask each kind of question once, so that the reader's first one is as quick as the rest."""
+        paper = self._lens.results_store.papers.iloc[-1]
+        questions: list[Callable[[], Answer]] = [
+            self.about,
+            self.track_record,
+            self.map,
+            self.digest,
+            lambda: self.digest(library=True),
+            lambda: self.search(f"{paper.title} study"),
+            lambda: self.paper(paper.paper_id),
+            lambda: self.links(paper.paper_id, "references"),
+            lambda: self.suggest(paper.paper_id, paper.title),
+            lambda: self.suggest(context=paper.title),
         ]
-        neighbours = self._neighbours(self._lens.index.corpus_papers([row]), row)
-        return {"paper": records(table)[0], "sections": sections, "neighbours": neighbours}
+        for ask in questions:
+            with suppress(CitelensError):  # The index may have no forecasts, or know no word of that paper.
+                ask()
 
-    def similar(self, id: str, same: str | None = None, different: str | None = None) -> dict[str, Any]:
-        """Return the papers that are like this one in the facet `same` and unlike it in `different`."""
-        return {"papers": records(self._lens.similar(id, same=same, different=different))}
-
-    def suggest(self, id: str, context: str = "") -> dict[str, Any]:
-        """Return the papers to cite beside this one in the sentence `context`, also as BibTeX."""
-        table = self._lens.suggest(id, context=context)
-        return {"papers": records(table), "bibtex": as_bibtex(table)}
-
-    def map(self) -> dict[str, Any]:
-        """Return an even sample of the papers with their 2-D coordinates and clusters, and cluster labels."""
+    def about(self) -> Answer:
+        """Return the corpus's name, size and months, its forecasts' accuracy, and the library's size."""
         self._lens.refresh()
-        saved = self._results_store.search
-        papers = self._results_store.papers
-        rows = np.unique(np.linspace(0, len(papers) - 1, MAX_MAP_PAPERS).round().astype(int))
-        x, y = saved["map.places"][rows].astype(float).round(4).T.tolist()
+        for_reader = {"library": self._library.papers().n_papers, "max_upload": MAX_UPLOAD_BYTES}
+        return describe_corpus(self._lens.results_store) | for_reader
+
+    def track_record(self) -> Answer:
+        """Return how the forecasts that were recorded in each of the `months` have fared since."""
+        self._lens.refresh()
+        return describe_track_record(self._lens.results_store)
+
+    def search(
+        self,
+        q: str = "",
+        author: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        top: Top = LONG_LIST,
+    ) -> Answer:
+        """Return the papers that match some words, an author and a period."""
+        return self._listed(self._lens.find(q, top + 1, author=author, since=since, until=until), top)
+
+    def digest(
+        self,
+        month: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        topic: str | None = None,
+        library: bool = False,
+        top: Top = LONG_LIST,
+    ) -> Answer:
+        """Return a period's papers, by their forecasts or for the library's reader, and their `total`."""
+        self._lens.refresh()
+        period = {"month": month, "since": since, "until": until}
+        n_papers = max(top, MIN_RANKED_FOR_LIBRARY) if library else top
+        table = self._cached_digest(self._library.version(), library, topic, n_papers + 1, **period)
+        return self._listed(table, top) | {"total": table.attrs["total"] if len(table) > top else len(table)}
+
+    def paper(self, id: str) -> Answer:
+        """Return a corpus paper with its forecast, the openings of its sections, and its neighbours."""
+        row = self._row(id)
+        return self._marked_page(corpus_paper_page(self._lens, row))
+
+    def links(self, id: str, kind: Literal["references", "citations"], top: Top = SHORT_LIST) -> Answer:
+        """Return what a paper cites, or the corpus papers that cite it. Those of the library come first."""
+        row = self._row(id)
+        results_store, mine = self._lens.results_store, self._library.papers()
+        links = links_of(results_store)
+        rows, outside = links.cited(row) if kind == "references" else (links.citing(row), [])
+        is_mine = np.isin(rows, mine.rows)
+        my_outside = [work for work in outside if mine.holds(work | {"outside": True})]
+        shown_outside = [*my_outside, *(work for work in outside if work not in my_outside)][:top]
+        papers = records(results_store.answer_table(rows[np.argsort(~is_mine, kind="stable")][:top]))
+        if len(papers) < top or my_outside:
+            papers += records(links.outside_table(shown_outside)) if outside else []
+        total = len(rows) + len(outside)
         return {
-            "id": papers.paper_id.iloc[rows].tolist(),
-            "title": papers.title.iloc[rows].tolist(),
-            "x": x,
-            "y": y,
-            "region": saved["map.regions"][rows].tolist(),
-            "names": saved["map.names"],
+            "papers": sorted(self._marked(papers), key=lambda paper: not paper["mine"])[:top],
+            "more": total > top,
+            "total": total,
+            "in_corpus": len(rows),
+            "mine": int(is_mine.sum()) + len(my_outside),
         }
 
-    def upload(self, content: bytes, name: str = "paper") -> dict[str, Any]:
-        """Return for an uploaded file what `paper` returns for a corpus paper.
+    def similar(
+        self, id: str, same: str | None = None, different: str | None = None, top: Top = SHORT_LIST
+    ) -> Answer:
+        """Return the papers that are like this one in the facet `same` and unlike it in `different`."""
+        return self._listed(self._lens.similar(id, same=same, different=different, top=top + 1), top)
 
-        The file is parsed and deleted. A safe form of its name is used, because the parsers go by it.
-        """
+    def suggest(self, id: str | None = None, context: str | None = None, top: Top = SHORT_LIST) -> Answer:
+        """Return the works to cite in the sentence `context`, or beside a paper, or both."""
+        return self._listed(self._lens.suggest(id, context=context, top=top + 1), top)
+
+    def map(self) -> Answer:
+        """Return an even sample of the papers with their places and regions, and the map's labels."""
         self._lens.refresh()
-        name = re.sub(r"[^A-Za-z0-9.-]+", "_", name)[-100:].lstrip(".") or "paper"
-        with TemporaryDirectory() as private:
-            # A LaTeX file can name files under the folder above its own, so that one must be empty too.
-            folder = Path(private, "upload")
-            folder.mkdir()
-            file = folder / name
-            file.write_bytes(content)
-            try:
-                parsed = ExternalPapers(self._results_store, self._lens.resolver, [file])
-            except CitelensError as error:
-                raise CitelensError(str(error).replace(f"{folder}/", "")) from None
-        if len(parsed) > 1:
-            raise CitelensError(f"{name} holds {len(parsed)} papers. Drop a file with one.")
-        table = paper_columns(parsed.papers)
-        if self._results_store.has_totals_model or not self._why_no_forecasts:
-            try:
-                table = score_parsed_papers(self._results_store, parsed, None, None).drop(columns="by_totals")
-            except CitelensError as error:  # A paper from before any model still has its neighbours.
-                table = table.assign(warnings=[[str(error).replace(f"{folder}/", "")]])
-        parts = parsed.texts(masked=False)[0]
-        sections = [[TITLE_AND_ABSTRACT, parts[ABSTRACT]], *openings(parts)]
-        corpus_match = parsed.corpus_matches[0]
-        row = NOT_IN_CORPUS if corpus_match is None else corpus_match
-        neighbours = self._neighbours(self._lens.index.external_paper(parsed.texts(masked=True)[0], row), row)
-        return {"paper": records(table)[0], "sections": sections, "neighbours": neighbours}
+        drawn, mine = describe_map(self._lens.results_store), self._library.papers().ids
+        return drawn | {"mine": [dot for dot, paper_id in enumerate(drawn["id"]) if paper_id in mine]}
 
-    def _neighbours(self, given: GivenPapers, excluded_row: int) -> dict[str, Any]:
-        """Return the papers nearest to the given one in each facet, without the paper itself."""
-        neighbours = {}
-        for facet in FACETS:
-            rows, scores = self._lens.index.most_similar(
-                given, excluded_row, facet, None, NEIGHBOURS_PER_FACET
+    def upload(self, files: list[Upload], id: Annotated[str, Field(max_length=100)] = "") -> Answer:
+        """Return the page of an uploaded paper, and remember it under its `id`. The files are not kept."""
+        self._lens.refresh()
+        id = id or secrets.token_hex(8)
+        page = uploaded_page(self._lens, files)
+        self._uploads[id] = page | {"id": id, "name": files[0][0]}
+        if len(self._uploads) > MAX_KEPT_UPLOADS:
+            self._uploads.popitem(last=False)
+        return self.uploaded(id)
+
+    def uploaded(self, id: str) -> Answer:
+        """Return the answer to an earlier upload."""
+        if id not in self._uploads:
+            raise CitelensError(
+                "The explorer does not keep files, and has no answer for this one. Drop it again."
             )
-            neighbours[facet] = records(self._results_store.answer_table(rows, score=scores))
-        return neighbours
+        return self._marked_page(self._uploads[id])
+
+    def library(self, top: Top = LONG_LIST) -> Answer:
+        """Return the library's size and sources, and its papers that the corpus has, the newest first."""
+        self._lens.refresh()
+        rows = self._library.papers().rows[::-1]
+        papers = self._marked(records(self._lens.results_store.answer_table(rows[:top])))
+        return self._library.summary() | {"papers": papers, "more": len(rows) > top, "total": len(rows)}
+
+    def add_files(self, files: list[Upload]) -> Answer:
+        """Add exports or papers to the library, and return it."""
+        self._library.add_files(files)
+        return self.library()
+
+    def add_papers(self, names: Annotated[list[str], Field(max_length=MAX_TOP)]) -> Answer:
+        """Add papers to the library by their ids or titles, and return it."""
+        self._library.add_names(names)
+        return self.library()
+
+    def remove_from_library(self, file: str | None = None, name: str | None = None) -> Answer:
+        """Remove a dropped file or a named paper from the library, and return it."""
+        if file:
+            self._library.remove_file(file)
+        if name:
+            self._library.remove_name(name)
+        return self.library()
+
+    def export(
+        self,
+        papers: Annotated[list[ExportedPaper], Field(min_length=1, max_length=MAX_TOP)],
+        format: Literal["bibtex", "ris"] = "bibtex",
+    ) -> Answer:
+        """Return the `text` of a BibTeX or RIS file for papers of any answer."""
+        table = pd.DataFrame(map(vars, papers)).astype({"year": "Int64"})
+        return {"text": FORMATTERS[format](with_publication(self._lens.results_store, table))}
+
+    def _digest(
+        self, version: int, library: bool, topic: str | None, top: int, **period: Any
+    ) -> pd.DataFrame:
+        """Return a digest. The library's `version` only tells the cache what is out of date."""
+        paths, names = self._library.sources()
+        sources: list[Path | str] = [*paths, *names]
+        return self._lens.digest(library=sources if library else None, topic=topic, top=top, **period)
+
+    def _row(self, name: str) -> int:
+        self._lens.refresh()
+        return self._lens.resolver.resolve(name)
+
+    def _listed(self, table: pd.DataFrame, top: int) -> Answer:
+        """Return a list from an answer that was asked for one paper more than `top`."""
+        papers = self._marked(records(table[:top]))
+        return {"about": table.attrs["about"], "papers": papers, "more": len(table) > top}
+
+    def _marked(self, papers: list[Record]) -> list[Record]:
+        """Set `mine` in each paper, which tells whether the library has it, and return the papers."""
+        mine = self._library.papers()
+        for paper in papers:
+            paper["mine"] = mine.holds(paper)
+        return papers
+
+    def _marked_page(self, page: Answer) -> Answer:
+        """Set `mine` in the papers of a page, and return it. An uploaded paper itself has no such mark."""
+        lists = [*page.get("neighbours", {}).values(), page.get("missing", {}).get("papers", [])]
+        self._marked(
+            [paper for papers in lists for paper in papers] + ([] if "id" in page else [page["paper"]])
+        )
+        return page
