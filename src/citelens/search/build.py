@@ -70,7 +70,7 @@ def build_index(
         **reranker.encoder.contents(),
         **reranker.papers._asdict(),
         **reranker.transposed_papers.transposed_contents(),
-        **draw_map(_map_vectors(reranker, profiles), corpus.details("title").title.tolist(), seed),
+        **draw_map(_map_vectors(reranker, profiles), seed),
         "corpus": corpus.identity,
         "last_month": last_month(task.months),
         "comparison": comparison,

@@ -1,14 +1,13 @@
-"""Lay the corpus out as a two-dimensional map with named regions, which the explorer shows."""
+"""Lay the corpus out as a two-dimensional map with regions, which the explorer shows."""
 
 from typing import Any
 
 import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.manifold import TSNE
 from threadpoolctl import threadpool_limits
 
-from citelens.text.matrices import incidence, sum_along, top_k_columns
+from citelens.text.matrices import top_k_columns
 
 N_LANDMARKS = 2500  # t-SNE runs on this many papers.
 MIN_PARALLEL_LANDMARKS = 500  # With fewer, the threads spend most of their time waiting for each other.
@@ -19,22 +18,16 @@ PAPERS_PER_REGION = 60  # A small corpus gets one region for about this many pap
 PAPERS_PER_BATCH = 2048
 
 
-def draw_map(facets: np.ndarray, titles: list[str], seed: int) -> dict[str, Any]:
-    """Return the map under its stored keys, from the papers' [facet, paper, width] vectors and titles.
+def draw_map(facets: np.ndarray, seed: int) -> dict[str, Any]:
+    """Return the map under its stored keys, from the papers' [facet, paper, width] vectors.
 
     `map.places` is [paper, 2] coordinates from 0 to 1. `map.regions` is each paper's k-means cluster on the
-    map, and `map.names` holds a [name, x, y] label for each region.
+    map, which gives it its colour.
     """
     positions = _layout(np.hstack(list(facets)), seed)
     n_regions = min(MAX_REGIONS, 1 + len(positions) // PAPERS_PER_REGION)
     regions = KMeans(n_regions, n_init=3, random_state=seed).fit(positions)
-    names = _region_names(titles, regions.labels_, n_regions)
-    centres = regions.cluster_centers_.tolist()
-    return {
-        "map.places": positions.astype(np.float32),
-        "map.regions": regions.labels_,
-        "map.names": [[name, *centre] for name, centre in zip(names, centres, strict=True)],
-    }
+    return {"map.places": positions.astype(np.float32), "map.regions": regions.labels_}
 
 
 def _layout(vectors: np.ndarray, seed: int) -> np.ndarray:
@@ -60,18 +53,3 @@ def _layout(vectors: np.ndarray, seed: int) -> np.ndarray:
         positions[batch] = np.einsum("pn,pnx->px", weights, landmark_positions[nearest])
     positions += random.normal(0, JITTER * np.ptp(positions), positions.shape)
     return (positions - positions.min(0)) / np.ptp(positions, axis=0)
-
-
-def _region_names(titles: list[str], regions: np.ndarray, n_regions: int) -> list[str]:
-    """Name each region by the pair of words that is most common in its titles and most specific to them."""
-    # People read these names, so unlike the models' tokeniser this keeps hyphenated and unspaced words whole.
-    bigrams = CountVectorizer(
-        ngram_range=(2, 2), stop_words="english", token_pattern=r"\w[\w-]+", binary=True
-    )
-    if not any(map(bigrams.build_analyzer(), titles)):
-        return [""] * n_regions
-    members = incidence(regions, np.arange(len(titles)), (n_regions, len(titles)))
-    counts = members @ bigrams.fit_transform(titles)  # [region, bigram]
-    # A bigram's score is its count in the region, times the region's share of all its uses.
-    scores = counts.power(2).multiply(1 / sum_along(counts, 0)).tocsr()
-    return bigrams.get_feature_names_out()[np.asarray(scores.argmax(1)).ravel()].tolist()
