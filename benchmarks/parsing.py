@@ -1,6 +1,6 @@
 """Measure the file readers on real papers: agreement with GROBID, recall of the markup, and speed.
 
-python benchmarks/parsing.py SAMPLES [--differences]
+python benchmarks/parsing.py SAMPLES [--differences] [--only-speed] [--time-every N]
 
 SAMPLES holds PDFs, GROBID's output for them under the same names (*.tei.xml), HTML and JATS, in any
 subfolders. GROBID is the standard tool for parsing scientific PDFs. A marker is the text that cites a
@@ -168,9 +168,9 @@ def against_markup(samples: Path, differences: bool) -> None:
         report(f"Recovered from the markup, on {n_files} {name} files", recovered, total)
 
 
-def speed(samples: Path) -> None:
+def speed(samples: Path, step: int) -> None:
     """Print the CPU time per PDF of our whole parse, and of pdfminer.six's text extraction alone."""
-    pdfs = [path for path, _ in readable(sorted(samples.rglob("*.pdf")))]
+    pdfs = [path for path, _ in readable(sorted(samples.rglob("*.pdf"))[::step])]
     work: dict[str, Callable[[Path], object]] = {
         "whole parse": read_file,
         "pdfminer.six extract_text": extract_text,
@@ -197,8 +197,11 @@ if __name__ == "__main__":
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("samples", type=Path)
     options.add_argument("--differences", action="store_true", help="list each disagreement")
+    options.add_argument("--only-speed", action="store_true", help="for a folder that holds only PDFs")
+    options.add_argument("--time-every", type=int, default=1, metavar="N", help="time only every Nth PDF")
     arguments = options.parse_args()
-    against_grobid(arguments.samples, "pdfium", arguments.differences)
-    against_grobid(arguments.samples, "pdfminer", False)
-    against_markup(arguments.samples, arguments.differences)
-    speed(arguments.samples)
+    if not arguments.only_speed:
+        against_grobid(arguments.samples, "pdfium", arguments.differences)
+        against_grobid(arguments.samples, "pdfminer", False)
+        against_markup(arguments.samples, arguments.differences)
+    speed(arguments.samples, arguments.time_every)
