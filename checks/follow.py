@@ -66,6 +66,7 @@ ROUTES = {
     "openalex-keyless": ("openalex:T10199", "openalex", {}),
 }
 NEW_PAPERS = 500
+KILL_AFTER_REQUESTS = 5
 Record = dict[str, Any]
 
 
@@ -125,13 +126,28 @@ def make_works(records: list[Record], on_arxiv: bool, copy: int = 0) -> list[Wor
             doi=record.get("doi") and record["doi"] + (f".{copy}" if copy else ""),
             venue=record.get("venue"),
             kind=record.get("kind") or "article",
+            keywords=record.get("keywords", []),
             in_bucket=record["month"] < format_month(this_month()),
         )
         for n, record in enumerate(records)
     ]
 
 
-def serve(works: list[Work], options: argparse.Namespace) -> Server:
+def cited_works(records: list[Record]) -> list[Work]:
+    """Return the works that the records cite more than once, as far as the references describe them."""
+    counts = Counter(work_key(cited) for record in records for cited in record["references"])
+    shared = {
+        work_key(cited): cited for r in records for cited in r["references"] if counts[work_key(cited)] > 1
+    }
+    return [
+        Work(
+            f"0{key}", "1990-01-01", r["title"], authors=[(n, 0) for n in r["authors"]], venue=r.get("venue")
+        )
+        for key, r in shared.items()
+    ]
+
+
+def serve(records: list[Record], works: list[Work], options: argparse.Namespace) -> Server:
     """Return the imitation, and set the route's keys. OpenAlex lacks the references of arXiv's papers."""
     for service in SERVICES.values():
         os.environ.pop(service.key_variable or "", None)
@@ -139,12 +155,12 @@ def serve(works: list[Work], options: argparse.Namespace) -> Server:
         ROUTES[options.route][2], XDG_CACHE_HOME=str(options.work / "user"), no_proxy="127.0.0.1"
     )
     server = Server(SimpleNamespace(papers=[]))
-    server.field = Field(works)
+    server.field = Field(works, cited_works(records) if "openalex" in options.route else ())
     server.field.preprint_references = False
     return server
 
 
-def fetch(server: Server, options: argparse.Namespace, reference_pdfs: int = 0) -> None:
+def fetch(server: Server, options: argparse.Namespace, reference_pdfs: int = 0, writes: bool = True) -> None:
     """Bring the field up to date in `field`, and print what that took."""
     name, service, _ = ROUTES[options.route]
     since, now, start = format_month(this_month() - 60), time.time(), time.thread_time()
@@ -158,7 +174,10 @@ def fetch(server: Server, options: argparse.Namespace, reference_pdfs: int = 0) 
     )
     server.requests.clear()
     report = crawl_field(
-        field, Crawl(**server.settings()), options.work / "downloads", options.work / "field"
+        field,
+        Crawl(**server.settings()),
+        options.work / "downloads",
+        options.work / "field" if writes else None,
     )
     counts = Counter(request.service for request in server.requests)
     pauses = sum(SERVICES[name].interval * count for name, count in counts.items())
@@ -171,22 +190,26 @@ def fetch(server: Server, options: argparse.Namespace, reference_pdfs: int = 0) 
 
 def check_requests(records: list[Record], options: argparse.Namespace) -> None:
     """Count the requests for a field of copies of the records, and for an update on the next day."""
-    if ROUTES[options.route][1] == "openalex":  # There, the number of requests does not depend on these.
-        records = [record | {"abstract": "", "references": [], "authors": []} for record in records]
+    # Texts do not change the number of requests, and nor does the length of a reference list at OpenAlex.
+    n_references = 4 if ROUTES[options.route][1] == "openalex" else None
+    records = [
+        record | {"abstract": "", "authors": [], "references": record["references"][:n_references]}
+        for record in records
+    ]
     n_papers = (options.papers or 60_000) + NEW_PAPERS
     copies = range(n_papers // len(records) + 1)
     works = [work for copy in copies for work in make_works(records, "arxiv" in options.route, copy)]
     works = sorted(works[:n_papers], key=lambda work: work.day)
-    with serve(works[:-NEW_PAPERS], options) as server:
-        fetch(server, options)
-        server.field = Field(works)
-        fetch(server, options)
+    with serve(records, works[:-NEW_PAPERS], options) as server:
+        fetch(server, options, writes=False)
+        server.field = Field(works, server.field.cited)
+        fetch(server, options, writes=False)
 
 
 def check_accuracy(records: list[Record], options: argparse.Namespace) -> None:
     """Compare the model of the totals on the followed field with that on the same records in a folder."""
     works = make_works(records, "arxiv" in options.route)
-    with serve(works, options) as server:
+    with serve(records, works, options) as server:
         fetch(server, options)
     # A paper's id decides its fold, so both corpora get the same.
     named = (
@@ -224,13 +247,13 @@ def check_commands(records: list[Record], options: argparse.Namespace) -> None:
         works[number] = replace(works[number], pdf=pdf, is_indexed=not works[number].arxiv)
     entries = (f"@article{{k{n}, title = {{{work.title}}}}}\n" for n, work in enumerate(works[-60:-45]))
     (options.work / "library.bib").write_text("".join(entries))
-    with serve(works[:-10], options) as server:
+    with serve(records, works[:-10], options) as server:
         config = {"crawl": server.settings(attempts=12), "embedding": {"model": None}}
         (options.work / "imitation.yaml").write_text(yaml.safe_dump(config))
         server.failing_share = 0.2 if options.kills else 0
         follow = ["follow", ROUTES[options.route][0], "--", "--configfile", "imitation.yaml"]
-        for n_requests in range(4, 4 + 2 * options.kills, 2):
-            kill_after(server, n_requests, follow, options.work)
+        for _ in range(options.kills):
+            kill_after(server, KILL_AFTER_REQUESTS, follow, options.work)
         run(follow, options.work)
         run(["digest", "--for", "library.bib", "--top", "3"], options.work)
         run(["score", str(options.pdf.resolve())], options.work)

@@ -33,6 +33,7 @@ class Work:
     doi: str | None = None
     venue: str | None = None
     kind: str = "article"
+    keywords: list = field(default_factory=list)
     revised: str | None = None  # This is the day of version 2.
     pdf: object = None  # This function returns the PDF of version 1.
     is_indexed: bool = True  # If not, neither citation service knows it yet.
@@ -42,8 +43,9 @@ class Work:
 class Field:
     """A field's works, served by the methods that are named after the services."""
 
-    def __init__(self, works, category="cs:cs:CL"):
-        self.category = category
+    def __init__(self, works, cited=()):
+        self.category = "cs:cs:CL"
+        self.cited = cited  # OpenAlex knows these works too, by their ids, but they are not of the field.
         self.oai_page = 1300
         self.keys = {"semantic_scholar": "s2-key", "openalex": "openalex-key"}
         self.budget = {
@@ -58,7 +60,7 @@ class Field:
         self.works = works
         self._by_arxiv = {work.arxiv: work for work in works if work.arxiv}
         self._by_filter = defaultdict(dict)
-        for work in works:
+        for work in (*self.cited, *works):
             self._by_filter["openalex"][openalex_id(work.key).lower()] = work
             self._by_filter["doi"][_primary_doi(work)] = work
             if work.arxiv:
@@ -181,7 +183,7 @@ class Field:
             "primary_location": locations[0] if locations else {"landing_page_url": None, "source": source},
             "locations": locations,
             "biblio": {"volume": None, "first_page": None},
-            "keywords": [],
+            "keywords": [{"display_name": word} for word in work.keywords],
             "cited_by_count": work.cited_by,
             "counts_by_year": [],
             "referenced_works": [f"https://openalex.org/{openalex_id(key)}" for key, _, _ in references],

@@ -71,6 +71,14 @@ def test_forecasts_are_recorded_once_and_judged_by_later_citations_only(tmp_path
     assert lens.track_record(papers=True).citations_since.isna().all()
 
 
+def test_a_corpus_without_totals_is_judged_by_its_dated_citations(tmp_path, records):
+    results = make_results(tmp_path / "field", records, search=False, encoder=False)
+    assert append_track_record(results, "field") == 18
+    recorded = Lens(results).track_record(papers=True)
+    assert set(recorded.counted_by) == {"dated citations"}
+    assert set(recorded.citations_since) == {0}
+
+
 def test_author_ids_part_namesakes_and_leave_other_names_as_drafts_have_them():
     papers = pd.DataFrame(
         {

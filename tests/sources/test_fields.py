@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
-from fake.fields import Field, s2_id, works_of
+from fake.fields import Field, Work, s2_id, works_of
 from fake.replies import Reply
 
 from citelens.config.crawl import Crawl
@@ -124,11 +124,24 @@ def test_failures_and_interruptions_change_nothing(fetch, server, route):
 
 @every_route
 def test_a_first_index_has_the_newest_papers_and_no_totals(fetch, server, works, route):
-    records = fetch(route, newest=12)
-    assert set(records) == {work.arxiv for work in works[-12:]}
+    records = fetch(route, newest=6)
+    assert set(records) == {work.arxiv for work in works[-6:]}
     assert not any(record["cited_by"] for record in records.values())
     assert fetch.report.fetched < fetch.report.listed
-    assert len(server.requests) <= 4
+    assert len(server.requests) <= 3
+
+
+def test_works_that_several_papers_cite_get_their_titles_once(fetch, server, works):
+    server.field.cited = [
+        Work(key, "1990-05-05", f"A {key} book", venue="Press") for key in ("common", "rare")
+    ]
+    server.field.publish(works)
+    works[0].references = [("common", "", None), ("rare", "", None)]
+    works[1].references = [("common", "", None)]
+    for _ in range(2):
+        common, rare = fetch("openalex", reference_pdfs=0)[works[0].arxiv]["references"]
+        assert (common["title"], common["venue"], list(rare)) == ("A common book", "Press", ["ids"])
+    assert not server.asked("filter=openalex.*primary_location")
 
 
 def test_cut_and_overstated_reference_lists_cost_few_requests(fetch, server, works):

@@ -89,8 +89,8 @@ class Linker:
 
         # A database's reference has its journal where a title would be sought, and nothing else.
         is_untitled = not reference["title"] and (reference.get("venue") or not reference["text"])
-        # Semantic Scholar has resolved its references itself. A search for their titles would only take time.
-        is_resolved = any(name.startswith("s2:") for name in reference.get("ids") or ())
+        # These services have resolved their references themselves. A search by title would only take time.
+        is_resolved = any(name.startswith(("s2:", "openalex:")) for name in reference.get("ids") or ())
         cited, further = (None, []) if is_untitled or is_resolved else self._link_by_title(reference, citing)
         if not cited or not _known_by([cited], citing):
             later_by_id = (paper for papers in same_id for paper in papers if not _known_by([paper], citing))

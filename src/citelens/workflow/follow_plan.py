@@ -12,6 +12,7 @@ from citelens.config.crawl import SERVICES, Crawl
 from citelens.config.fields import Followed
 from citelens.sources.citations.openalex import BATCH_SIZE
 from citelens.sources.citations.semantic_scholar import MAX_BATCH_CITATIONS, MAX_BATCH_IDS
+from citelens.sources.fields.cited_works import MAX_WORKS
 from citelens.sources.fields.openalex import field_filters
 from citelens.sources.fields.texts import REFERENCE_SECONDS
 
@@ -99,7 +100,14 @@ def _steps(field: Followed, settings: Crawl, n_papers: int) -> list[_Step]:
         return download._replace(seconds=download.seconds + count * PDF_CPU_SECONDS / 2)
 
     if field.catalogue != "arxiv":
-        steps = [step("List the papers at OpenAlex", "openalex", n_papers / BATCH_SIZE, n_papers * 0.002)]
+        steps = [
+            step(
+                "List papers and cited works at OpenAlex",
+                "openalex",
+                (n_papers + MAX_WORKS) / BATCH_SIZE,
+                n_papers * 0.002,
+            )
+        ]
     else:
         steps = [
             step("List the papers at arXiv", "arxiv_oai", 1 + n_papers / ARXIV_PAGE_RECORDS, n_papers * 0.001)

@@ -14,6 +14,7 @@ from citelens.config.crawl import CONTACT_VARIABLE, SERVICES
 from citelens.config.fields import Followed, normalize_field
 from citelens.config.root import Config
 from citelens.errors import CitelensError
+from citelens.io.progress import show_on_terminal
 from citelens.query.snapshots import LATEST, PUBLISHED_MARKER
 from citelens.query.track_record import append_track_record
 from citelens.sources.crawl_report import CrawlReport
@@ -63,6 +64,7 @@ def follow_field(
 
     for line in route_lines(followed):
         say(line)
+    show_on_terminal()  # A service may ask the check to wait.
     n_papers = check_field(followed, config.crawl)
     if n_papers:
         say(f"OpenAlex has {n_papers:,} such works.")

@@ -32,7 +32,6 @@ def check_field(field: Followed, settings: Crawl) -> int | None:
             "attempts": min(settings.attempts, MAX_ATTEMPTS),
             "backoff": min(settings.backoff, MAX_BACKOFF_SECONDS),
             "timeout": min(settings.timeout, MAX_TIMEOUT_SECONDS),
-            "max_wait": min(settings.max_wait, MAX_TIMEOUT_SECONDS),
         }
     )
     with _asking(field.service, impatient) as client:

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import Protocol
 
 from citelens.config.fields import Followed
-from citelens.sources.fields import openalex_totals, semantic_scholar
+from citelens.sources.fields import cited_works, openalex_totals, semantic_scholar
 from citelens.sources.fields.store import PAPERS, FieldStore, Record
 from citelens.sources.web.cache import DAY_SECONDS, CacheEntry, Downloads
 from citelens.text.names import surname
@@ -42,16 +42,28 @@ class _Route:
 
 
 class _ListedByOpenAlex(_Route):
+    def __init__(self, downloads: Downloads, store: FieldStore, field: Followed) -> None:
+        super().__init__(downloads, store, field)
+        self._is_first_index = field.newest is not None
+        self._cited_works: dict[str, Record] = {}
+
     def fetch(self, ids: list[str], young: set[str]) -> None:
         stale = self._stale(ids, PAPERS, openalex_totals.TOTALS)
-        openalex_totals.refresh_totals(self._client, self._store, {work: work for work in stale})
+        records = (self._store.value(PAPERS, paper) for paper in ids)
+        most_cited = [] if self._is_first_index else cited_works.most_cited(records)
+        try:
+            openalex_totals.refresh_totals(self._client, self._store, {work: work for work in stale})
+            cited_works.fetch_cited_works(self._client, self._store, most_cited)
+        finally:
+            self._cited_works = cited_works.stored_references(self._store, most_cited)
 
     def record(self, paper: str) -> Record:
         answers = filter(None, (self._store.get(kind, paper) for kind in (PAPERS, openalex_totals.TOTALS)))
         record: Record = {}
         for answer in sorted(answers, key=lambda answer: answer.at):
             record |= _with_date(answer)
-        return record
+        references = [cited | self._cited_works.get(cited["ids"][0], {}) for cited in record["references"]]
+        return record | {"references": references}
 
 
 class _ArxivAtOpenAlex(_Route):

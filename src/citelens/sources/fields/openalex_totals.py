@@ -35,8 +35,8 @@ _ARXIV_ADDRESSES = (
 
 def refresh_totals(client: Client, store: FieldStore, work_ids: dict[str, str]) -> None:
     """Store the present totals of these papers, whose work ids are given by the papers' ids."""
-    for papers in _batches(list(work_ids), "batches of citation totals"):
-        works = _request_works(client, "openalex", [work_ids[paper] for paper in papers], TOTAL_FIELDS)
+    for papers in batches(list(work_ids), "batches of citation totals"):
+        works = request_works(client, "openalex", [work_ids[paper] for paper in papers], TOTAL_FIELDS)
         totals = {id_from_url(work["id"]): total_fields(work) for work in works}
         # A work that has been merged or deleted keeps its last total, with that total's date.
         store.put(TOTALS, {paper: totals[work_ids[paper]] for paper in papers if work_ids[paper] in totals})
@@ -46,8 +46,8 @@ def find_arxiv_papers(client: Client, store: FieldStore, ids: list[str]) -> None
     """Store the work id, authors, references and total of each of these arXiv papers."""
     for field, prefix in _ARXIV_ADDRESSES:
         missing = []
-        for papers in _batches(ids, "batches of papers looked up"):
-            works = _request_works(client, field, [prefix + paper for paper in papers], LINK_FIELDS)
+        for papers in batches(ids, "batches of papers looked up"):
+            works = request_works(client, field, [prefix + paper for paper in papers], LINK_FIELDS)
             found = _match(works, papers, lambda paper: store.value(PAPERS, paper)["title"])
             store.put(TOTALS, {paper: total_fields(work) for paper, work in found.items()})
             store.put(LINKS, {paper: _links(work) for paper, work in found.items()})
@@ -56,12 +56,14 @@ def find_arxiv_papers(client: Client, store: FieldStore, ids: list[str]) -> None
     store.put(LINKS, {paper: store.value(LINKS, paper) for paper in ids})
 
 
-def _batches(ids: list[str], what: str) -> Iterator[list[str]]:
+def batches(ids: list[str], what: str) -> Iterator[list[str]]:
+    """Yield as many ids as one request may name, and report the progress under the label `what`."""
     starts = range(0, len(ids), BATCH_SIZE)
     return (ids[start : start + BATCH_SIZE] for start in track(starts, what, len(starts)))
 
 
-def _request_works(client: Client, field: str, values: list[str], select: str) -> list[dict[str, Any]]:
+def request_works(client: Client, field: str, values: list[str], select: str) -> list[dict[str, Any]]:
+    """Return the selected parts of the works whose field has one of the values."""
     params = {"filter": f"{field}:{'|'.join(values)}", "select": select, "per_page": BATCH_SIZE}
     # With its slashes and colons encoded, a filter of 100 addresses would exceed the longest URL.
     return client.request("/works", _read_works, urlencode(params | {"corpus": "all"}, safe=":/,"))
