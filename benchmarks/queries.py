@@ -127,7 +127,8 @@ def time_requests(address: str, server: psutil.Process, papers: pd.DataFrame, ha
         "search by author",
         (partial(ask, "search", author=names[0]) for names in papers.authors if len(names)),
     )
-    measure("paper", (partial(ask, "paper", id=name) for name in ids))
+    for path in ("paper", "neighbours"):
+        measure(path, (partial(ask, path, id=name) for name in ids))
     for kind in ("references", "citations"):
         measure(kind, (partial(ask, "links", id=name, kind=kind) for name in ids))
     measure(

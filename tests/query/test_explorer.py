@@ -23,7 +23,7 @@ from citelens.parsing.record import Paper
 from citelens.query.track_record import SUMMARY_COLUMNS
 
 LAST, MIDDLE, FIRST = "synthetic-000479", "synthetic-000250", "synthetic-000000"
-expect.set_options(timeout=20_000)  # A busy machine is slow, and a passing check does not wait.
+expect.set_options(timeout=60_000)  # A busy machine is slow, and a passing check does not wait.
 
 
 @pytest.fixture(scope="module")

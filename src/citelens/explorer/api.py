@@ -50,10 +50,8 @@ async def _json_object(request: Request) -> dict[str, Any]:
 
 # Each request has its HTTP method, its path under /api/, the method of `Views` and the reader of its body.
 ENDPOINTS: list[tuple[str, str, str, BodyReader]] = [
-    *(
-        ("GET", name, name, _no_body)
-        for name in ("about", "search", "digest", "paper", "links", "similar", "suggest", "map", "library")
-    ),
+    *(("GET", name, name, _no_body) for name in ("about", "map", "search", "digest", "library")),
+    *(("GET", name, name, _no_body) for name in ("paper", "links", "neighbours", "similar", "suggest")),
     ("GET", "track-record", "track_record", _no_body),
     ("POST", "upload", "upload", _files),
     ("GET", "upload", "uploaded", _no_body),

@@ -34,14 +34,16 @@ MAX_PAPERS_IN_FILE = 2000
 
 
 def corpus_paper_page(lens: Lens, row: int) -> dict[str, Any]:
-    """Return the page of a corpus paper. `no_forecast` is the reason if it has none."""
+    """Return a corpus paper with its forecast, or else the reason in `no_forecast`, and its sections."""
     results_store = lens.results_store
     try:
         table, no_forecast = score_corpus_row(results_store, row, None, None).drop(columns="by_totals"), None
     except CitelensError as error:
         table, no_forecast = results_store.answer_table([row]), str(error)
         if results_store.has_dated_forecasts:  # What happened to it is known all the same.
-            table = with_later_forecasts(results_store, table, [row])
+            table = with_later_forecasts(results_store, table, [row]).assign(
+                counts=results_store.forecast["counted"]
+            )
     (publication,) = read_publication(results_store).take([row]).to_pylist()
     (total,) = results_store.cited_by.iloc[[row]].dropna(axis=1).to_dict("records") or [{}]
     return {
@@ -51,7 +53,6 @@ def corpus_paper_page(lens: Lens, row: int) -> dict[str, Any]:
             [TITLE_AND_ABSTRACT, results_store.abstract(row)],
             *results_store.excerpts(row)["sections"],
         ],
-        "neighbours": _neighbours(lens, lens.index.corpus_papers([row]), row),
     }
 
 
@@ -82,7 +83,7 @@ def uploaded_page(lens: Lens, uploads: Sequence[Upload]) -> dict[str, Any]:
         "paper": papers[0],
         "no_forecast": " ".join(problems) or None,
         "sections": [[TITLE_AND_ABSTRACT, parts[ABSTRACT]], *openings(parts)],
-        "neighbours": _neighbours(lens, lens.index.external_paper(parsed.texts(masked=True)[0], row), row),
+        "neighbours": neighbours(lens, lens.index.external_paper(parsed.texts(masked=True)[0], row), row),
         "missing": {"about": missing.attrs["about"], "papers": records(missing)},
     }
 
@@ -102,7 +103,7 @@ def _forecasts(results_store: ResultsStore, parsed: ExternalPapers) -> tuple[lis
     return papers, [*parsed.errors, *scored.attrs.get("faults", [])]
 
 
-def _neighbours(lens: Lens, given: GivenPapers, excluded_row: int) -> dict[str, list[Record]]:
+def neighbours(lens: Lens, given: GivenPapers, excluded_row: int) -> dict[str, list[Record]]:
     """Return the papers nearest to the given one in each facet, without the paper itself."""
     rankings = [
         lens.index.most_similar(given, excluded_row, facet, None, NEIGHBOURS_PER_FACET) for facet in FACETS

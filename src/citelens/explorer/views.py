@@ -9,7 +9,8 @@ import secrets
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,8 +21,9 @@ from pydantic import BaseModel, Field
 from citelens.errors import CitelensError
 from citelens.explorer.my_library import MyLibrary
 from citelens.explorer.overview import describe_corpus, describe_map, describe_track_record
-from citelens.explorer.paper_pages import corpus_paper_page, uploaded_page
+from citelens.explorer.paper_pages import corpus_paper_page, neighbours, uploaded_page
 from citelens.explorer.uploads import MAX_UPLOAD_BYTES, Upload
+from citelens.forecast.imputation import YEAR
 from citelens.query.formats import FORMATTERS, Record, records
 from citelens.query.lens import MAX_TOP, Lens
 from citelens.query.links import links_of
@@ -31,7 +33,7 @@ LONG_LIST, SHORT_LIST = 25, 10
 MAX_KEPT_UPLOADS = 1000  # The answers for this many files stay in memory.
 MAX_KEPT_DIGESTS = 50
 # Ranking for a library takes long, so it is done for enough papers to serve "Show more" as well.
-MIN_RANKED_FOR_LIBRARY = 100
+MIN_RANKED_FOR_LIBRARY = 50
 
 Answer = dict[str, Any]
 Top = Annotated[int, Field(ge=1, lt=MAX_TOP)]
@@ -67,7 +69,8 @@ class Views:
 
     def warm_up(self) -> None:
         """Ask each kind of question once, so that the reader's first one is as quick as the rest."""
-        paper = self._lens.results_store.papers.iloc[-1]
+        papers = self._lens.results_store.papers
+        paper, recent = papers.iloc[-1], papers.drop_duplicates("month").tail(1 + YEAR)
         questions: list[Callable[[], Answer]] = [
             self.about,
             self.track_record,
@@ -75,7 +78,9 @@ class Views:
             self.digest,
             lambda: self.digest(library=True),
             lambda: self.search(f"{paper.title} study"),
-            lambda: self.paper(paper.paper_id),
+            # Each age of a paper in its first year has a regression for its later forecast.
+            *(partial(self.paper, paper_id) for paper_id in recent.paper_id),
+            lambda: self.similar(paper.paper_id, "method", "objective"),
             lambda: self.links(paper.paper_id, "references"),
             lambda: self.suggest(paper.paper_id, paper.title),
             lambda: self.suggest(context=paper.title),
@@ -123,9 +128,16 @@ class Views:
         return self._listed(table, top) | {"total": table.attrs["total"] if len(table) > top else len(table)}
 
     def paper(self, id: str) -> Answer:
-        """Return a corpus paper with its forecast, the openings of its sections, and its neighbours."""
+        """Return a corpus paper with its forecast and the openings of its sections."""
+        page = corpus_paper_page(self._lens, self._row(id))
+        self._marked([page["paper"]])
+        return page
+
+    def neighbours(self, id: str) -> Answer:
+        """Return the few papers that are most like this one in each facet."""
         row = self._row(id)
-        return self._marked_page(corpus_paper_page(self._lens, row))
+        nearest = neighbours(self._lens, self._lens.index.corpus_papers([row]), row)
+        return {facet: self._marked(papers) for facet, papers in nearest.items()}
 
     def links(self, id: str, kind: Literal["references", "citations"], top: Top = SHORT_LIST) -> Answer:
         """Return what a paper cites, or the corpus papers that cite it. Those of the library come first."""
@@ -180,7 +192,10 @@ class Views:
             raise CitelensError(
                 "The explorer does not keep files, and has no answer for this one. Drop it again."
             )
-        return self._marked_page(self._uploads[id])
+        page = self._uploads[id]
+        if "paper" in page:
+            self._marked([*chain(*page["neighbours"].values()), *page["missing"]["papers"]])
+        return page
 
     def library(self, top: Top = LONG_LIST) -> Answer:
         """Return the library's size and sources, and its papers that the corpus has, the newest first."""
@@ -239,11 +254,3 @@ class Views:
         for paper in papers:
             paper["mine"] = mine.holds(paper)
         return papers
-
-    def _marked_page(self, page: Answer) -> Answer:
-        """Set `mine` in the papers of a page, and return it. An uploaded paper itself has no such mark."""
-        lists = [*page.get("neighbours", {}).values(), page.get("missing", {}).get("papers", [])]
-        self._marked(
-            [paper for papers in lists for paper in papers] + ([] if "id" in page else [page["paper"]])
-        )
-        return page

@@ -14,6 +14,7 @@ from typing import Any
 from urllib.parse import quote
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 
 from citelens.io import escapes
@@ -27,8 +28,14 @@ Record = dict[str, Any]
 
 def records(table: pd.DataFrame) -> list[Record]:
     """Return the rows as dicts of plain values, with None for what is missing, and with a `url` added."""
-    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    names = list(table.columns)
+    lines = table.to_numpy(object, na_value=None).tolist()
+    rows = (dict(zip(names, map(_plain, line), strict=True)) for line in lines)
     return [row | {"url": _url(row)} for row in rows]
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _url(paper: Record) -> str | None:

@@ -74,10 +74,13 @@ function rangeSentence(low, high) {
 export function forecastCard(paper, whyNone) {
   const card = (heading, ...children) =>
     element("section.card", { id: "forecast" }, element("h2", { tabIndex: -1 }, heading), children);
-  if (!hasForecast(paper)) return card("No forecast", element("p", {}, whyNone), outcome(paper));
+  if (!hasForecast(paper)) {
+    const counts = paper.citations_so_far != null && note(`This counts ${paper.counts}.`);
+    return card("No forecast", element("p", {}, whyNone), outcome(paper), counts);
+  }
   const meaning = paper.expected == null
     ? "The model ranks papers, but has too few recent counts to forecast a number of citations."
-    : `${rangeSentence(paper.low, paper.high)} The expected number is their mean. It counts ${paper.counts}.`;
+    : `${rangeSentence(paper.low, paper.high)} The expected number is an average, and counts ${paper.counts}.`;
   return card(`Forecast as of ${paper.as_of}`,
     element("div.figures", {},
       figure(paper.expected, formatCount, "citations expected in its first year"),

@@ -15,7 +15,7 @@ const SHORTCUTS = {
   missing: "Missing citations",
   references: "What it cites",
   citations: "What cites it",
-  objective: "Similar papers",
+  neighbours: "Similar papers",
   suggest: "Cite beside it",
 };
 
@@ -25,7 +25,7 @@ export async function paperView({ id }) {
   const controls = exportControls(() => [paper], collectButton(paper), !paper.mine && addToLibraryButton(paper));
   return paperPage(page, controls, [
     element("div.columns", {}, referencesPanel(paper.paper_id), citationsPanel(paper.paper_id)),
-    neighbourPanels(page.neighbours),
+    element("div", { id: "neighbours" }, lazy(() => getJson("neighbours", { id }).then(neighbourPanels))),
     element("div.columns", {},
       contrastPanel(paper.paper_id), section("suggest", "What to cite beside it", sentenceForm(paper.paper_id))),
   ]);
@@ -39,7 +39,7 @@ export function uploadedPaperPage(page) {
     paperList(missing.papers),
     missing.papers.length > 0 && listControls(() => missing.papers));
   return paperPage(page, element("p", {}, `This was read from ${page.name}.`, copy), [
-    element("div.columns", {}, missingPanel), neighbourPanels(page.neighbours),
+    element("div.columns", {}, missingPanel), element("div", { id: "neighbours" }, neighbourPanels(page.neighbours)),
   ]);
 }
 
@@ -65,7 +65,7 @@ function shortcuts(body) {
       type: "button",
       onclick: () => {
         part.scrollIntoView();
-        (part.querySelector("textarea") ?? part.querySelector("h2")).focus({ preventScroll: true });
+        (part.querySelector("textarea") ?? part.querySelector("h2"))?.focus({ preventScroll: true });
       },
     }, label);
   });
