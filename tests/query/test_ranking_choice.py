@@ -131,7 +131,7 @@ def test_a_paper_or_a_sentence_with_no_known_word_gets_a_message_and_no_neighbou
     assert "knows no word of the sentence" in scripts.suggest("ja-0", context="okapi").attrs["about"]
     views = Views(scripts)
     views.warm_up()
-    assert not np.any([*map(len, views.paper("alone")["neighbours"].values())])
+    assert not np.any([*map(len, views.neighbours("alone").values())])
 
 
 def test_a_corpus_paper_s_file_with_a_misread_title_is_not_a_neighbour_of_itself(

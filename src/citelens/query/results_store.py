@@ -191,11 +191,18 @@ def paper_columns(papers: pd.DataFrame) -> pd.DataFrame:
     `arxiv` and `doi` hold a canonical id or None. Where one is missing, the paper's id is tried in its place.
     `authors` lacks the affiliations that a record lists among them. The tables keep those for the models.
     """
-    papers = papers[IDENTIFYING_COLUMNS].reset_index(drop=True)
-    arxiv = papers.arxiv.fillna(papers.paper_id).map(canonical_id).astype(object)
-    arxiv = arxiv.where(arxiv.map(is_arxiv_id).astype(bool), None)
-    doi = papers.doi.fillna(papers.paper_id).map(canonical_id).astype(object)
-    doi = doi.where(doi.map(lambda name: name.startswith("10.") and "/" in name).astype(bool), None)
-    return papers.assign(
-        authors=papers.authors.map(clean_authors), year=papers.year.astype("Int64"), arxiv=arxiv, doi=doi
+    columns = {name: papers[name].array for name in IDENTIFYING_COLUMNS}
+    arxiv, doi = (
+        [
+            canonical_id(name if isinstance(name, str) else paper_id)
+            for name, paper_id in zip(columns[kind].tolist(), columns["paper_id"].tolist(), strict=True)
+        ]
+        for kind in ("arxiv", "doi")
     )
+    lists = {
+        "authors": list(map(clean_authors, columns["authors"])),
+        "arxiv": [name if is_arxiv_id(name) else None for name in arxiv],
+        "doi": [name if name.startswith("10.") and "/" in name else None for name in doi],
+    }
+    columns |= {name: pd.Series(values, dtype=object) for name, values in lists.items()}
+    return pd.DataFrame(columns | {"year": pd.array(columns["year"], "Int64")})

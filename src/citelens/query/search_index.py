@@ -9,6 +9,7 @@ Papers are ranked either by text alone, or by a small trained network, the reran
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -177,7 +178,7 @@ class SearchIndex:
             name: self.similarity.in_facet(given, facet)[0, rows].astype(float)
             for facet, name in enumerate(FACETS)
         }
-        passages = [self._closest_passage(row, given, same) for row in rows]
+        passages = self._closest_passages(rows, given, same)
         return self._results_store.answer_table(rows, score=scores, **columns, passage=passages)
 
     @cached_property
@@ -205,16 +206,25 @@ class SearchIndex:
         np.put_along_axis(probabilities, rows, np.where(is_related, softmax, -np.inf), 1)
         return probabilities
 
-    def _closest_passage(self, row: int, given: GivenPapers, same: str | None) -> str:
-        """Return a paper's sentence that is most like the given paper, by meaning or else by its words."""
-        lookup = self._profile_lookup
-        if lookup and given.profiles and (sentence := lookup.closest_sentence(row, given.profiles, same)):
-            return sentence
-        passages = self._results_store.excerpts(row)["passages"]
-        texts = self.encoder.tfidf(map(self.encoder.word_ids, passages))
-        facets = [FACETS.index(same)] if same else range(len(FACETS))
-        cosines = sum(self.encoder.embed(texts, facet) @ given.features.facets[facet, 0] for facet in facets)
-        return passages[int(np.argmax(cosines))]
+    def _closest_passages(self, rows: np.ndarray, given: GivenPapers, same: str | None) -> list[str]:
+        """Return each paper's sentence that is most like the given paper, by meaning or else by its words."""
+        lookup, profiles = self._profile_lookup, given.profiles
+        closest = (
+            {row: lookup.closest_sentence(row, profiles, same) for row in rows} if lookup and profiles else {}
+        )
+        passages = {
+            row: self._results_store.excerpts(row)["passages"] for row in rows if not closest.get(row)
+        }
+        if passages:  # All are embedded at once, which is much faster.
+            texts = self.encoder.tfidf(map(self.encoder.word_ids, chain.from_iterable(passages.values())))
+            facets = [FACETS.index(same)] if same else range(len(FACETS))
+            cosines = np.sum(
+                [self.encoder.embed(texts, i) @ given.features.facets[i, 0] for i in facets], axis=0
+            )
+            ends = np.cumsum([len(sentences) for sentences in passages.values()])
+            for (row, sentences), values in zip(passages.items(), np.split(cosines, ends[:-1]), strict=True):
+                closest[row] = sentences[int(values.argmax())]
+        return [closest[row] or "" for row in rows]
 
 
 def _best(scores: np.ndarray, top: int, excluded_rows: Sequence[int]) -> Ranking:

@@ -9,6 +9,7 @@ A facet is the objective, the method or the result. Every similarity is a weight
 Papers that are alike in a facet are mostly alike in topic too, so both count, unless a facet is to differ.
 """
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -169,7 +170,12 @@ class FacetSimilarity(LearnedSimilarity):
 
     def _term_products(self, terms: Matrix) -> np.ndarray:
         """Return the [given paper, paper] dot products with the corpus's TF-IDF vectors."""
-        return (self.profiles.terms @ terms.T).toarray().T
+        return (terms @ self._papers_by_term).toarray()
+
+    @cached_property
+    def _papers_by_term(self) -> Matrix:
+        """Return the TF-IDF vectors as [term, paper], so that a product reads only the given terms' rows."""
+        return self.profiles.terms.T.tocsr()
 
 
 def _bibliographic_coupling(cites: Matrix, cited_by: Matrix) -> np.ndarray:
