@@ -69,6 +69,10 @@ class LearnedSimilarity:
         )
         return np.where(self._are_comparable(given), scores, -np.inf)
 
+    def cited_together(self, given: GivenPapers) -> np.ndarray:
+        """Return the scores by which papers are suggested beside the given ones in a sentence."""
+        return self.scores(given)
+
     def _likeness(self, given: GivenPapers, alike: list[int]) -> np.ndarray:
         return np.mean([self.in_facet(given, facet) for facet in alike], axis=0)
 
@@ -98,6 +102,14 @@ class FacetSimilarity(LearnedSimilarity):
     def in_facet(self, given: GivenPapers, facet: int) -> np.ndarray:
         """Return the [given paper, paper] similarities in the facet with this index."""
         return self._facet_sum(given, facet) / self._facet_total(given)
+
+    def cited_together(self, given: GivenPapers) -> np.ndarray:
+        """Return scores that lean on the learned vectors as far as the corpus has citations to teach them.
+
+        Those vectors were trained on this very task, and share their scale with a sentence's cosines.
+        """
+        learned = np.mean(given.features.facets @ self._candidates.facets.transpose(0, 2, 1), axis=0)
+        return self._citation_support * learned + (1 - self._citation_support) * self.scores(given)
 
     def _likeness(self, given: GivenPapers, alike: list[int]) -> np.ndarray:
         in_facets = super()._likeness(given, alike)

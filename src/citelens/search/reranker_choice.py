@@ -1,6 +1,6 @@
 """Decide for which kinds of query a search index may use its learned reranker, and not rank by text alone.
 
-A query gives a paper, a citing sentence, or both. The reranker learns from enumerations, which are runs of
+A query gives a paper, alone or with a sentence. The reranker learns from enumerations, which are runs of
 citation markers such as "[3, 7]". When an index is built, it is compared with the text ranking on each kind
 of query, and the outcome is stored in the index.
 """
@@ -16,8 +16,7 @@ if TYPE_CHECKING:  # Every command loads this module, so it must be quick to imp
 
 PAPER = "paper"
 PAPER_AND_SENTENCE = "paper and sentence"
-SENTENCE = "sentence"
-KINDS = (PAPER, PAPER_AND_SENTENCE, SENTENCE)
+KINDS = (PAPER, PAPER_AND_SENTENCE)
 MIN_ENUMERATIONS = 1000
 MIN_CITING_PAPERS = 150
 UNTESTED_FACTOR = 5  # An index that holds no comparison has shown nothing, so it needs this many times more.

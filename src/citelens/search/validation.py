@@ -13,11 +13,10 @@ from scipy import stats
 
 from citelens.io.progress import log
 from citelens.search.facet_similarity import FacetSimilarity, GivenPapers
-from citelens.search.reranker_choice import PAPER, PAPER_AND_SENTENCE, SENTENCE, has_enough_data
+from citelens.search.reranker_choice import PAPER, PAPER_AND_SENTENCE, has_enough_data
 from citelens.search.text_ranking import text_scores
 from citelens.similarity.learned.cocitation_stats import Cocitations
 from citelens.similarity.learned.network import forward
-from citelens.similarity.learned.paper_features import NO_PAPER
 from citelens.similarity.learned.query_batch import QueryBatch, query_batch_size
 from citelens.similarity.learned.recency import question_month, without_late_outliers
 from citelens.similarity.learned.reranking import Reranker
@@ -74,7 +73,6 @@ def compare_with_text_ranking(
     variants = {
         PAPER: queries.assign(context=""),
         PAPER_AND_SENTENCE: queries,
-        SENTENCE: queries.assign(given=NO_PAPER, hidden=queries.listed),
     }
     kinds = {}
     for kind, variant in variants.items():
@@ -131,7 +129,8 @@ def _ndcgs(
         rows, features = retrieve_candidates(batch, candidates, cocitations, encoder, n_papers)
         network_scores = forward(layers, stack_features(features))
         reranked.extend(np.take_along_axis(rows, _best_columns(network_scores), 1))
-        by_paper = similarity.scores(GivenPapers(batch.given, similarity.profiles.take(batch.given_rows)))
+        given = GivenPapers(batch.given, similarity.profiles.take(batch.given_rows))
+        by_paper = similarity.cited_together(given) if any(queries.context) else similarity.scores(given)
         cosines = text_scores(by_paper, batch.contexts, candidates, encoder)
         by_text.extend(_best_columns(np.where(batch.excluded(n_papers), -np.inf, cosines)))
     return ndcg(reranked, queries.hidden), ndcg(by_text, queries.hidden)
