@@ -9,12 +9,12 @@ the version and recorded the new results with `make known-results`.
 VERSIONS = {
     # Rules, by their names
     "generate_demo": 1,
-    "fetch_papers": 1,
-    "fetch_citations": 1,
+    "fetch_papers": 2,
+    "fetch_citations": 2,
     "fetch_wikipedia": 1,
     "fetch_labels": 1,
-    "read_papers": 1,
-    "link_papers": 1,
+    "read_papers": 2,
+    "link_papers": 2,
     "make_subsets": 1,
     "tokenize": 1,
     "hash_papers": 1,
@@ -26,14 +26,14 @@ VERSIONS = {
     "train_word_vectors": 1,
     "learn_facets": 1,
     "learn_profiles": 1,
-    "train_current": 1,
+    "train_current": 2,
     "encode_papers": 1,
-    "build_index": 1,
-    "write_report": 1,
+    "build_index": 2,
+    "write_report": 2,
     # The built-in forecasters, by the code that they share
     "forecast.neural": 1,
     "forecast.tfidf": 1,
-    "forecast.fused": 1,
+    "forecast.fused": 2,
     # The built-in rankers
     "rank.fasttext": 1,
     "rank.line": 1,
@@ -43,5 +43,5 @@ VERSIONS = {
     "rank.sentence_cosine": 1,
     "rank.cocitation": 1,
     "rank.facet_learned": 1,
-    "rank.reranked": 1,
+    "rank.reranked": 2,
 }
