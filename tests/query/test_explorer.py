@@ -23,6 +23,7 @@ from citelens.parsing.record import Paper
 from citelens.query.track_record import SUMMARY_COLUMNS
 
 LAST, MIDDLE, FIRST = "synthetic-000479", "synthetic-000250", "synthetic-000000"
+SHORT_LISTS = "references=2&citations=2&similar=3&suggested=3"  # A short page is quicker to test.
 expect.set_options(timeout=60_000)  # A busy machine is slow, and a passing check does not wait.
 
 
@@ -89,7 +90,7 @@ def drop(page, *paths):
 
 
 def press(scope, name):
-    scope.get_by_role("button", name=name).first.click()
+    scope.locator("button", has_text=name).first.click()
 
 
 def downloaded(page, scope, name):
@@ -184,7 +185,7 @@ def test_back_reload_and_a_copied_address_keep_the_choices_and_the_scroll_positi
         fields = [tab.input_value(name) for name in ("[name=same]", "[name=different]", "textarea")]
         return fields, tab.locator("#contrast .title, #suggest .title").all_inner_texts()
 
-    visit(f"paper?id={MIDDLE}")
+    visit(f"paper?id={MIDDLE}&{SHORT_LISTS}")
     _, at_first = state(page)
     page.select_option("[name=same]", "result")
     page.fill("textarea", published[100]["title"])
@@ -207,12 +208,12 @@ def test_back_reload_and_a_copied_address_keep_the_choices_and_the_scroll_positi
 
 
 def test_a_forecast_is_explained_and_so_is_its_absence(visit, page):
-    visit(f"paper?id={MIDDLE}")
+    visit(f"paper?id={MIDDLE}&{SHORT_LISTS}")
     expect(page.locator("#forecast")).to_contain_text(re.compile(r"It got \d+ citations? in its first year"))
-    visit(f"paper?id={FIRST}")
+    visit(f"paper?id={FIRST}&{SHORT_LISTS}")
     expect(page.locator("#forecast")).to_contain_text("too few papers came before it")
     expect(page.locator("#forecast")).to_contain_text("What happened")
-    visit(f"paper?id={LAST}")
+    visit(f"paper?id={LAST}&{SHORT_LISTS}")
     for text in ("papers with this forecast get", "still to come", "Without the authors", "An average paper"):
         expect(page.locator("#forecast")).to_contain_text(text)
     page.get_by_text("How accurate are these forecasts?").click()
@@ -232,7 +233,7 @@ def test_a_forecast_is_explained_and_so_is_its_absence(visit, page):
 
 def test_one_paper_or_a_collection_is_taken_away_as_bibtex_or_ris(visit, page):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    visit("paper?id=2010.01230")
+    visit(f"paper?id=2010.01230&{SHORT_LISTS}")
     press(page, "Copy BibTeX")
     expect(page.get_by_text("Copied 1 paper as BibTeX.")).to_be_visible()
     assert "eprint = {2010.01230}" in page.evaluate("navigator.clipboard.readText()")
@@ -271,13 +272,13 @@ def test_a_library_ranks_the_digest_and_marks_a_paper_s_links(visit, page, views
     drop(page, tmp_path / "mine.bib")
     expect(page.locator("main")).to_contain_text("It has 1 paper, and the corpus has 1")
     page.fill("textarea", citing["paper_id"])
-    press(page, "Add")
+    press(page.locator("main form"), "Add")
     expect(page.locator("main")).to_contain_text("It has 2 papers")
     press(page, "See what is new for it")
     expect(page.locator("main")).to_contain_text("for a library of 2 papers")
     expect(page.locator(".papers .why")).to_have_count(12)
     for paper_id, part, mine in ((MIDDLE, "references", cited), (cited["paper_id"], "citations", citing)):
-        visit(f"paper?id={paper_id}")
+        visit(f"paper?id={paper_id}&{SHORT_LISTS}")
         expect(page.locator(f"#{part} li:has(.badge)").filter(has_text=mine["title"])).to_have_count(1)
         expect(page.locator(f"#{part} li").first).to_contain_text("In my library")
     visit("library")
@@ -327,7 +328,7 @@ def test_the_map_has_labels_finer_ones_on_zoom_and_a_search_that_highlights(visi
     n_highlighted = int(page.get_by_text(re.compile(r"\d+ papers highlighted")).inner_text().split()[0])
     assert n_highlighted >= sum(topic in title.lower() for title in views.map()["title"])
     assert picture() != plain
-    press(page, "Zoom in")
+    page.get_by_label("Zoom in").click()
     wait_for_address(page, "zoom=1.6")
     zoomed = picture()
     assert labels() - coarse
@@ -404,7 +405,7 @@ def test_the_keyboard_follows_to_a_new_page_and_soon_reaches_the_sentence_box(vi
 def test_the_views_are_accessible_and_fit_a_narrow_screen(visit, page, width, scheme, names):
     page.set_viewport_size({"width": width, "height": 800})
     page.emulate_media(color_scheme=scheme)
-    queries = {"paper": f"?id={LAST}&similar=2&suggested=2&references=2", "search": "?since=2021&top=3"}
+    queries = {"paper": f"?id={LAST}&{SHORT_LISTS}", "digest": "?top=3", "search": "?since=2021&top=3"}
     for name in names.split():
         visit(name + queries.get(name, ""))
         if name == "paper":

@@ -30,9 +30,11 @@ export function digestView({ since, until, topic, month = "", order = "library" 
 
   const describe = ({ about, papers, total }) => [
     element("p", {}, element("b", {}, `${counted(total, "paper")}. `), `${about}.`),
-    papers.some((paper) => hasForecast(paper) && paper.expected != null) && note(
-      "The large number is the citations expected in a paper’s first year, with the range that 8 in 10 such ",
-      "papers fall in. A factor such as ×1.50 says how much one thing raises or lowers it. ",
+    papers.some(hasForecast) && note(
+      papers.some((paper) => paper.expected != null)
+        ? "The large number is the citations expected in a paper’s first year, and its likely range holds 8 in 10. "
+        : "The large number is the share of recent papers that have a lower forecast. ",
+      "A factor such as ×1.50 says how much one thing raises or lowers the forecast. ",
       element("a", { href: "#about" }, "How accurate is this?")),
   ];
   const canList = corpus.has_forecasts || library || topic;

@@ -4,7 +4,7 @@
 import { currentQuery, foldable, formValues, refresh, updateQuery } from "./address.js";
 import { getJson, postJson } from "./api.js";
 import { collectButton, exportControls } from "./collecting.js";
-import { button, counted, dropdown, element, lazy, note, problem, render, section } from "./dom.js";
+import { allRendered, button, counted, dropdown, element, lazy, note, problem, render, section } from "./dom.js";
 import { effectSize, factorLabel, forecastCard, hasForecast, reasonDetails } from "./forecast.js";
 import { FACETS, byline, growingList, listControls, mineBadge, paperLink, paperList, titleOf } from "./paper_list.js";
 
@@ -63,7 +63,8 @@ function shortcuts(body) {
     const part = body.querySelector(`#${id}`);
     return part && element("button.link", {
       type: "button",
-      onclick: () => {
+      onclick: async () => {
+        await allRendered(); // A list that came later would push the part out of view.
         part.scrollIntoView();
         (part.querySelector("textarea") ?? part.querySelector("h2"))?.focus({ preventScroll: true });
       },
