@@ -7,9 +7,7 @@ folder `index`, and then published to its folder `current`, so that a question n
 and the code version that its result depends on. Paths and input functions are defined in inputs.smk.
 """
 
-from citelens.config.embedding import DEFAULT_MODEL
 from citelens.embedding.fetch import next_attempt
-from citelens.workflow.gpus import has_gpus
 
 SENTENCE_ENCODER = RESULTS / "{corpus}" / "sentence_encoder"
 EMBEDDING = PLAN.config.embedding
@@ -19,12 +17,6 @@ FETCH_ATTEMPTS = {
     for corpus in CORPORA
     if workflow.is_main_process
 }
-
-
-def sentence_encoder_gpus(wildcards):
-    """Return how many GPUs the sentence encoder asks for. The default is made for a CPU."""
-    wants_gpu = EMBEDDING.device == "auto" and EMBEDDING.model not in (None, DEFAULT_MODEL)
-    return int(wants_gpu and has_gpus(workflow.non_local_exec))
 
 
 rule fetch_sentence_encoder:

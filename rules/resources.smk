@@ -8,8 +8,9 @@ from importlib.metadata import requires
 
 from snakemake.utils import available_cpu_count
 
+from citelens.config.embedding import DEFAULT_MODEL
 from citelens.workflow.bundle import SOURCE, WORKFLOW
-from citelens.workflow.gpus import gpu_partition
+from citelens.workflow.gpus import gpu_partition, has_gpus
 from citelens.workflow.resources import job_resources, megabytes
 
 ENVIRONMENT = str(WORKFLOW / "envs/citelens.yaml")
@@ -32,6 +33,13 @@ def all_threads(wildcards):
 def gpus_of(wildcards):
     """Return how many GPUs a job of this forecaster asks for."""
     return PLAN.gpus(wildcards.method, workflow.non_local_exec)
+
+
+def sentence_encoder_gpus(wildcards):
+    """Return how many GPUs the sentence encoder asks for. The default is made for a CPU."""
+    embedding = PLAN.config.embedding
+    wants_gpu = embedding.device == "auto" and embedding.model not in (None, DEFAULT_MODEL)
+    return int(wants_gpu and has_gpus(workflow.non_local_exec))
 
 
 def gpu_resources(gpus):
