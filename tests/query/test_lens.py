@@ -197,6 +197,7 @@ def test_a_file_is_taken_for_a_corpus_paper_only_if_the_abstracts_agree(tmp_path
 def test_saved_models_hold_no_pickle_and_stale_damaged_or_later_ones_are_refused(tmp_path, results):
     copy = shutil.copytree(results, tmp_path / "results")
     assert {file.suffix for file in copy.glob("field/current/**/*.*")} == {
+        ".arrow",
         ".npy",
         ".npz",
         ".json",

@@ -159,7 +159,7 @@ def test_every_format_copes_with_a_forecast_that_has_no_counts(results, publishe
     table = Lens(results).score(published[470]["id"])
     missing = ["expected", "low", "high", "top_chance", "baseline", "expected_without_authors"]
     table = table.assign(**dict.fromkeys(missing, math.nan), cited_by=1234, cited_by_date="2019-08-05")
-    table.attrs |= {"month": "2021-04", "scope": "field"}
+    table.attrs |= {"updated": "2021-04-30T00:00:00Z", "scope": "field"}
     show(table)
     for text in (capsys.readouterr().out, FORMATTERS["markdown"](table), FORMATTERS["atom"](table)):
         assert "no count of citations" in text

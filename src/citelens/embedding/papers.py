@@ -112,9 +112,9 @@ def load_paper_vectors(folder: Path) -> np.ndarray | None:
     return store.load(folder).get("papers")
 
 
-def open_sentence_vectors(folder: Path) -> RaggedArrays | None:
-    """Return the store in which `whole(row)` is the vectors of `paper_sentences`, if there is one."""
-    return RaggedArrays(folder / SENTENCES_FOLDER) if (folder / SENTENCES_FOLDER).is_dir() else None
+def open_sentence_vectors(folder: Path) -> RaggedArrays:
+    """Return the store in which `whole(row)` is the vectors of `paper_sentences`."""
+    return RaggedArrays(folder / SENTENCES_FOLDER)
 
 
 class _CachedEncoder:

@@ -63,9 +63,7 @@ class ProfileLookup:
         """
         title = self._results_store.table["title"][row].as_py()
         _, *sentences = paper_sentences(title, self._results_store.abstract(row))
-        if self._vectors is None or self._vectors.sentences is None:
-            return None
-        if not sentences or not given.meaning.any():
+        if self._vectors is None or not sentences or not given.meaning.any():
             return None
         vectors = self._vectors.sentences.whole(row)[1:].astype(np.float32)
         if same:

@@ -50,7 +50,7 @@ class PaperVectors:
         return np.stack([encoded.whole for encoded in self.encoder.encode_papers(papers)])
 
     @cached_property
-    def sentences(self) -> RaggedArrays | None:
+    def sentences(self) -> RaggedArrays:
         """Return the store in which `whole(row)` is the [sentence, width] vectors of `paper_sentences`."""
         return open_sentence_vectors(self._folder)
 

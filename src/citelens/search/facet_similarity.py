@@ -193,11 +193,12 @@ class FacetSimilarity(LearnedSimilarity):
 def _bibliographic_coupling(cites: Matrix, cited_by: Matrix) -> np.ndarray:
     """Return the [given paper, paper] cosines of reference lists, in which a rarely cited work weighs more.
 
-    `cites` is [given paper, cited paper], and `cited_by` is [cited paper, paper].
+    `cites` is [given paper, cited paper], and `cited_by` is [cited paper, paper]. The weights of `cites` are
+    ignored, since a paper from a file has none.
     """
     idf = np.log((1 + cited_by.shape[1]) / (1 + np.diff(cited_by.indptr)))
     references = normalize_rows(scale_rows(cited_by, idf).T.tocsr())
-    return (references @ normalize_rows(with_data(cites, cites.data * idf[cites.indices])).T).toarray().T
+    return (references @ normalize_rows(with_data(cites, idf[cites.indices])).T).toarray().T
 
 
 def _profiles(given: GivenPapers) -> Profiles:

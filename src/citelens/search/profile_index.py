@@ -65,10 +65,8 @@ def _meaning(vectors: Path | None, weights: list[np.ndarray]) -> tuple[np.ndarra
     rows = np.arange(len(weights))
     if vectors is None or (whole := load_paper_vectors(vectors)) is None:
         return np.zeros((len(rows), 0), np.float32), np.zeros((len(FACETS), len(rows), 0), np.float32)
-    meaning = join_neighbours(whole, rows, whole)
-    if (sentences := open_sentence_vectors(vectors)) is None:
-        return meaning, np.stack([whole] * len(FACETS))
-    return meaning, pool_facets(map(sentences.whole, rows.tolist()), weights)
+    sentences = open_sentence_vectors(vectors)
+    return join_neighbours(whole, rows, whole), pool_facets(map(sentences.whole, rows.tolist()), weights)
 
 
 def _key_term_weights(titles: list[str], vocabulary: np.ndarray, frequency: np.ndarray) -> np.ndarray:
