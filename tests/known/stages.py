@@ -201,13 +201,14 @@ VERSIONED_STAGES = {
     # The map's layout, the reranker's trained layers and its scores amplify rounding errors. The network's
     # first two arrays are the mean and the scale of its features, and are compared.
     "build_index": Stage(
-        ["index_words"],
+        ["index_words", "encode_papers"],
         {
             "index": Output(
                 "demo/index/search/**/*",
-                ignore=rf"{SVD_ARRAYS}|/map\.|/network/\d|values/(corpus$|comparison)",
+                ignore=rf"{SVD_ARRAYS}|/map\.|/network/\d|meaning|values/(corpus$|comparison)",
             ),
             "facets": Output("demo/index/search/facets.npy", tolerance=0.15, read=_similarities),
+            "meaning": Output("demo/index/search/profiles/*meaning.npy", tolerance=0.01),
             "features": Output("demo/index/search/network/0[01].npy", tolerance=0.01),
         },
     ),

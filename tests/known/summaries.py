@@ -16,6 +16,7 @@ from contextlib import closing
 import numpy as np
 import pyarrow.parquet as pq
 import pypdfium2
+from pyarrow import feather
 
 N_PROJECTIONS = 3
 NORM_FLOOR = 1e-2  # It is added to each norm, so that an array of mere rounding errors counts as zero.
@@ -101,6 +102,8 @@ def read_file(path):
             table = pq.read_table(path)
             attrs = (table.schema.metadata or {}).get(b"PANDAS_ATTRS", "{}")
             return table.to_pydict() | {"attrs": json.loads(attrs)}
+        case ".arrow":
+            return feather.read_table(path).to_pydict()
         case ".json":
             return json.loads(path.read_bytes())
         case ".npy":
