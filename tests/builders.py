@@ -1,8 +1,11 @@
 """Small papers, corpora and checkpoints, made on the spot."""
 
 import json
+import math
 import shutil
 import string
+from contextlib import nullcontext
+from unittest.mock import patch
 
 import torch
 import transformers
@@ -24,6 +27,7 @@ from citelens.forecast.registry import ARCHITECTURES, FORECASTERS
 from citelens.forecast.terms import hash_papers
 from citelens.io.cache import Cache
 from citelens.query.snapshots import publish
+from citelens.search import validation
 from citelens.search.build import build_index
 from citelens.similarity.words import index_words
 from citelens.workflow.bundle import HEADINGS
@@ -90,8 +94,11 @@ def make_vectors(folder, corpus, encoder=True):
     return folder / "vectors"
 
 
-def make_results(folder, records, search=True, encoder=True, **tables):
-    """A corpus with its current model, vectors and search index, as the workflow leaves them."""
+def make_results(folder, records, search=True, encoder=True, reranker=False, **tables):
+    """A corpus with its current model, vectors and search index, as the workflow leaves them.
+
+    Training a reranker takes most of the time, so even a corpus that could have one gets it only on request.
+    """
     corpus = make_corpus(folder, records, **tables)
     hash_papers(corpus, folder / "terms")
     train_current(corpus, folder / "terms", Forecast(), None, None, folder / "index/forecast")
@@ -99,7 +106,8 @@ def make_results(folder, records, search=True, encoder=True, **tables):
     parts["vectors"] = make_vectors(folder, corpus, encoder)
     if search:
         index_words(corpus, folder / "words")
-        build_index(corpus, folder / "words", HEADINGS, 0, folder / "index/search", parts["vectors"])
+        with nullcontext() if reranker else patch.object(validation, "MIN_QUERIES", math.inf):
+            build_index(corpus, folder / "words", HEADINGS, 0, folder / "index/search", parts["vectors"])
         parts["search"] = folder / "index/search"
     publish(folder / "current", parts)
     return folder.parent

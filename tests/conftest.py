@@ -4,6 +4,8 @@ import shutil
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # before transformers loads: tests reach no network
 os.environ["HF_HUB_CACHE"] = os.path.join(os.devnull, "hub")  # noqa: PTH118, and no model of this machine
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ[variable] = "1"  # Tests and their jobs run side by side, where more threads only wait.
 
 import pytest
 import torch
@@ -85,7 +87,7 @@ def published():
 
 @pytest.fixture(scope="session")
 def results(tmp_path_factory, published):
-    return make_results(tmp_path_factory.mktemp("results") / "field", published)
+    return make_results(tmp_path_factory.mktemp("results") / "field", published, reranker=True)
 
 
 @pytest.fixture(scope="module")  # While Playwright runs, no other test could start an event loop.

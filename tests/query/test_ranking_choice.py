@@ -38,7 +38,7 @@ def edited_copy(results, out, edit):
 def small(request, tmp_path_factory):
     records = synthetic_records(papers=100, months=40)
     records = records if request.param == "dated" else undated(records, 25)
-    return make_results(tmp_path_factory.mktemp("small") / "field", records)
+    return make_results(tmp_path_factory.mktemp("small") / "field", records, reranker=True)
 
 
 def test_a_small_corpus_is_ranked_by_text_and_says_so(small):
@@ -108,7 +108,7 @@ def scripts(tmp_path_factory):
         for number, text in enumerate(texts)
     ]
     records.insert(0, paper("alone", title="Zebras", abstract="Quaggas"))
-    return Lens(make_results(tmp_path_factory.mktemp("scripts") / "field", records))
+    return Lens(make_results(tmp_path_factory.mktemp("scripts") / "field", records, reranker=True))
 
 
 @pytest.mark.parametrize("topic", PAIRS)

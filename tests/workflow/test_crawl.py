@@ -71,6 +71,7 @@ def test_a_dry_run_lists_the_published_jobs_without_a_request(tmp_path, server):
     assert not server.requests
 
 
+@pytest.mark.slow
 def test_all_three_presets_run_from_crawl_to_report_with_snakemake(tmp_path, server, monkeypatch):
     monkeypatch.setenv("S2_API_KEY", key := "sk-4711-secret")
     shrink(tmp_path, server, SHRUNK, interval=0.003)

@@ -194,6 +194,7 @@ def test_a_setting_reruns_exactly_the_jobs_that_depend_on_it(demo, setting):
     assert planned(demo, "--config", setting) == RERUNS[setting]
 
 
+@pytest.mark.slow
 def test_snakemake_alone_runs_the_scratch_schedule_with_a_grid_and_seeds(tmp_path, checkpoint):
     neural = {
         "checkpoint": str(checkpoint),

@@ -8,7 +8,19 @@ import re
 from pathlib import Path
 
 # The workflow makes these folders within a corpus's folder.
-_CORPUS_FOLDERS = {"generated", "crawl", "staged", "corpus", "forecast", "eccp", "current", "index", "kept"}
+_CORPUS_FOLDERS = {
+    "generated",
+    "crawl",
+    "sentence_encoder",
+    "vectors",
+    "staged",
+    "corpus",
+    "forecast",
+    "eccp",
+    "current",
+    "index",
+    "kept",
+}
 _CORPUS_FOLDERS |= {"track_record"}
 # Any of these paths, relative to a folder called {name}, shows that it holds a corpus's results.
 _CORPUS_MARKERS = (

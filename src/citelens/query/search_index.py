@@ -161,7 +161,8 @@ class SearchIndex:
             if rerank:
                 scores = self._reranker_probabilities(queries, top)
             else:
-                by_paper = self.similarity.cited_together(given_papers)
+                score = self.similarity.cited_together if queries.contexts.nnz else self.similarity.scores
+                by_paper = score(given_papers)
                 scores = text_scores(by_paper, queries.contexts, self._candidates, self.encoder)
             for row, query_scores in zip(rows, scores, strict=True):
                 rankings.append(_best(query_scores, top, [row, excluded_row]))
