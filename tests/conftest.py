@@ -4,8 +4,8 @@ import shutil
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # before transformers loads: tests reach no network
 os.environ["HF_HUB_CACHE"] = os.path.join(os.devnull, "hub")  # noqa: PTH118, and no model of this machine
-for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-    os.environ[variable] = "1"  # Tests and their jobs run side by side, where more threads only wait.
+# Tests and their jobs run side by side, where more threads would only wait for each other.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import pytest
 import torch

@@ -20,8 +20,8 @@ _CORPUS_FOLDERS = {
     "current",
     "index",
     "kept",
+    "track_record",
 }
-_CORPUS_FOLDERS |= {"track_record"}
 # Any of these paths, relative to a folder called {name}, shows that it holds a corpus's results.
 _CORPUS_MARKERS = (
     "staged/papers.parquet",
