@@ -52,6 +52,7 @@ def test_an_index_without_snapshots_survives_the_start_of_a_rerun(copied, result
     assert (copied / "field/current/forecast/forecasts.parquet").exists()
 
 
+@pytest.mark.slow
 def test_answers_stay_after_parsing_alone_and_after_a_failed_rerun(tmp_path, published):
     (folder := tmp_path / "papers").mkdir()
     (folder / "papers.jsonl").write_text("\n".join(map(json.dumps, published[:360])))

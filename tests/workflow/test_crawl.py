@@ -95,6 +95,7 @@ def test_all_three_presets_run_from_crawl_to_report_with_snakemake(tmp_path, ser
     assert not any(key.encode() in content for content in [output.encode(), *written])
 
 
+@pytest.mark.slow
 def test_the_next_run_retries_a_failure_and_the_one_after_does_nothing(tmp_path, server, library, checkpoint):
     shrink(tmp_path, server, {"cl": SHRUNK["cl"] | {"citation_service": "openalex"}}, checkpoint)
     server.fail(f"/html/{library.arxiv[20]}", Reply("", 503), 8)
@@ -109,6 +110,7 @@ def test_the_next_run_retries_a_failure_and_the_one_after_does_nothing(tmp_path,
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CITELENS_KILL_TRIALS", 1))))
+@pytest.mark.slow
 def test_faults_and_kills_change_nothing_and_repeat_no_download(tmp_path, server, seed):
     period = {"since": "2018-01", "until": "2018-08"}
     corpora = {

@@ -76,7 +76,8 @@ def test_the_newest_papers_come_first_and_an_update_needs_no_options(follow, ser
     server.requests.clear()
     assert call("citelens", "update", cwd=tmp_path) == ""
     assert sum(len(request.json["ids"]) for request in server.asked("references")) == 3
-    assert lens.digest().counts[0] == "citations worldwide"
+    assert lens.digest().score.notna().all()  # Which model gives them is decided by its held-out accuracy.
+    assert lens.results_store.corpus.details("cited_by").cited_by.notna().all()
     assert set(lens.track_record(papers=True).paper_id) == {work.arxiv for work in works[-18:]}
 
 

@@ -86,6 +86,7 @@ def test_the_lint_is_clean(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_another_workflow_imports_this_one_as_the_manual_shows(tmp_path):
     (snakefile,) = re.findall(r"```python\n(.*?)```", (WORKFLOW / "docs/clusters.md").read_text(), re.DOTALL)
     (tmp_path / "Snakefile").write_text(snakefile)

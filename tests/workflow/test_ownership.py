@@ -101,6 +101,7 @@ def test_a_second_folder_of_the_same_name_does_not_replace_the_first(tmp_path, p
 
 
 @pytest.mark.parametrize("recorded", [True, False])
+@pytest.mark.slow
 def test_results_and_papers_that_were_moved_rerun(tmp_path, recorded):
     write_papers(tmp_path / "old/papers", "a")
     parse(tmp_path / "old", "papers")

@@ -23,6 +23,7 @@ from citelens.text.months import parse_month
 from citelens.workflow.bundle import WORKFLOW
 from citelens.workflow.leak_check import check_forecaster, check_ranker
 
+pytestmark = pytest.mark.slow
 EXAMPLE = WORKFLOW / "examples/my_methods.py"
 DEMO = {"corpora": {"demo": {"synthetic": {"papers": 240, "months": 40}}}}
 

@@ -11,6 +11,7 @@ from commands import call, jobs_in
 
 from citelens.workflow.bundle import WORKFLOW
 
+pytestmark = pytest.mark.slow
 PARTS = ("Snakefile", "config", "envs", "profiles", "resources", "rules", "src", "workflow")
 
 

@@ -157,6 +157,7 @@ def test_plain_snakemake_says_how_to_force_a_stage(tmp_path):
 
 
 @pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.slow
 def test_a_stage_can_be_forced_alone(demo, stage):
     rules = set(planned(demo, stage, "--force"))
     assert {rule for rule in STAGES[stage] if not rule.startswith(("fetch_", "train_encoder"))} <= rules
@@ -190,6 +191,7 @@ RERUNS = {
 
 
 @pytest.mark.parametrize("setting", RERUNS)
+@pytest.mark.slow
 def test_a_setting_reruns_exactly_the_jobs_that_depend_on_it(demo, setting):
     assert planned(demo, "--config", setting) == RERUNS[setting]
 
